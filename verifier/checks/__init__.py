@@ -1,0 +1,1 @@
+"""One module a claim kind: claims in, evidence out."""

@@ -1,0 +1,1 @@
+"""The only code that changes notes, always on request and undoably."""

@@ -1,0 +1,1 @@
+"""Turns a note into claims, each with its scope and stance. Pure functions."""

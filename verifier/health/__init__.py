@@ -1,0 +1,1 @@
+"""Problems of a note itself, as opposed to its claims."""

@@ -1,0 +1,1 @@
+"""Finds notes, decodes them and parses them with positions."""

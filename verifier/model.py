@@ -1,0 +1,223 @@
+"""The values that the stages hand to each other. Frozen, with no I/O."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import StrEnum
+from pathlib import Path
+from typing import Any, Protocol
+
+
+class UsageError(Exception):
+    """Wrong usage or configuration, or no notes found: exit 2."""
+
+
+class NoteRefusedError(Exception):
+    """A note is unreadable or past a limit. The other notes are still checked."""
+
+
+class RepositoryError(Exception):
+    """A repository cannot be read. The other projects are still checked."""
+
+
+class Verdict(StrEnum):
+    FRESH = "fresh"
+    STALE = "stale"
+    SUSPECT = "suspect"
+    UNKNOWN = "unknown"
+    IGNORED = "ignored"
+
+
+class Kind(StrEnum):
+    PATH = "path"
+    SYMBOL = "symbol"
+    FLAG = "flag"
+    ENV = "env"
+    CONFIG = "config"
+    COMMAND = "command"
+    URL = "url"
+    LINK = "link"
+    COMMIT = "commit"
+    BRANCH = "branch"
+    TOOL = "tool"
+    TICKET = "ticket"
+    VERSION = "version"
+    VALUE = "value"
+    DATE = "date"
+
+
+class Stance(StrEnum):
+    """How the note presents a reference."""
+
+    CURRENT = "current"
+    DOUBTFUL = "doubtful"  # some cue is near, but may be about something else
+    HISTORY = "history"
+    EXAMPLE = "example"
+    PLAN = "plan"
+    PROHIBITION = "prohibition"
+    FOREIGN = "foreign"  # another repository, machine or vendor
+
+
+class Role(StrEnum):
+    """What a file is for in an agent's memory."""
+
+    NOTE = "note"
+    INDEX = "index"  # MEMORY.md
+    INSTRUCTIONS = "instructions"  # CLAUDE.md, AGENTS.md, rules
+    HANDOFF = "handoff"
+    DIARY = "diary"  # dated entries: history, not claims about today
+
+
+@dataclass(frozen=True, slots=True)
+class Project:
+    """One repository with its memory. `root` is None for user-level notes and orphaned memory."""
+
+    root: Path | None
+    key: str  # the same for every worktree; names the state subfolder
+    label: str  # the `project` field of the output
+    memory: tuple[Path, ...] = ()  # when given, replaces discovery
+    ref: str | None = None  # check this revision instead of the working tree
+
+
+class FileSource(Protocol):
+    """The files of a working tree or of a ref, by POSIX path from the project's root."""
+
+    @property
+    def paths(self) -> Collection[str]: ...
+
+    def read(self, path: str) -> bytes: ...
+
+
+@dataclass(frozen=True, slots=True)
+class Frontmatter:
+    present: bool = False
+    end_line: int = 0  # line of the closing `---`
+    error: str | None = None
+    name: str | None = None
+    type: str | None = None
+    description: str | None = None
+    description_lines: tuple[int, ...] = ()
+    modified: datetime | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Note:
+    path: Path  # absolute
+    file: str  # POSIX and relative to the repository for a note inside it, else absolute
+    text: str  # no BOM, line ends as "\n", every other character as saved
+    digest: str  # SHA-256 of the bytes
+    mtime: datetime  # aware, UTC, like every datetime here
+    frontmatter: Frontmatter = Frontmatter()
+    role: Role = Role.NOTE
+    folder: Path | None = None  # the memory folder that holds it
+    always_loaded: bool = False
+    encoding: str = "utf-8"
+    encoding_problem: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Claim:
+    """One occurrence of a reference in a note."""
+
+    kind: Kind
+    file: str
+    line: int
+    column: int
+    text: str  # exactly as it stands at line and column
+    target: str  # what is looked up: `text` without decoration
+    sentence: str = ""
+    stance: Stance = Stance.CURRENT
+    cue: str = ""  # why the stance, in words: 'the heading says "Removed"'
+    detail: Mapping[str, str] = field(default_factory=dict)  # private to the kind's finder and check
+    near: tuple[str, ...] = ()  # paths that scope it, nearest first
+    dated: datetime | None = None  # from a dated heading above it
+
+
+@dataclass(frozen=True, slots=True)
+class Commit:
+    id: str
+    date: datetime
+    subject: str
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    """A check's answer for one claim."""
+
+    verdict: Verdict
+    reason: str  # a stable slug: "moved", "removed", "offline"
+    message: str  # reads on from the reference: "moved to ops/deploy.sh"; renderers add `broke_at`
+    broke_at: Commit | None = None
+    uncommitted: bool = False  # broken by a change that is not committed yet
+    suggestion: str | None = None
+    replacement: str | None = None  # what to write instead of the claim's text, only when certain
+    found_at: str | None = None  # where it holds: "shop/cli.py:12"
+    looked: tuple[str, ...] = ()  # where we looked, for `explain`
+    checked_at: datetime | None = None  # set when an earlier answer was reused
+
+
+@dataclass(frozen=True, slots=True)
+class Written:
+    """When a line was written, at the latest, and how we know."""
+
+    date: datetime
+    source: str  # "blame", "heading", "frontmatter", "mtime" or "earlier run"
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    """A claim with its evidence. Secrets in it are already masked."""
+
+    id: str
+    claim: Claim
+    evidence: Evidence
+    written: Written
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    id: str
+    code: str
+    line: int
+    message: str
+
+
+@dataclass(frozen=True, slots=True)
+class NoteReport:
+    file: str
+    type: str | None
+    digest: str
+    written: datetime  # when the note was last edited
+    results: tuple[Result, ...] = ()
+    problems: tuple[Problem, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Failure:
+    """Something that could not be checked: exit 3."""
+
+    project: str
+    file: str | None
+    message: str
+
+
+@dataclass(frozen=True, slots=True)
+class RepoState:
+    commit: str | None = None
+    branch: str | None = None
+    dirty: bool = False
+    busy: str | None = None  # "rebase", "merge", ... while one is under way
+    history_gap: str | None = None  # what missing history costs, to be said once
+
+
+@dataclass(frozen=True, slots=True)
+class Recall:
+    """What earlier runs saw of one project. Empty on a first run."""
+
+    # file -> line_key(line) -> the earliest time at which that line is known to have existed
+    lines_seen: Mapping[str, Mapping[str, datetime]] = field(default_factory=dict)
+    confirmed: Mapping[str, datetime] = field(default_factory=dict)  # file -> last re-read
+    # JSON values under keys such as "url:…" and "host:…". Checks update it; a recorded run saves it.
+    observations: dict[str, Any] = field(default_factory=dict)

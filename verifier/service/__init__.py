@@ -1,0 +1,1 @@
+"""Unattended running: the daemon, timers and notifications."""

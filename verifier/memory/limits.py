@@ -11,4 +11,3 @@ MAX_URLS_PER_RUN = 5_000
 MAX_FRONTMATTER_LINES = 1_000  # a longer block is read as ordinary text
 MAX_IMPORT_DEPTH = 5  # hops of `@path`; no agent follows more
 MAX_NOTES_PER_PROJECT = 20_000
-MAX_CONFIG_BYTES = 1024 * 1024

@@ -1,0 +1,130 @@
+"""Where agents keep their notes, as one table. The hook imports this on every read: keep it light."""
+
+from __future__ import annotations
+
+from typing import Literal, NamedTuple
+
+NOTE_SUFFIXES = (".md", ".mdc", ".markdown")
+
+
+class Layout(NamedTuple):
+    """`place` is a file, or a folder when it ends in "/"; "*" stands for any one name.
+
+    It starts from the repository's root, or from any folder in it ("**/"), the home folder
+    ("~/") or Claude Code's configuration folder ("$CLAUDE/").
+    """
+
+    agent: str
+    place: str
+    holds: Literal["instructions", "memory"]
+    loaded: bool = False  # into every session, unless nested or limited by its frontmatter
+    common_name: bool = False  # code uses this name too, so the content has to look like memory
+
+    @property
+    def is_folder(self) -> bool:
+        return self.place.endswith("/")
+
+    @property
+    def is_user_level(self) -> bool:
+        return self.place.startswith(("~/", "$CLAUDE/"))
+
+    @property
+    def parts(self) -> tuple[str, ...]:
+        """The place's names, without its starting point."""
+        names = self.place.rstrip("/").split("/")
+        return tuple(names[1:] if names[0] in ("**", "~", "$CLAUDE") else names)
+
+
+# The first row that fits a file describes it.
+LAYOUTS = (
+    Layout("Claude Code", "**/.claude/CLAUDE.md", "instructions", loaded=True),
+    Layout("Claude Code", "**/.claude/rules/", "instructions", loaded=True),
+    Layout("Claude Code", "**/.claude/memory/", "memory"),
+    Layout("Claude Code", "**/.claude/agent-memory/*/", "memory"),
+    Layout("Claude Code", "**/.claude/agent-memory-local/*/", "memory"),
+    Layout("Claude Code", "**/CLAUDE.md", "instructions", loaded=True),
+    Layout("Claude Code", "**/CLAUDE.local.md", "instructions", loaded=True),
+    Layout("Claude Code", "$CLAUDE/CLAUDE.md", "instructions", loaded=True),
+    Layout("Claude Code", "$CLAUDE/rules/", "instructions", loaded=True),
+    Layout("Claude Code", "$CLAUDE/memory/", "memory"),
+    Layout("Claude Code", "$CLAUDE/agent-memory/*/", "memory"),
+    Layout("Codex and others", "**/AGENTS.md", "instructions", loaded=True),
+    Layout("Codex and others", "**/AGENTS.override.md", "instructions", loaded=True),
+    Layout("Codex and others", "~/.codex/AGENTS.md", "instructions", loaded=True),
+    Layout("Codex and others", "~/.codex/AGENTS.override.md", "instructions", loaded=True),
+    Layout("Codex and others", "~/.codex/memories/", "memory"),
+    Layout("Gemini CLI", "**/GEMINI.md", "instructions", loaded=True),
+    Layout("Gemini CLI", "~/.gemini/GEMINI.md", "instructions", loaded=True),
+    Layout("Cursor", "**/.cursor/rules/", "instructions", loaded=True),
+    Layout("Cursor", ".cursorrules", "instructions", loaded=True),
+    Layout("Copilot", ".github/copilot-instructions.md", "instructions", loaded=True),
+    Layout("Copilot", ".github/instructions/", "instructions"),
+    Layout("Copilot", "~/.copilot/copilot-instructions.md", "instructions", loaded=True),
+    Layout("Copilot", "~/.copilot/instructions/", "instructions"),
+    Layout("Cline, Roo, Kilo", "memory-bank/", "memory", loaded=True),
+    Layout("Cline, Roo, Kilo", ".clinerules", "instructions", loaded=True),
+    Layout("Cline, Roo, Kilo", ".clinerules/", "instructions", loaded=True),
+    Layout("Cline, Roo, Kilo", ".roo/rules/", "instructions", loaded=True),
+    Layout("Cline, Roo, Kilo", ".kilocode/rules/", "instructions", loaded=True),
+    Layout("Windsurf", "**/.windsurf/rules/", "instructions", loaded=True),
+    Layout("Windsurf", ".windsurfrules", "instructions", loaded=True),
+    Layout("Windsurf", ".devin/rules/", "instructions", loaded=True),
+    Layout("Windsurf", "~/.codeium/windsurf/memories/global_rules.md", "instructions", loaded=True),
+    Layout("Serena", "**/.serena/memories/", "memory"),
+    Layout("Serena", "~/.serena/memories/global/", "memory"),
+    Layout("Kiro", ".kiro/steering/", "instructions", loaded=True),
+    Layout("Kiro", "~/.kiro/steering/", "instructions", loaded=True),
+    Layout("OpenClaw", "~/.openclaw/workspace/MEMORY.md", "instructions", loaded=True),
+    Layout("OpenClaw", "~/.openclaw/workspace/memory/", "memory"),
+    Layout("Any", "MEMORY.md", "instructions", loaded=True),
+    Layout("Any", "HANDOFF.md", "memory"),
+    Layout("Any", "**/memory/", "memory", common_name=True),
+)
+
+_NAMES_WITHOUT_SUFFIX = frozenset(
+    row.parts[-1] for row in LAYOUTS if not row.is_folder and not row.place.endswith(NOTE_SUFFIXES)
+)
+_BY_FIRST_NAME: dict[str, list[tuple[int, Layout, tuple[str, ...]]]] = {}
+for _rank, _row in enumerate(LAYOUTS):
+    _BY_FIRST_NAME.setdefault(_row.parts[0], []).append((_rank, _row, _row.parts))
+
+
+class Match(NamedTuple):
+    layout: Layout
+    base: str  # the folder that the place starts from; "" for the root
+    folder: str | None  # the place itself, when it is a folder
+
+
+def has_note_name(path: str) -> bool:
+    return path.lower().endswith(NOTE_SUFFIXES) or path.rpartition("/")[2] in _NAMES_WITHOUT_SUFFIX
+
+
+def match(path: str, *, anywhere: bool = False) -> Match | None:
+    """The row for a POSIX path from a repository's root; with `anywhere`, for any path."""
+    names = path.split("/")
+    fitting = []
+    for start, name in enumerate(names):
+        for rank, row, parts in _BY_FIRST_NAME.get(name, ()):
+            if anywhere:
+                allowed = not row.place.startswith("$CLAUDE/")
+            else:
+                allowed = not row.is_user_level and (start == 0 or row.place.startswith("**/"))
+            end = start + len(parts)
+            if not allowed or (end >= len(names) if row.is_folder else end != len(names)):
+                continue
+            if all(part in ("*", seen) for part, seen in zip(parts, names[start:], strict=False)):
+                folder = "/".join(names[:end]) if row.is_folder else None
+                # A folder knows more about a file than its name does: memory/MEMORY.md.
+                fitting.append((row.agent == "Any" and not folder, rank, -start, row, folder))
+    if not fitting:
+        return None
+    _, _, back, row, folder = min(fitting)
+    return Match(row, "/".join(names[:-back]), folder)
+
+
+def could_be_note(path: str) -> bool:
+    """Judges by the path alone. A true answer still needs discovery to confirm it.
+
+    Any Markdown file can be imported or configured as a note, so this only rules out the rest.
+    """
+    return has_note_name(path.replace("\\", "/"))

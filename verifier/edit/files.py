@@ -12,8 +12,6 @@ from pathlib import Path
 
 from verifier.identity import stable_id
 
-_TEMPORARY_NAME = ".verify-memory-{}.tmp"  # not Markdown, so no agent loads it
-
 
 class EditRefusedError(Exception):
     """A file was left as it is. The message says why."""
@@ -117,7 +115,6 @@ def _write_at(descriptor: int, offset: int, data: bytes) -> None:
 
 
 def _write_new(path: Path, data: bytes, mode: int) -> None:
-    path.unlink(missing_ok=True)
     flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
     descriptor = os.open(path, flags, stat.S_IMODE(mode))
     try:
@@ -136,8 +133,12 @@ def _set_mtime(path: Path, mtime_ns: int | None) -> None:
 
 
 def _temporary_beside(path: Path) -> Path:
-    # The same name every time, so the next attempt clears what a killed one left.
-    return path.with_name(_TEMPORARY_NAME.format(stable_id(path.name)))
+    """A name of this process's own, not Markdown so that no agent loads it."""
+    prefix = f".verify-memory-{stable_id(path.name)}"
+    for leftover in path.parent.glob(f"{prefix}-*.tmp"):  # from an attempt that was killed
+        with contextlib.suppress(OSError):
+            leftover.unlink()
+    return path.with_name(f"{prefix}-{os.getpid()}.tmp")
 
 
 def _sync_folder(folder: Path) -> None:

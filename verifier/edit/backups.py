@@ -1,0 +1,180 @@
+"""Every change to a note goes through here, so that it is saved first and can be undone.
+
+A project's state folder holds `backups/<batch>/`, one batch for each request. A change is three
+files there: `N.json`, the note as it was (`N-<name>`), and as it became (`N.after`).
+"""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, dataclass, replace
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Literal
+
+from verifier.edit import files
+from verifier.edit.files import EditRefusedError
+
+_FORMAT = 1
+_ONE_SECOND_NS = 10**9
+
+
+@dataclass(frozen=True, slots=True)
+class _Entry:
+    path: str
+    file: str
+    mode: int
+    mtime_ns: int
+    archived: bool
+    # "blocked": an undo found the note edited since, and later undos look past it.
+    state: Literal["begun", "done", "blocked"] = "begun"
+    format: int = _FORMAT
+
+
+@dataclass(frozen=True, slots=True)
+class Undone:
+    project_folder: Path
+    file: str
+    problem: str | None = None  # why it was not restored
+
+
+def new_batch() -> str:
+    return datetime.now(UTC).strftime("%Y%m%dT%H%M%S.%fZ")
+
+
+class Backups:
+    """One batch of changes to one project's notes."""
+
+    def __init__(self, project_folder: Path, batch: str) -> None:
+        self._folder = project_folder / "backups" / batch
+
+    def rewrite(self, path: Path, file: str, old: bytes, new: bytes) -> None:
+        with self._saved(path, file, old, new) as change:
+            # Git and editors notice an edit by size or time, so one of the two has to differ.
+            nudge = _ONE_SECOND_NS if len(old) == len(new) else 0
+            files.rewrite(path, old, new, change.entry.mtime_ns + nudge)
+
+    def archive(self, path: Path, file: str, old: bytes) -> Path:
+        """Take a note out of its folder. Returns where it is kept."""
+        with self._saved(path, file, old, None) as change:
+            if path.read_bytes() != old:
+                raise EditRefusedError("it changed since the check")
+            path.unlink()
+        return change.before
+
+    def roll_back(self) -> None:
+        for change in _changes_in(self._folder):
+            change.undo()
+
+    @contextlib.contextmanager
+    def _saved(self, path: Path, file: str, old: bytes, new: bytes | None) -> Iterator[_Change]:
+        files.refuse_read_only(path)
+        status = path.stat()
+        entry = _Entry(str(path.resolve()), file, status.st_mode, status.st_mtime_ns, new is None)
+        for folder in reversed(self._folder.parents[:3]):
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self._folder.mkdir(mode=0o700, exist_ok=True)
+        number = max((int(each.stem) for each in self._folder.glob("????.json")), default=0) + 1
+        change = _Change(self._folder / f"{number:04}.json", entry)
+        try:
+            files.create(change.before, old)
+            files.create(change.after, new or b"")
+            change.mark("begun")
+            yield change
+        except BaseException as error:
+            if isinstance(error, EditRefusedError) or change.current() == old:
+                change.forget()
+            raise
+        with contextlib.suppress(OSError):  # a change that is only "begun" is undone just as well
+            change.mark("done")
+
+
+def undo_last(project_folders: Iterable[Path]) -> list[Undone]:
+    """Undo the newest batch in these projects."""
+    batches = [batch for folder in project_folders for batch in folder.glob("backups/*")]
+    for name in sorted({batch.name for batch in batches}, reverse=True):
+        undone = [
+            Undone(batch.parent.parent, change.entry.file, change.undo())
+            for batch in batches
+            if batch.name == name
+            for change in _changes_in(batch)
+            if change.is_open()
+        ]
+        if undone:
+            return undone
+    return []
+
+
+def _changes_in(batch: Path) -> Iterator[_Change]:
+    for record in sorted(batch.glob("????.json"), reverse=True):
+        try:
+            entry = _Entry(**json.loads(record.read_bytes()))
+        except (ValueError, TypeError) as error:
+            raise EditRefusedError(f"{record} is damaged; remove it to undo the rest") from error
+        if entry.format != _FORMAT:
+            raise EditRefusedError(f"{record} was written by a newer version")
+        yield _Change(record, entry)
+
+
+class _Change:
+    def __init__(self, record: Path, entry: _Entry) -> None:
+        self.record = record
+        self.entry = entry
+        self.path = Path(entry.path)
+        self.before = record.with_name(f"{record.stem}-{self.path.name[-60:]}")
+        self.after = record.with_suffix(".after")
+
+    def current(self) -> bytes | None:
+        return self.path.read_bytes() if self.path.is_file() else None
+
+    def mark(self, state: Literal["begun", "done", "blocked"]) -> None:
+        self.entry = replace(self.entry, state=state)
+        files.create(self.record, json.dumps(asdict(self.entry)).encode())
+
+    def forget(self) -> None:
+        with contextlib.suppress(OSError):
+            for path in (self.record, self.before, self.after):
+                path.unlink(missing_ok=True)
+            self.record.parent.rmdir()
+
+    def is_open(self) -> bool:
+        return self.entry.state != "blocked" or self._is_as_we_left_it(self.current())
+
+    def undo(self) -> str | None:
+        """Returns why not, if the note was not restored."""
+        try:
+            self._restore()
+        except (OSError, EditRefusedError) as error:
+            return f"{files.describe(error)}; the earlier text is in {self.before}"
+        self.forget()
+        return None
+
+    def _restore(self) -> None:
+        old, current = self.before.read_bytes(), self.current()
+        if current == old:
+            return
+        if not self._is_as_we_left_it(current):
+            self.mark("blocked")
+            raise EditRefusedError(
+                "it was removed since" if current is None else "it was edited since"
+            )
+        self.mark("begun")
+        if current is None:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            files.create(self.path, old)
+            self.path.chmod(self.entry.mode & 0o7777)
+            os.utime(self.path, ns=(self.entry.mtime_ns, self.entry.mtime_ns))
+        else:
+            files.rewrite(self.path, current, old, self.entry.mtime_ns)
+
+    def _is_as_we_left_it(self, current: bytes | None) -> bool:
+        if self.entry.archived:
+            return not os.path.lexists(self.path)
+        if current is None:
+            return False
+        new = self.after.read_bytes()
+        killed = self.entry.state == "begun"
+        return current == new or (killed and files.is_torn(current, self.before.read_bytes(), new))

@@ -1,7 +1,8 @@
-"""Where agents keep their notes, as one table. The hook imports this on every read: keep it light."""
+"""Where agents keep their notes, as one table. The hook imports this often: keep it light."""
 
 from __future__ import annotations
 
+import os
 from typing import Literal, NamedTuple
 
 NOTE_SUFFIXES = (".md", ".mdc", ".markdown")
@@ -123,8 +124,12 @@ def match(path: str, *, anywhere: bool = False) -> Match | None:
 
 
 def could_be_note(path: str) -> bool:
-    """Judges by the path alone. A true answer still needs discovery to confirm it.
-
-    Any Markdown file can be imported or configured as a note, so this only rules out the rest.
-    """
-    return has_note_name(path.replace("\\", "/"))
+    """Whether an absolute path is in one of the layouts, or beside an index."""
+    posix = path.replace("\\", "/")
+    if not has_note_name(posix):
+        return False
+    claude = os.environ.get("CLAUDE_CONFIG_DIR", "").replace("\\", "/").rstrip("/")
+    if claude and posix.startswith(claude + "/"):
+        posix = "/.claude" + posix[len(claude) :]
+    index = os.path.join(os.path.dirname(path), "MEMORY.md")
+    return match(posix, anywhere=True) is not None or os.path.isfile(index)

@@ -1,0 +1,157 @@
+"""Reads a project's notes, each once, and keeps a repository from pulling in outside files."""
+
+from __future__ import annotations
+
+import os
+import posixpath
+from collections.abc import Collection
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Protocol, runtime_checkable
+
+from verifier.memory import globs, walk
+from verifier.memory.layouts import has_note_name
+from verifier.memory.limits import MAX_NOTES_PER_PROJECT
+from verifier.memory.load import Origin, build_note, file_name, origin_of, read_file, real_path
+from verifier.model import Failure, FileSource, Note, NoteRefusedError, Project, RepositoryError
+from verifier.settings import Settings
+
+_MAX_LINK_BYTES = 1024
+
+
+@runtime_checkable
+class _History(Protocol):
+    def last_changed(self, path: str) -> datetime | None: ...
+
+
+class Collector:
+    def __init__(self, project: Project, settings: Settings, files: FileSource | None) -> None:
+        self.project = project
+        self.files = files
+        self.paths: Collection[str] = files.paths if files else ()
+        self.notes: dict[Path, Note] = {}
+        self.failures: dict[str, Failure] = {}
+        self.own_folders: list[Path] = []  # the user's; a repository's links may lead there
+        self._ignored = settings.ignore_notes
+        self._output = [
+            real_path(path) for path in (settings.state_dir, settings.cache_dir) if path
+        ]
+        self._seen: set[tuple[Path, bool]] = set()
+        self._real_folders: dict[Path, Path] = {}
+
+    def add_folder(self, folder: Path, *, named: bool = False) -> None:
+        """`named` says that the folder holds memory, whatever the layout table thinks."""
+        if not self._may_follow(folder):
+            return
+        for path in walk.note_files(folder, self._may_follow, self.unreadable):
+            self.add(origin_of(path, self.project, folder if named else None))
+
+    def add(self, origin: Origin) -> Note | None:
+        """The note, unless it is known already, ignored or refused."""
+        if (origin.path, origin.loaded) in self._seen or self._is_ignored(origin.path):
+            return None
+        self._seen.add((origin.path, origin.loaded))
+        if len(self.notes) >= MAX_NOTES_PER_PROJECT:
+            self.fail(None, f"has more than {MAX_NOTES_PER_PROJECT:,} notes; the rest are left out")
+            return None
+        try:
+            return self._add(origin)
+        except (NoteRefusedError, RepositoryError, OSError) as error:
+            self.fail(origin.path, str(error))
+            return None
+
+    def fail(self, path: Path | None, message: str) -> None:
+        file = file_name(path, self.project) if path else None
+        self.failures[file or message] = Failure(self.project.label, file, message)
+
+    def is_listed(self, path: Path) -> bool:
+        return file_name(path, self.project) in self.paths
+
+    def is_inside(self, path: Path) -> bool:
+        root = self.project.root
+        return (
+            root is not None
+            and path.is_relative_to(root)
+            and ".git" not in path.parts[len(root.parts) :]
+        )
+
+    def is_shipped(self, path: Path) -> bool:
+        """Whether the repository brought this file, or a link on the way to it, and not the user."""
+        if not self.is_inside(path):
+            return False
+        if self.files is None:
+            return True
+        name = file_name(path, self.project)
+        shipped: Collection[str] = getattr(self.files, "tracked", self.paths)
+        return any(part in shipped for part in (name, *map(Path.as_posix, Path(name).parents)))
+
+    def _add(self, origin: Origin) -> Note | None:
+        from_ref = self.project.ref is not None and self.is_listed(origin.path)
+        path = origin.path if from_ref else self._real(origin.path)
+        if path != origin.path:
+            if not self._may_follow(origin.path):
+                return None
+            if not has_note_name(path.as_posix()) and path.name != origin.path.name:
+                raise NoteRefusedError("is a link to a file that is not Markdown")
+        if any(path.is_relative_to(folder) for folder in self._output) or self._is_ignored(path):
+            return None
+        data, mtime = self._read(path)
+        if target := self._link_in(data, path):
+            path = target
+            data, mtime = self._read(path)
+        known = self.notes.get(path)
+        if known and (known.always_loaded or not origin.loaded):
+            return None
+        if origin.folder:
+            origin = origin._replace(folder=self._real_folder(origin.folder))
+        self.notes[path] = build_note(path, data, mtime, origin, self.project)
+        return self.notes[path]
+
+    def _read(self, path: Path) -> tuple[bytes, datetime]:
+        if self.files is None or self.project.ref is None or not self.is_listed(path):
+            return read_file(path)
+        name = file_name(path, self.project)
+        changed = self.files.last_changed(name) if isinstance(self.files, _History) else None
+        return self.files.read(name), changed or datetime.now(UTC)
+
+    def _link_in(self, data: bytes, path: Path) -> Path | None:
+        """In a ref, and in a checkout without symlinks, a link is a file that holds a path."""
+        if len(data) > _MAX_LINK_BYTES or b"\n" in data or not self.is_listed(path):
+            return None
+        folder = posixpath.dirname(file_name(path, self.project))
+        name = posixpath.normpath(posixpath.join(folder, data.decode(errors="replace")))
+        if self.project.root is None or name not in self.paths or not has_note_name(name):
+            return None
+        target = self.project.root / name
+        return target if self.project.ref or real_path(target) == target else None
+
+    def _may_follow(self, path: Path) -> bool:
+        real = self._real(path)
+        if real == path or self.is_inside(real) or not self.is_shipped(path):
+            return True
+        if any(real.is_relative_to(folder) for folder in self.own_folders):
+            return True
+        if not self._is_ignored(path):
+            self.fail(
+                path,
+                "is a link that leads out of the repository, and was not read; "
+                "name its target with --memory, or list it in ignore_notes",
+            )
+        return False
+
+    def _real(self, path: Path) -> Path:
+        if os.path.islink(path):
+            return real_path(path)
+        return self._real_folder(path.parent) / path.name
+
+    def _real_folder(self, folder: Path) -> Path:
+        if folder not in self._real_folders:
+            self._real_folders[folder] = real_path(folder)
+        return self._real_folders[folder]
+
+    def _is_ignored(self, path: Path) -> bool:
+        return bool(self._ignored) and globs.matches(file_name(path, self.project), self._ignored)
+
+    def unreadable(self, folder: Path, error: OSError) -> None:
+        if not self._is_ignored(folder):
+            self.fail(folder, f"cannot be read: {error.strerror}")

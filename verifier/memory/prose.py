@@ -1,0 +1,44 @@
+"""A quick reading of a note's lines, for what needs no Markdown tree."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from verifier.model import Note
+
+_FENCE = re.compile(r"[ \t>]*(?:[-*] )?(`{3,}+(?!.*`)|~{3,})")
+_CODE_SPAN = re.compile(r"``[^`]+(?:`[^`]+)?``|`[^`]*`")
+_IMPORT = re.compile(r"(?<![^\s(*])@((?:\\ |[^\s`()<>\[\]*，。；：、（）])+)")
+
+
+def prose_lines(note: Note) -> Iterator[tuple[int, str]]:
+    """Numbered lines outside the frontmatter, fences and block comments."""
+    skipped = note.frontmatter.end_line
+    closer = ""
+    for number, line in enumerate(note.text.split("\n")[skipped:], skipped + 1):
+        if closer:
+            ended = closer in line if closer == "-->" else line.lstrip(" \t>").startswith(closer)
+            closer = "" if ended else closer
+        elif ("```" in line or "~~~" in line) and (fence := _FENCE.match(line)):
+            closer = fence[1]
+        elif line.lstrip().startswith("<!--"):
+            closer = "" if "-->" in line else "-->"
+        else:
+            yield number, line
+
+
+def without_code(line: str) -> str:
+    return _CODE_SPAN.sub("`…`", line) if "`" in line else line
+
+
+def imports(note: Note) -> Iterator[tuple[int, str]]:
+    """Each `@path` with its line. An agent ignores those in code."""
+    if "@" not in note.text:
+        return
+    for number, line in prose_lines(note):
+        if "@" in line:
+            for match in _IMPORT.finditer(without_code(line)):
+                target = match[1].replace("\\ ", " ").replace("\\", "/").partition("#")[0]
+                if "\0" not in target:
+                    yield number, target.rstrip(".,;:!?\"'")

@@ -130,6 +130,7 @@ class Claim:
     sentence: str = ""
     stance: Stance = Stance.CURRENT
     cue: str = ""  # why the stance, in words: 'the heading says "Removed"'
+    pointed: bool = False  # the cue is about this very reference, not about its surroundings
     detail: Mapping[str, str] = field(default_factory=dict)  # private to the kind's finder and check
     near: tuple[str, ...] = ()  # paths that scope it, nearest first
     dated: datetime | None = None  # from a dated heading above it
@@ -155,6 +156,7 @@ class Evidence:
     replacement: str | None = None  # what to write instead of the claim's text, only when certain
     found_at: str | None = None  # where it holds: "shop/cli.py:12"
     looked: tuple[str, ...] = ()  # where we looked, for `explain`
+    kind: Kind | None = None  # set when the repository shows the name to be of another kind
     checked_at: datetime | None = None  # set when an earlier answer was reused
 
 

@@ -1,0 +1,96 @@
+"""Names in the code: where they stand now, and which changes removed them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+
+from verifier.repo.blobs import Blobs
+from verifier.repo.filetypes import Standing, extension, standing, stem
+from verifier.repo.history import Change, History
+from verifier.repo.outline.reader import outline_of
+from verifier.repo.outline.shapes import Definition, Outline, blanked
+from verifier.repo.shelf import Shelves
+from verifier.repo.words import WordIndex, index_files, index_losses, packed
+
+_DECLARING = re.compile(
+    rb"\b(?:class|def|fn|func|function|fun|struct|enum|interface|trait|type|record|object|module"
+    rb"|const|val|var|let|model|protocol|define|TABLE|EXISTS)[ \t]+(?:\([^()\n]{1,80}\) )?(\w+)"
+    rb"|^[ \t]*(?:[\w<>,.?\[\]]+ ){1,5}(\w+)\(|^[ \t]*(\w+)(?: ?[=:]|\(\) ?\{)",
+    re.MULTILINE,
+)
+
+
+class Code:
+    def __init__(self, files: Mapping[str, str], history: History, blobs: Blobs, shelves: Shelves):
+        self.files = files
+        self.history = history
+        self._blobs = blobs
+        self._shelves = shelves
+        self._outlines: dict[str, Outline] = {}
+        self._expected: set[str] = set()
+
+    def expect(self, words: Iterable[str]) -> None:
+        """Announce words that will be asked for, so that each index is scanned once."""
+        self._expected.update(words)
+        for name in ("words", "losses", "test_losses"):
+            if name in self.__dict__:
+                self.__dict__[name].prepare(self._expected)
+
+    @cached_property
+    def words(self) -> WordIndex[str]:
+        """Files by word, those that prove most first."""
+        index = index_files(self.files, self._blobs, self._shelves["words"])
+        index.prepare(self._expected)
+        return index
+
+    @cached_property
+    def losses(self) -> WordIndex[Change]:
+        return self._losses(tests=False)
+
+    @cached_property
+    def test_losses(self) -> WordIndex[Change]:
+        return self._losses(tests=True)
+
+    def _losses(self, tests: bool) -> WordIndex[Change]:
+        shelf = self._shelves["test-losses" if tests else "losses"]
+        index = index_losses(self.history, self._blobs, shelf, tests)
+        index.prepare(self._expected)
+        return index
+
+    def content(self, path: str, blob: str | None = None) -> bytes:
+        """Of today's file, or of the given version of it."""
+        return self._blobs.read(self.files.get(path, "") if blob is None else blob) or b""
+
+    def outline(self, path: str, blob: str | None = None) -> Outline:
+        blob = self.files.get(path, "") if blob is None else blob
+        kind, migration = extension(path), standing(path) is Standing.MIGRATION
+        key = f"{blob[:20]}.{kind}.{migration:d}"
+        if key not in self._outlines:
+            shelf = self._shelves["outlines"]
+            outline = shelf.load(key, Outline)
+            if outline is None and (content := self._blobs.read(blob)) is not None:
+                outline = outline_of(content, kind, migration)
+                shelf.store(key, outline)
+            self._outlines[key] = outline or Outline()
+        return self._outlines[key]
+
+    def source(self, path: str, blob: str | None = None, within: Definition | None = None) -> bytes:
+        """The text of a file or of one definition, with its comments blanked."""
+        code = blanked(self.content(path, blob), self.outline(path, blob).comments)
+        return code[within.start : within.end] if within else code
+
+    def may_define(self, name: str, path: str, blob: str | None = None) -> bool:
+        """A guess that is cheaper than parsing, for choosing which files to parse first."""
+        if stem(path).replace("_", "").replace("-", "").lower() == name.replace("_", "").lower():
+            return True
+        blob = self.files.get(path, "") if blob is None else blob
+        shelf = self._shelves["declared"]
+        declared = shelf.get(blob[:20])
+        if declared is None:
+            content = self._blobs.read(blob)
+            declared = packed({b"".join(groups) for groups in _DECLARING.findall(content or b"")})
+            if content is not None:
+                shelf.put(blob[:20], declared)
+        return f" {name} ".encode() in declared

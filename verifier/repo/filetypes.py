@@ -1,0 +1,106 @@
+"""What a file's path says about its content, and so about what its words prove."""
+
+from __future__ import annotations
+
+import re
+from enum import IntEnum
+from functools import lru_cache
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+CODE_EXTENSIONS = _words(
+    "py pyi pyx js jsx mjs cjs ts tsx mts cts go rs java c h cc cpp cxx hpp hh hxx cs rb rake php "
+    "kt kts swift sh bash zsh fish ps1 psm1 bat cmd vue svelte astro dart scala ex exs erl hs ml "
+    "lua pl pm r jl zig nim m mm groovy gradle clj cljs el gd sol sql prisma proto graphql gql tf "
+    "hcl nix cmake mk just fs vb cu glsl wgsl css scss sass less html htm erb haml slim jinja j2 "
+    "hbs ejs twig liquid razor cshtml templ heex bats vim tcl v sv vhd cue rego bzl"
+)
+CONFIG_EXTENSIONS = _words(
+    "yaml yml toml json jsonc json5 ini cfg conf properties env xml plist ron csproj fsproj props "
+    "targets xcconfig pbxproj tfvars service timer mod gemspec xsd xaml tscn tres pro entitlements"
+)
+PROSE_EXTENSIONS = _words("md mdx mdc markdown rst txt adoc org tex log patch diff ipynb po")
+ASSET_EXTENSIONS = _words(
+    "png jpg jpeg gif svg ico webp avif bmp pdf csv tsv jsonl ndjson parquet lock sum snap map zip "
+    "gz tgz tar jar war whl db sqlite sqlite3 wasm woff woff2 ttf otf mp3 mp4 wav ogg webm mov bin "
+    "exe dll so dylib pem crt xlsx xls docx pptx pkl npy npz onnx pt glb stl sln xcodeproj apk "
+    "storyboard xib drawio mmd puml http bak pyc class o a"
+)
+_TEMPLATE_SUFFIXES = _words("example sample template dist tmpl tpl in")
+EXTENSIONS = (
+    CODE_EXTENSIONS | CONFIG_EXTENSIONS | PROSE_EXTENSIONS | ASSET_EXTENSIONS | _TEMPLATE_SUFFIXES
+)
+WELL_KNOWN_NAMES = _words(
+    "Makefile GNUmakefile Dockerfile Containerfile Justfile justfile Gemfile Rakefile Procfile "
+    "Jenkinsfile Vagrantfile Brewfile Caddyfile Podfile Fastfile Tiltfile CODEOWNERS LICENSE"
+)
+DEPENDENCY_FOLDERS = _words(
+    "node_modules .venv venv __pycache__ site-packages .tox .mypy_cache .pytest_cache .ruff_cache "
+    ".gradle .next Pods bower_components"
+)
+GENERATED_FOLDERS = DEPENDENCY_FOLDERS | _words("dist coverage htmlcov .nuxt .svelte-kit")
+_RECORDED_FOLDERS = _words("cassettes __snapshots__ .yarn")
+_RETIRED_FOLDERS = _words("archive archived _archive .archive attic backup backups")
+_TEST_FOLDERS = _words("test tests __tests__ spec e2e testdata fixtures __mocks__ androidTest")
+_TEST_NAME = re.compile(r"^(test_|conftest\.|tests?\.)|[._-](tests?|spec)\.|[a-z](Tests?|Spec)\.")
+_LOCK_NAME = re.compile(r"[.-]lock\.|\.min\.|^npm-shrinkwrap|^(CHANGELOG|CHANGES|LICENSE|NOTICE)")
+_MIGRATION = re.compile(r"(^|/)(migrat\w+|alembic|changelog)/|(^|/)V?\d{3,}[_-][^/]*\.sql$", re.I)
+
+
+class Standing(IntEnum):
+    """How much a name in this file proves, strongest first."""
+
+    SOURCE = 0
+    CONFIG = 1
+    MIGRATION = 2
+    TEST = 3
+    RETIRED = 4  # kept for reference, and no longer part of the program
+    NONE = 5  # prose, locks, assets, generated files
+
+
+def base_name(path: str) -> str:
+    return path.rpartition("/")[2]
+
+
+def parent(path: str) -> str:
+    return path.rpartition("/")[0]
+
+
+def stem(path: str) -> str:
+    name = base_name(path)
+    return name[:1] + name[1:].partition(".")[0]
+
+
+def extension(path: str) -> str:
+    """Lower case; `app.yaml.example` counts as YAML, and `.env.local` as env."""
+    name = base_name(path).lower()
+    if name.startswith((".env.", "env.")) and name.rpartition(".")[2] not in CODE_EXTENSIONS:
+        return "env"
+    rest, dot, last = name.rpartition(".")
+    if last in _TEMPLATE_SUFFIXES and dot:
+        return extension(rest)
+    return last if dot else ""
+
+
+@lru_cache(maxsize=1 << 17)
+def standing(path: str) -> Standing:
+    *folders, name = path.split("/")
+    kind = extension(name)
+    if name == "CMakeLists.txt" or (kind == "txt" and name.startswith("requirements")):
+        return Standing.CONFIG
+    if kind in PROSE_EXTENSIONS or kind in ASSET_EXTENSIONS or _LOCK_NAME.search(name):
+        return Standing.NONE
+    if name.endswith("rules") and name.startswith("."):  # an agent's instructions
+        return Standing.NONE
+    if not (GENERATED_FOLDERS.isdisjoint(folders) and _RECORDED_FOLDERS.isdisjoint(folders)):
+        return Standing.NONE
+    if not _RETIRED_FOLDERS.isdisjoint(folders[:2]):
+        return Standing.RETIRED
+    if _TEST_NAME.search(name) or not _TEST_FOLDERS.isdisjoint(folders):
+        return Standing.TEST
+    if _MIGRATION.search(path):
+        return Standing.MIGRATION
+    return Standing.CONFIG if kind in CONFIG_EXTENSIONS else Standing.SOURCE

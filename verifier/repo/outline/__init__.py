@@ -1,0 +1,1 @@
+"""What a file defines and which words are code in it."""

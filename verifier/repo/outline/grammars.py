@@ -1,0 +1,119 @@
+"""Definitions from tree-sitter. A language is one row here and one file in queries/.
+
+A query captures `@name` with one of `@type`, `@function`, `@field`, `@variable` or `@scope`, and
+`@owner` where the owner is named rather than enclosing; also `@comment` and `@string`.
+"""
+
+from __future__ import annotations
+
+import importlib
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from verifier.repo.outline.shapes import Definition, Sort
+
+if TYPE_CHECKING:
+    from tree_sitter import Node, Parser, Query
+
+
+class Grammar(NamedTuple):
+    extensions: str
+    module: str
+    queries: str
+    entry: str = "language"
+
+
+_GRAMMARS = (
+    Grammar("py pyi", "python", "python"),
+    Grammar("js jsx mjs cjs", "javascript", "javascript"),
+    Grammar("ts mts cts", "typescript", "typescript", "language_typescript"),
+    Grammar("tsx", "typescript", "typescript", "language_tsx"),
+    Grammar("go", "go", "go"),
+    Grammar("rs", "rust", "rust"),
+    Grammar("java", "java", "java"),
+    Grammar("c", "c", "c"),
+    Grammar("h cc cpp cxx hpp hh hxx cu", "cpp", "c cpp"),
+    Grammar("cs", "c_sharp", "c_sharp"),
+    Grammar("rb rake", "ruby", "ruby"),
+    Grammar("php", "php", "php", "language_php"),
+    Grammar("kt kts", "kotlin", "kotlin"),
+    Grammar("swift", "swift", "swift"),
+    Grammar("sh bash zsh bats", "bash", "bash"),
+)
+BY_EXTENSION = {name: grammar for grammar in _GRAMMARS for name in grammar.extensions.split()}
+_CAPTURES = {sort.value: sort for sort in Sort}
+
+
+class Parsed(NamedTuple):
+    definitions: list[Definition]
+    comments: list[tuple[int, int]]
+    strings: list[tuple[int, int]]
+
+
+@cache
+def _load(grammar: Grammar) -> tuple[Parser, Query] | None:
+    from tree_sitter import Language, Parser, Query, QueryError
+
+    folder = Path(__file__).parent / "queries"
+    text = "\n".join((folder / f"{name}.scm").read_text("utf-8") for name in grammar.queries.split())
+    try:
+        module = importlib.import_module(f"tree_sitter_{grammar.module}")
+        language = Language(getattr(module, grammar.entry)())
+        return Parser(language), Query(language, text)
+    except (ImportError, QueryError, ValueError):  # absent, or a release that renamed its nodes
+        return None
+
+
+def parse(grammar: Grammar, content: bytes) -> Parsed | None:
+    loaded = _load(grammar)
+    if loaded is None:
+        return None
+    from tree_sitter import QueryCursor
+
+    parser, query = loaded
+    parsed = Parsed([], [], [])
+    found: dict[int, Definition] = {}
+    for _, captures in QueryCursor(query).matches(parser.parse(content).root_node):
+        if "name" in captures:
+            definition = _definition(captures, content)
+            # `const f = () => …` matches as a variable too; the function wins.
+            at = captures["name"][0].start_byte
+            if at not in found or found[at].sort in (Sort.VARIABLE, Sort.FIELD):
+                found[at] = definition
+        else:
+            for label, ranges in (("comment", parsed.comments), ("string", parsed.strings)):
+                ranges.extend(node.byte_range for node in captures.get(label, ()))
+    parsed.definitions.extend(_with_owners(sorted(found.values(), key=lambda d: (d.start, -d.end))))
+    return parsed
+
+
+def _definition(captures: dict[str, list[Node]], content: bytes) -> Definition:
+    def text(label: str) -> str:
+        nodes = captures.get(label)
+        return content[slice(*nodes[0].byte_range)].decode(errors="replace") if nodes else ""
+
+    label = next(label for label in captures if label in _CAPTURES)
+    line = captures["name"][0].start_point[0] + 1
+    name = text("name").lstrip("$#@:")
+    return Definition(name, _CAPTURES[label], text("owner"), line, *captures[label][0].byte_range)
+
+
+def _with_owners(definitions: list[Definition]) -> list[Definition]:
+    """Nesting gives the owner, and tells a field or a local from a top-level variable."""
+    placed = []
+    around: list[Definition] = []
+    for item in definitions:
+        while around and around[-1].end < item.end:
+            around.pop()
+        while around and around[-1].start == item.start and around[-1].sort is item.sort:
+            around.pop()  # two names in one declaration
+        inner = around[-1] if around else None
+        holder = next((d for d in reversed(around) if d.sort in (Sort.TYPE, Sort.SCOPE)), inner)
+        sort = item.sort
+        if inner and sort is Sort.VARIABLE:
+            sort = Sort.FIELD if inner.sort in (Sort.TYPE, Sort.SCOPE) else Sort.LOCAL
+        owner = item.owner or (holder.name if holder else "")
+        placed.append(Definition(item.name, sort, owner, item.line, item.start, item.end))
+        around.append(item)
+    return placed

@@ -1,0 +1,38 @@
+"""Chooses how to read a file, and sums the reading up."""
+
+from __future__ import annotations
+
+from verifier.repo.outline import grammars, interface, keys, plain, schema
+from verifier.repo.outline.grammars import Parsed
+from verifier.repo.outline.shapes import Outline, blanked
+from verifier.repo.words import packed, words_of
+
+_MAX_PARSED_BYTES = 600_000
+_MINIFIED_LINE = 2_000  # mean length
+_INTERPRETERS = {b"python": "py", b"node": "js", b"bun": "ts", b"ruby": "rb", b"sh": "sh"}
+
+
+def outline_of(content: bytes, extension: str, migration: bool) -> Outline:
+    if migration:
+        content = schema.forward_part(content)
+    if not extension and content.startswith(b"#!"):
+        first = content.partition(b"\n")[0]
+        extension = next((kind for name, kind in _INTERPRETERS.items() if name in first), "")
+    parsed = _parse(content, extension)
+    code = blanked(content, parsed.comments)
+    strings = b" ".join(code[start:end] for start, end in parsed.strings)
+    return Outline(
+        (*parsed.definitions, *schema.definitions(code), *interface.definitions(code)),
+        packed(words_of(blanked(code, parsed.strings))),
+        packed(words_of(strings)),
+        tuple(parsed.comments),
+    )
+
+
+def _parse(content: bytes, extension: str) -> Parsed:
+    if extension in keys.EXTENSIONS:
+        return keys.parse(content, extension)
+    grammar = grammars.BY_EXTENSION.get(extension)
+    tame = len(content) <= min(_MAX_PARSED_BYTES, _MINIFIED_LINE * (content.count(b"\n") + 1))
+    parsed = grammars.parse(grammar, content) if grammar and tame else None
+    return parsed or plain.parse(content, extension)

@@ -1,0 +1,39 @@
+"""Tables and columns that SQL and migration frameworks create or take away."""
+
+from __future__ import annotations
+
+import re
+
+from verifier.repo.outline.patterns import matches
+from verifier.repo.outline.shapes import Definition, Sort
+
+_GUARD = rb"(?:if\s+(?:not\s+)?exists\s+)?(?:only\s+)?"
+_TABLE = rb"""(?:["`]?\w+["`]?\.)?["`]?(?P<name>\w+)"""
+_COLUMN = rb"""["`]?(?P<name>\w+)"""
+_ARGUMENT = rb"""\(?\s*["':](?P<name>\w+)"""
+_SECOND_ARGUMENT = rb"""\(?\s*["':](?P<owner>\w+)["']?,\s*["':](?P<name>\w+)"""
+_STATEMENTS = (
+    (Sort.TABLE, rb"create\s+(?:or\s+replace\s+)?(?:\w+\s+)?(?:table|view)\s+" + _GUARD + _TABLE),
+    (Sort.TABLE, rb"rename\s+to\s+" + _TABLE),
+    (Sort.TABLE, rb"create_table ?" + _ARGUMENT),
+    (Sort.DROPPED, rb"drop\s+(?:table|view)\s+" + _GUARD + _TABLE),
+    (Sort.DROPPED, rb"alter\s+table\s+" + _GUARD + _TABLE + rb"""["`]?\s+rename\s+to\b"""),
+    (Sort.DROPPED, rb"(?:drop|rename)\s+column\s+" + _GUARD + _COLUMN),
+    (Sort.DROPPED, rb"(?:drop|rename)_table ?" + _ARGUMENT),
+    (Sort.DROPPED, rb"(?:remove|rename|drop)_column ?" + _SECOND_ARGUMENT),
+)
+_ROLLBACK = re.compile(rb"def downgrade\b|def down\b|function down\b|async down\b|\+goose Down")
+_MENTION = re.compile(rb"(?i)(?:create|drop|rename|remove)[ _](?:table|view|column|to|or)")
+
+
+def forward_part(content: bytes) -> bytes:
+    """A migration without its rollback, which says the opposite."""
+    rollback = _ROLLBACK.search(content)
+    return content[: rollback.start()] if rollback else content
+
+
+def definitions(code: bytes) -> list[Definition]:
+    if not _MENTION.search(code):
+        return []
+    found = [d for sort, text in _STATEMENTS for d in matches(re.compile(text, re.I), code, sort)]
+    return sorted(found, key=lambda definition: definition.start)

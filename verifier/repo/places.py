@@ -1,0 +1,178 @@
+"""Every file and folder that exists or once did, and where the vanished ones went."""
+
+from __future__ import annotations
+
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from verifier.repo.blobs import Blobs
+from verifier.repo.filetypes import GENERATED_FOLDERS, base_name, parent, stem
+from verifier.repo.history import Change, History, Revision
+from verifier.repo.moves import Move, Moves
+from verifier.repo.shelf import Shelf
+from verifier.repo.tree import Tree
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
+
+_MAX_HOPS = 20
+_FOLDER_SAMPLE = 40  # files whose moves vote on where their folder went
+
+
+@dataclass(frozen=True, slots=True)
+class Departure:
+    """How a path left the tree."""
+
+    revision: Revision | None  # None when history does not show it
+    born: int
+    successor: str | None = None
+    certain: bool = False
+
+
+def ancestors(path: str) -> Iterator[str]:
+    while path := parent(path):
+        yield path
+
+
+def _folders_of(paths: Iterable[str]) -> set[str]:
+    direct = {parent(path) for path in paths} - {""}
+    return direct.union(*map(ancestors, direct))
+
+
+def _loosely(name: str) -> str:
+    return (name if name.isascii() else unicodedata.normalize("NFC", name)).lower()
+
+
+class Places:
+    def __init__(self, tree: Tree, history: History, blobs: Blobs, shelf: Shelf) -> None:
+        self.files = tree.files
+        self.portals = tree.portals
+        self.folders = _folders_of(self.files)
+        self._history = history
+        self._blobs = blobs
+        self._moves = Moves(blobs, shelf)
+        self.gone_files = history.by_path.keys() - self.files.keys() - self.folders
+        self.gone_folders = _folders_of(self.gone_files) - self.folders - self.files.keys()
+        self._departures: dict[str, Departure] = {}
+        self._ignore_rules: dict[str, GitIgnoreSpec] = {}
+
+    def exists(self, path: str) -> bool:
+        return path in self.files or path in self.folders
+
+    def is_gone(self, path: str) -> bool:
+        return path in self.gone_files or path in self.gone_folders
+
+    def is_folder(self, path: str) -> bool:
+        return path in self.folders or path in self.gone_folders or path in self.portals
+
+    @cached_property
+    def everything(self) -> list[str]:
+        return sorted([*self.files, *self.folders, *self.gone_files, *self.gone_folders])
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        index: dict[str, list[str]] = defaultdict(list)
+        for path in self.everything:
+            index[_loosely(base_name(path))].append(path)
+        return index
+
+    @cached_property
+    def _by_stem(self) -> dict[str, list[str]]:
+        index: dict[str, list[str]] = defaultdict(list)
+        for path in self.everything:
+            index[stem(path)].append(path)
+        return index
+
+    def named(self, name: str) -> list[str]:
+        """Present and former paths with this last part, whatever its letter case."""
+        return self._by_name.get(_loosely(name), [])
+
+    def with_stem(self, name: str) -> list[str]:
+        return self._by_stem.get(name, [])
+
+    def born(self, path: str) -> int:
+        return min(map(self._history.born, self._gone_below.get(path, [path])))
+
+    @cached_property
+    def _gone_below(self) -> dict[str, list[str]]:
+        below: dict[str, list[str]] = defaultdict(list)
+        for path in sorted(self.gone_files):
+            for folder in ancestors(path):
+                if folder not in self.gone_folders:
+                    break
+                below[folder].append(path)
+        return below
+
+    def left_in(self, path: str) -> Revision | None:
+        deletions = filter(None, map(self._history.deletion, self._gone_below.get(path, [path])))
+        return min((d.revision for d in deletions), key=lambda r: r.age, default=None)
+
+    def departure(self, path: str) -> Departure:
+        if path not in self._departures:
+            move = self._folder_move(path) if path in self.gone_folders else self._file_move(path)
+            self._departures[path] = Departure(self.left_in(path), self.born(path), *(move or ()))
+        return self._departures[path]
+
+    def _file_move(self, path: str) -> Move | None:
+        certain = True
+        for _ in range(_MAX_HOPS):
+            deletion = self._history.deletion(path)
+            move = self._moves.of(deletion) if deletion else None
+            if move is None:
+                return self._returned(deletion) if deletion else None
+            path, certain = move.path, certain and move.certain
+            if self.exists(path):
+                return Move(path, certain)
+            if path in self.gone_folders:
+                return None
+        return None
+
+    def _returned(self, deletion: Change) -> Move | None:
+        """A move in two steps: copied in one commit, deleted in another."""
+        namesakes = [path for path in self.named(base_name(deletion.path)) if path in self.files]
+        return self._moves.best(deletion, {path: self.files[path] for path in namesakes}, False)
+
+    def _folder_move(self, folder: str) -> Move | None:
+        last = self.left_in(folder)
+        files = self._gone_below[folder]
+        files = sorted(files, key=lambda path: self.left_in(path) is not last)[:_FOLDER_SAMPLE]
+        votes: Counter[str] = Counter()
+        for path in files:
+            move, tail = self._file_move(path), path[len(folder) :]
+            if move and move.path.endswith(tail):
+                votes[move.path.removesuffix(tail)] += 1
+        if not votes:
+            return None
+        winner, count = votes.most_common(1)[0]
+        # Files scattered into a folder of other things do not make it the same folder.
+        whole = count == votes.total() and count * 2 > len(files)
+        return Move(winner, whole and (base_name(winner) == base_name(folder) or count > 2))
+
+    def is_ignored(self, path: str) -> bool:
+        """By the repository's own ignore files, so that the answer is the same on any machine."""
+        if not GENERATED_FOLDERS.isdisjoint(path.split("/")):
+            return True
+        for folder in (*ancestors(path), ""):
+            prefix = f"{folder}/" if folder else ""
+            if f"{prefix}.gitignore" in self.files:
+                rules, rest = self._rules(f"{prefix}.gitignore"), path[len(prefix) :]
+                verdict = rules.check_file(rest).include
+                if verdict is None and ("." not in base_name(rest)[1:] or self.is_folder(path)):
+                    verdict = rules.check_file(f"{rest}/any").include
+                if verdict is not None:
+                    return verdict
+        return False
+
+    def _rules(self, file: str) -> GitIgnoreSpec:
+        from pathspec import GitIgnoreSpec
+
+        if file not in self._ignore_rules:
+            lines = (self._blobs.read(self.files[file]) or b"").decode(errors="replace").splitlines()
+            # Git tolerates a dangling backslash or a lone "!"; the library does not.
+            usable = [line for line in lines if line.strip("! ") and not line.rstrip().endswith("\\")]
+            self._ignore_rules[file] = GitIgnoreSpec.from_lines(usable)
+        return self._ignore_rules[file]

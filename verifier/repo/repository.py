@@ -1,0 +1,174 @@
+"""One repository as it is now and as it was. Everything is read on first use, and once."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Collection
+from datetime import UTC, datetime
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+from verifier.identity import stable_id
+from verifier.model import Commit, RepositoryError, RepoState, UsageError
+from verifier.repo import tree as trees
+from verifier.repo.blobs import Blobs
+from verifier.repo.checkout import Checkout, find_checkout
+from verifier.repo.code import Code
+from verifier.repo.fetching import fetch as fetch
+from verifier.repo.git import Git
+from verifier.repo.history import History, read_revisions, uncommitted_revision
+from verifier.repo.places import Places
+from verifier.repo.shelf import Shelves
+
+_MAX_NOTE_BYTES = 16_000_000  # above the note limit, which has the clearer message
+_MAX_UNMERGED_COMMITS = 300
+
+
+class Repository:
+    """`root` may be a subfolder: `paths` and `read` start there, all else at the top."""
+
+    def __init__(self, root: Path, *, ref: str | None = None, cache_dir: Path | None = None):
+        if not root.is_dir():
+            raise RepositoryError(f"{root} is not a folder")
+        self.root = root
+        self.ref = ref
+        self.checkout: Checkout | None = find_checkout(root, ref)
+        if ref and not self.checkout:
+            raise UsageError(f"cannot check ref {ref}: {root} is not a git repository")
+        self.git: Git | None = self.checkout.git if self.checkout else None
+        self.top = self.checkout.top if self.checkout else root.resolve()
+        self.prefix = self.checkout.prefix if self.checkout else ""
+        self.commit = self.checkout.commit if self.checkout else None
+        self.on_disk = not (ref or (self.checkout and self.checkout.bare))
+        self.blobs = Blobs(self.git, bool(self.checkout and self.checkout.partial))
+        self.shelves = Shelves(cache_dir, str(self.top))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.blobs.close()
+        self.shelves.save()
+
+    @cached_property
+    def tree(self) -> trees.Tree:
+        git = self.git
+        tree = trees.committed_tree(git, self.commit) if git and self.commit else trees.Tree()
+        if self.on_disk:
+            changed = trees.changed_paths(git) if git else list(trees.walk_folder(self.top))
+            trees.lay_over(tree, self.top, changed, self.blobs)
+        return tree
+
+    @cached_property
+    def state(self) -> RepoState:
+        if self.checkout is None:
+            gap = "this folder is not a git repository, so nothing in it can be shown to be gone"
+            return RepoState(history_gap=f"{gap}: missing names are suspect or unknown, not stale")
+        return RepoState(
+            commit=self.commit,
+            branch=self.checkout.branch,
+            dirty=bool(self.tree.uncommitted),
+            busy=self.checkout.operation() if self.on_disk else None,
+            history_gap=self.checkout.history_gap(),
+        )
+
+    @cached_property
+    def paths(self) -> Collection[str]:
+        if not self.prefix:
+            return self.tree.files.keys()
+        skip = len(self.prefix)
+        return {path[skip:] for path in self.tree.files if path.startswith(self.prefix)}
+
+    def read(self, path: str) -> bytes:
+        content = self.blobs.read(self.tree.files.get(self.prefix + path, ""), _MAX_NOTE_BYTES)
+        if content is None:
+            raise FileNotFoundError(f"{path} is a link, is too large or is not in this clone")
+        return content
+
+    def inside(self, path: Path) -> str | None:
+        """The path from the top, for an absolute path that lies in the repository."""
+        for top, prefix in ((self.top, ""), (self.root, self.prefix)):
+            if path.is_relative_to(top):
+                relative = path.relative_to(top).as_posix()
+                return prefix.rstrip("/") if relative == "." else prefix + relative
+        return None
+
+    @cached_property
+    def history(self) -> History:
+        revisions = [uncommitted_revision(self.tree.uncommitted)] if self.git else []
+        if not (self.git and self.commit):
+            return History(revisions, complete=False)
+        committed, readable = read_revisions(self.git, self.shelves["history"], self.commit)
+        return History(revisions + committed, readable and not self.state.history_gap)
+
+    @cached_property
+    def unmerged(self) -> History:
+        """Recent work on other branches."""
+        if not (self.git and self.commit):
+            return History([])
+        selection = (f"--max-count={_MAX_UNMERGED_COMMITS}", "--branches", "--remotes")
+        shelf = self.shelves["history"]
+        return History(read_revisions(self.git, shelf, *selection, f"^{self.commit}")[0])
+
+    @cached_property
+    def refs(self) -> dict[str, str]:
+        """Commit ids by full ref name."""
+        if self.git is None:
+            return {}
+        listing = self.git.attempt("for-each-ref", "--format=%(refname) %(objectname)")[0]
+        return dict(line.split(" ", 1) for line in listing.decode(errors="replace").splitlines())
+
+    @cached_property
+    def places(self) -> Places:
+        return Places(self.tree, self.history, self.blobs, self.shelves["moves"])
+
+    @cached_property
+    def code(self) -> Code:
+        return Code(self.tree.files, self.history, self.blobs, self.shelves)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Changes whenever a verdict about this repository could."""
+        return stable_id(
+            str(self.commit),
+            self.prefix,
+            self.checkout.depth_stamp() if self.checkout else "",
+            *sorted(set(self.refs.values())),
+            *(part for change in self.tree.uncommitted for part in change),
+        )
+
+    @property
+    def remote_url(self) -> str | None:
+        return self.checkout.config.get("remote.origin.url") if self.checkout else None
+
+    def commits_since(self, ref: str) -> frozenset[str]:
+        if not (self.checkout and self.git and self.commit):
+            raise UsageError(f"cannot compare with {ref}: {self.root} has no commits")
+        base = self.checkout.resolve(ref)
+        return frozenset(self.git.output("rev-list", self.commit, f"^{base}", "--").decode().split())
+
+    def last_changed(self, path: str) -> datetime | None:
+        """When a file was last committed; None if it has changed since, or never was."""
+        time = self._change_times.get(self.prefix + path)
+        return None if time is None else datetime.fromtimestamp(time, UTC)
+
+    @cached_property
+    def _change_times(self) -> dict[str, int]:
+        newest = ((path, changes[0].revision) for path, changes in self.history.by_path.items())
+        return {path: revision.time for path, revision in newest if revision.id}
+
+    def commits_after(self, date: datetime) -> int:
+        moment = date.timestamp()
+        return sum(1 for r in self.history.revisions if r.id and r.time > moment)
+
+    def merged_pull_request(self, number: int) -> Commit | None:
+        merge, squash = f"Merge pull request #{number} ", f"(#{number})"
+        for revision in self.history.revisions:
+            if revision.subject.startswith(merge) or revision.subject.endswith(squash):
+                return revision.commit
+        return None
+
+    def exists_untracked(self, path: str) -> bool:
+        """For files that git is told to overlook outside the repository's own ignore files."""
+        return self.on_disk and os.path.isfile(self.top / path)

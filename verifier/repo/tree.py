@@ -1,0 +1,93 @@
+"""Which files there are now: a commit, with the working tree's changes laid over it."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import stat
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from verifier.identity import stable_id
+from verifier.model import RepositoryError
+from verifier.repo.blobs import MAX_FILE_BYTES, Blobs
+from verifier.repo.filetypes import DEPENDENCY_FOLDERS
+from verifier.repo.git import Git, decode_path
+
+MAX_FILES_WITHOUT_GIT = 200_000
+OPAQUE = "-"  # in place of a blob id: the path exists, but its content is not ours to read
+
+
+@dataclass(slots=True)
+class Tree:
+    files: dict[str, str] = field(default_factory=dict)  # path -> blob id
+    portals: set[str] = field(default_factory=set)  # submodules and symlinks
+    uncommitted: list[tuple[str, str, str]] = field(default_factory=list)  # path, old, new
+
+
+def committed_tree(git: Git, commit: str) -> Tree:
+    tree = Tree()
+    for entry in decode_path(git.output("ls-tree", "-rz", "--full-tree", commit)).split("\0")[:-1]:
+        facts, _, path = entry.partition("\t")
+        if facts.startswith("100"):
+            tree.files[path] = facts[12:]
+        else:
+            tree.files[path] = OPAQUE
+            tree.portals.add(path)
+    return tree
+
+
+def changed_paths(git: Git) -> list[str]:
+    listing = git.output(
+        "status", "--porcelain", "-z", "--no-renames", "-uall", "--ignore-submodules=all"
+    )
+    return [entry[3:].rstrip("/") for entry in decode_path(listing).split("\0")[:-1]]
+
+
+def walk_folder(top: Path) -> Iterator[str]:
+    count = 0
+    for folder, subfolders, names in os.walk(top):
+        closed = [n for n in subfolders if os.path.islink(os.path.join(folder, n))]
+        subfolders[:] = [n for n in subfolders if n not in DEPENDENCY_FOLDERS and n != ".git"]
+        count += len(names)
+        if count > MAX_FILES_WITHOUT_GIT:
+            raise RepositoryError(f"{top} is no git repository and has over {count} files")
+        base = Path(folder).relative_to(top)
+        yield from ((base / name).as_posix() for name in names + closed)
+
+
+def lay_over(tree: Tree, top: Path, paths: list[str], blobs: Blobs) -> None:
+    """Bring the given paths up to what is on disk."""
+    for path in sorted(set(paths)):
+        old, new = tree.files.get(path, ""), _identify(top, path)
+        if new == OPAQUE and not (top / path).is_symlink() and (top / path).is_dir():
+            # A folder where a file was, unless it is a repository of its own.
+            new = OPAQUE if (top / path / ".git").exists() else ""
+        if new == OPAQUE:
+            tree.portals.add(path)
+        elif new:
+            blobs.on_disk[new] = top / path
+        if new:
+            tree.files[path] = new
+        else:
+            tree.files.pop(path, None)
+        tree.uncommitted.append((path, old, new))
+
+
+def _identify(top: Path, path: str) -> str:
+    """An id for a file's content; empty when there is no such file."""
+    file = top / path
+    try:
+        status = file.lstat()
+        if os.path.realpath(file.parent) != str(file.parent):
+            return ""  # a folder above it has become a symlink
+        if not stat.S_ISREG(status.st_mode):
+            return OPAQUE
+        if status.st_size > MAX_FILE_BYTES:
+            return "w" + stable_id(path, status.st_size, status.st_mtime_ns)
+        return "w" + hashlib.sha256(file.read_bytes()).hexdigest()[:40]
+    except (FileNotFoundError, NotADirectoryError):
+        return ""
+    except OSError:
+        return OPAQUE

@@ -76,7 +76,7 @@ class Collector:
         )
 
     def is_shipped(self, path: Path) -> bool:
-        """Whether the repository brought this file, or a link on the way to it, and not the user."""
+        """Whether the repository brought this file, or a link on the way to it."""
         if not self.is_inside(path):
             return False
         if self.files is None:

@@ -50,7 +50,7 @@ def _add_named(collector: Collector) -> list[str]:
 
 
 def _from_root(path: Path, project: Project) -> Path:
-    """The path by way of the root's real name, with links inside the repository still unfollowed."""
+    """The path by way of the root's real name, with links inside the root unfollowed."""
     for folder in reversed((path, *path.parents)):
         if project.root and real_path(folder) == project.root:
             return project.root / path.relative_to(folder)

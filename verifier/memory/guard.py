@@ -63,7 +63,8 @@ def _note_folders(settings: Settings, projects: Sequence[Project]) -> Iterator[P
     auto = AutoMemory(settings.path_map)
     yield from auto.folders
     yield from gemini_folders(settings.path_map)
-    named = [path for entry in (*projects, *settings.projects) for path in entry.memory]
+    named = [path for project in projects for path in project.memory]
+    named += [path for entry in settings.projects for path in entry.memory]
     yield from filter(os.path.isdir, named)
     yield gitdirs.home() / ".openclaw" / "workspace"
     for root in (None, *(project.root for project in projects if project.root)):

@@ -1,0 +1,37 @@
+"""`past-lifespan`: notes that are due for a re-read."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from datetime import datetime
+
+from verifier.health.survey import Finding, Survey, counted, type_of
+from verifier.model import Note, Role
+
+
+def find(survey: Survey) -> Iterator[Finding]:
+    for note in survey.notes:
+        written = survey.written(note)
+        since = max(written, survey.recall.confirmed.get(note.file, written))
+        when = f"{'last edited' if since == written else 'confirmed'} on {since:%Y-%m-%d}"
+        reason = _left_behind if note.role is Role.HANDOFF else _expired
+        if message := reason(note, since, survey):
+            yield Finding(note, "past-lifespan", 1, f"{when}; {message}")
+
+
+def _expired(note: Note, since: datetime, survey: Survey) -> str | None:
+    kind = type_of(note) or ("untyped" if note.role is Role.NOTE and note.folder else None)
+    days = survey.settings.lifespan_days.get(kind or "", 0)
+    if days and (survey.now - since).days > days:
+        return f"{kind} notes are due for a re-read after {counted(days, 'day')}"
+    return None
+
+
+def _left_behind(note: Note, since: datetime, survey: Survey) -> str | None:
+    """A handoff stays good for as long as nobody works on."""
+    days = survey.settings.lifespan_days.get("handoff", 0)
+    if survey.history is None or not days or (survey.now - since).days <= days:
+        return None
+    committed = survey.history.last_changed(note.file) or since  # its own commit does not count
+    commits = survey.history.commits_after(max(since, committed))
+    return f"{counted(commits, 'commit')} came after this handoff" if commits else None

@@ -1,0 +1,112 @@
+"""`bad-frontmatter` and `missing-why`: the form that helps an agent choose and weigh a note."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from verifier.health.survey import NOTE_TYPES, Finding, Survey, body_of
+from verifier.memory import frontmatter
+from verifier.model import Note, Role
+
+_FILLER = frozenset(
+    [
+        "a",
+        "about",
+        "an",
+        "and",
+        "context",
+        "description",
+        "details",
+        "feedback",
+        "file",
+        "for",
+        "general",
+        "here",
+        "important",
+        "info",
+        "information",
+        "memory",
+        "memories",
+        "misc",
+        "miscellaneous",
+        "my",
+        "n",
+        "na",
+        "none",
+        "note",
+        "notes",
+        "of",
+        "on",
+        "other",
+        "project",
+        "reference",
+        "related",
+        "some",
+        "stuff",
+        "tbd",
+        "the",
+        "things",
+        "this",
+        "todo",
+        "update",
+        "updates",
+        "useful",
+        "user",
+        "various",
+    ]
+)
+_WHY_WORDS = (
+    r"why|reasons?|rationale|motivation|root cause|warum|grund|pourquoi|raison|por ?qu[eéê]|motivo"
+    r"|razón|почему|为什么|為什麼|原因|理由|なぜ|왜|이유"
+)
+# As a label or heading, or in the flow of a sentence.
+_WHY = re.compile(
+    rf"(?:^|\*\*|__)[#>* _¿-]{{0,8}}(?:{_WHY_WORDS})(?![a-z])|(?:{_WHY_WORDS}) ?[:：]"
+    r"|\b(?:because|porque|parce que|weil)\b|因为|때문",
+    re.MULTILINE,
+)
+
+
+def find(survey: Survey) -> Iterator[Finding]:
+    types = (*NOTE_TYPES, *survey.settings.lifespan_days)
+    for members in survey.folders.values():
+        notes = [note for note in members if note.role is Role.NOTE and note.text.strip()]
+        notes = [note for note in notes if note.path.stem.lower() not in ("readme", "index")]
+        # Other tools' frontmatter (title, tags) promises no type and no description.
+        described = sum(
+            1 for note in notes if note.frontmatter.type or note.frontmatter.description
+        )
+        is_custom = described * 2 >= len(notes)
+        for note in notes:
+            if faults := list(_faults(note, types, is_custom)):
+                message = "; ".join(fault for _, fault in faults)
+                yield Finding(note, "bad-frontmatter", faults[0][0], message)
+    for note in survey.notes:
+        kind = note.frontmatter.type
+        if note.role is Role.NOTE and kind in ("feedback", "project") and not _says_why(note):
+            message = f'a {kind} note without a "Why", so nobody can tell when it stops applying'
+            yield Finding(note, "missing-why", note.frontmatter.end_line, message)
+
+
+def _faults(note: Note, types: tuple[str, ...], expected: bool) -> Iterator[tuple[int, str]]:
+    head = note.frontmatter
+    if head.error:
+        yield 1, f"the frontmatter is not valid YAML: {head.error}"
+    if not expected:
+        return
+    if not head.present:
+        yield 1, "has no frontmatter, unlike the notes beside it"
+        return
+    if head.type and head.type not in types:
+        line = frontmatter.fields(note.text)["type"].lines[0]
+        yield line, f'the type "{head.type[:40]}" is none of {", ".join(NOTE_TYPES)}'
+    if not head.description:
+        yield 1, "has no description, by which an agent picks the notes to read"
+    elif set(re.findall(r"\w+", head.description.lower())) <= _FILLER:
+        message = f'the description "{head.description[:60]}" does not say what the note is about'
+        yield head.description_lines[0], message
+
+
+def _says_why(note: Note) -> bool:
+    return _WHY.search(body_of(note).lower()) is not None

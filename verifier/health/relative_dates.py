@@ -1,0 +1,135 @@
+"""`relative-date`: words for a day that only the day of writing explains."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from datetime import date, datetime, timedelta
+
+from verifier.health.survey import Finding, Survey
+from verifier.identity import line_key
+from verifier.memory.prose import prose_lines, without_code
+from verifier.model import Note, Role
+
+_MAX_PER_NOTE = 5
+_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+_NUMBERS = {"a": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6}
+_STEPS = {"last": -1, "this": 0, "next": 1}
+
+# phrase -> (how many, of what). "Today" alone nearly always means "at present".
+_FIXED = {
+    phrase: meaning
+    for meaning, phrases in {
+        (-1, "day"): "yesterday,last night,昨天,어제,gestern,ayer,ontem",
+        (0, "day"): "tonight,earlier today,later today,this morning,this afternoon",
+        (1, "day"): "tomorrow,明天,내일,demain,amanhã",
+        (-1, "week"): "先週,지난주,letzte woche,semaine dernière,semana pasada,semana passada",
+        (1, "week"): "下周,来週,다음 주,nächste woche,semaine prochaine,próxima semana",
+        (1, "month"): "下个月,来月,다음 달,nächsten monat,mois prochain,próximo mes,próximo mês",
+    }.items()
+    for phrase in phrases.split(",")
+}
+_DAY = "|".join(_WEEKDAYS)
+_COUNT = rf"\d{{1,2}}|{'|'.join(_NUMBERS)}"
+_PHRASE = re.compile(
+    rf"(?<![a-z0-9_/.-])(?:(?P<fixed>{'|'.join(_FIXED)})"
+    rf"|(?<!the )(?P<step>last|this|next) (?P<unit>week|month|quarter|year|{_DAY})"
+    rf"|(?P<ago>{_COUNT}) (?P<ago_unit>day|week|month)s? ago"
+    rf"|(?P<weekday>{_DAY}))(?![a-z0-9_/-]|\.\w)"
+)
+# Plain searches are many times faster than the pattern, and most lines have none of these.
+_HINTS = ("day", " week", " month", " quarter", " year", " ago", *_FIXED)
+_ABSOLUTE = re.compile(
+    r"\d{4}[-/.年]\d\d?|\d\d?月\d|\b\d\d?/\d\d?\b|\bq[1-4]\b"
+    r"|\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.? \d"
+    r"|\d (?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
+)
+_RECURRING = re.compile(
+    r"\b(?:every|each|daily|weekly|monthly|nightly|cron|always|never|if|when|whenever|e\.g"
+    r"|vs|runs|starts on|week starts?)\b|每"
+)
+_QUOTED = re.compile(r'"[^"]*"|“[^“”]*”|「[^「」]*」|(?<!\w)\'[^\']*\'(?!\w)')
+_ONE_DAY = re.compile(r"\b(?:by|until|till|before|after|since|due|for|from|on|is|begins|starts) $")
+_PAST = re.compile(r"\b(?:since|was|were|had|did|broke|went|[a-z]{3,}ed)\b")
+_AHEAD = re.compile(r"\b(?:by|until|till|due|will|is|are|planned|scheduled)\b")
+
+
+def find(survey: Survey) -> Iterator[Finding]:
+    for note in survey.notes:
+        if note.role in (Role.NOTE, Role.INDEX, Role.HANDOFF) and _has_hint(note.text.lower()):
+            for _, finding in zip(range(_MAX_PER_NOTE), _in_note(note, survey), strict=False):
+                yield finding
+
+
+def _has_hint(lowered: str) -> bool:
+    return any(hint in lowered for hint in _HINTS)
+
+
+def _in_note(note: Note, survey: Survey) -> Iterator[Finding]:
+    saved = note.text.split("\n")
+    description = [(n, saved[n - 1].replace('"', "")) for n in note.frontmatter.description_lines]
+    dated_level = 0  # of the heading that gives its section a date
+    for number, line in (*description, *prose_lines(note)):
+        lowered = line.lower().replace("\u00a0", " ")
+        level = len(line) - len(line.lstrip("#"))
+        if level and (not dated_level or level <= dated_level):
+            dated_level = level if _ABSOLUTE.search(lowered) else 0
+        if dated_level or not _has_hint(lowered):
+            continue
+        if match := _first_phrase(lowered):
+            day = _written(note, number, saved[number - 1], survey).date()
+            phrase = match[0].title() if match["weekday"] else match[0]
+            message = f'"{phrase}" means {_resolve(match, day)}, if written on {day}'
+            yield Finding(note, "relative-date", number, message, line_key(line))
+
+
+def _first_phrase(line: str) -> re.Match[str] | None:
+    text = _QUOTED.sub('"…"', without_code(line))
+    matches = list(_PHRASE.finditer(text))
+    # Several on a line are a list of choices or a timetable.
+    if not 1 <= len(matches) <= 2 or _ABSOLUTE.search(text) or _RECURRING.search(text):
+        return None
+    for match in matches:
+        before = text[max(0, match.start() - 12) : match.start()]
+        if not match["weekday"] or (len(matches) == 1 and _ONE_DAY.search(before)):
+            return match
+    return None
+
+
+def _written(note: Note, number: int, line: str, survey: Survey) -> datetime:
+    report = survey.reports.get(note.file)
+    dates = [survey.written(note)]
+    dates += [r.written.date for r in (report.results if report else ()) if r.claim.line == number]
+    seen = survey.recall.lines_seen.get(note.file, {}).get(line_key(line))
+    return max(min(*dates, seen or dates[0]), datetime(1970, 1, 1, tzinfo=dates[0].tzinfo))
+
+
+def _resolve(match: re.Match[str], day: date) -> str:
+    if match["fixed"]:
+        count, unit = _FIXED[match["fixed"]]
+    elif match["ago"]:
+        count, unit = -(_NUMBERS.get(match["ago"]) or int(match["ago"])), match["ago_unit"]
+    elif match["step"]:
+        count, unit = _STEPS[match["step"]], match["unit"]
+    else:
+        is_past = _PAST.search(match.string) and not _AHEAD.search(match.string)
+        count, unit = -1 if is_past else 1, match["weekday"]
+    return _shifted(day, count, unit)
+
+
+def _shifted(day: date, count: int, unit: str) -> str:
+    months = day.year * 12 + day.month - 1
+    if unit == "day":
+        return str(day + timedelta(count))
+    if unit == "week":
+        return f"the week of {day + timedelta(7 * count - day.weekday())}"
+    if unit == "month":
+        year, month = divmod(months + count, 12)
+        return f"{year}-{month + 1:02}"
+    if unit == "quarter":
+        year, quarter = divmod(months // 3 + count, 4)
+        return f"Q{quarter + 1} {year}"
+    if unit == "year":
+        return str(day.year + count)
+    ahead = (_WEEKDAYS.index(unit) - day.weekday()) % 7
+    return str(day + timedelta(ahead - 7 if count < 0 else ahead or 7 * count))

@@ -1,0 +1,130 @@
+"""The latest result for each note. A run replaces only what it really checked."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from typing import TypedDict
+
+import msgspec
+
+from verifier.audit.entries import CheckedNote, ClaimEntry
+from verifier.audit.files import to_json
+from verifier.audit.store import Store
+
+# Reasons that say "this run did not look", as opposed to "it looked and could not tell".
+NOT_LOOKED = frozenset({"offline", "no-host-checks"})
+
+
+class Sighting(TypedDict):
+    """When a note and its claims were seen. It stands still while nothing changes."""
+
+    discovered: bool  # False for a note that only --memory names
+    checked_at: str | None  # None: in the last run
+    first_seen: dict[str, str]  # by claim id
+    last_held: dict[str, str]  # by claim id, for those that were fresh once and are not now
+
+
+@dataclass(frozen=True, slots=True)
+class Scope:
+    """What a run set out to check."""
+
+    discovery: bool  # it looked for notes, rather than being given some
+    complete: bool  # and it read all that it found
+    is_deleted: Callable[[CheckedNote], bool]
+
+
+@dataclass(frozen=True, slots=True)
+class Snapshot:
+    notes: list[CheckedNote]
+    sightings: dict[str, Sighting]
+    deleted: Collection[str] = ()  # files that this run found to be gone
+
+
+def load_snapshot(store: Store) -> Snapshot:
+    return Snapshot(list(store.items("notes").values()), store.items("sightings"))
+
+
+def update_snapshot(
+    store: Store, checked: Sequence[CheckedNote], scope: Scope, at: str
+) -> Snapshot:
+    last_run = store.last_run()
+    previous_at = last_run["at"] if last_run else at
+    rows = store.raw_items("notes")
+    sightings: dict[str, Sighting] = store.items("sightings")
+    notes, deleted = [], set()
+
+    for note in checked:
+        file = note["file"]
+        row, before = rows.pop(file, None), sightings.get(file)
+        if before is None or row != to_json(note):
+            earlier: list[ClaimEntry] = msgspec.json.decode(row)["claims"] if row else []
+            earlier_at = (before and before["checked_at"]) or previous_at
+            note = _with_earlier_answers(note, earlier, earlier_at)
+            store.put("notes", file, note)
+            after = _sighting(note, before, earlier, earlier_at, at)
+        else:
+            after = {**before, "checked_at": None}
+        after["discovered"] |= scope.discovery
+        if after != before:
+            store.put("sightings", file, after)
+        sightings[file] = after
+        notes.append(note)
+
+    for file, row in rows.items():
+        note, sighting = msgspec.json.decode(row), sightings[file]
+        if scope.is_deleted(note):
+            deleted.add(file)
+        if file in deleted or (scope.discovery and scope.complete and sighting["discovered"]):
+            forget_note(store, file)
+            continue
+        if sighting["checked_at"] is None:
+            sighting["checked_at"] = previous_at
+            store.put("sightings", file, sighting)
+        notes.append(note)
+    return Snapshot(notes, sightings, deleted)
+
+
+def forget_note(store: Store, file: str) -> None:
+    """Its lines and confirmation stay: a note comes back with its branch."""
+    store.delete("notes", file)
+    store.delete("sightings", file)
+
+
+def _with_earlier_answers(
+    note: CheckedNote, earlier: list[ClaimEntry], earlier_at: str
+) -> CheckedNote:
+    answers = {old["id"]: old for old in earlier if old["verdict"] != "unknown"}
+    claims = list(note["claims"])
+    for index, claim in enumerate(claims):
+        if claim["reason"] in NOT_LOOKED and (old := answers.get(claim["id"])):
+            detail = old["detail"].copy()
+            detail["sentence"] = claim["detail"]["sentence"]
+            detail["reused_from"] = detail["reused_from"] or earlier_at
+            claims[index] = {
+                **old,
+                "line": claim["line"],
+                "column": claim["column"],
+                "detail": detail,
+            }
+    return {**note, "claims": claims}
+
+
+def _sighting(
+    note: CheckedNote, before: Sighting | None, earlier: list[ClaimEntry], earlier_at: str, at: str
+) -> Sighting:
+    first_seen = before["first_seen"] if before else {}
+    held = dict(before["last_held"]) if before else {}
+    for old in earlier:
+        if old["verdict"] == "fresh":
+            held[old["id"]] = old["detail"]["reused_from"] or earlier_at
+    return {
+        "discovered": before["discovered"] if before else False,
+        "checked_at": None,
+        "first_seen": {c["id"]: first_seen.get(c["id"], at) for c in note["claims"]},
+        "last_held": {
+            c["id"]: held[c["id"]]
+            for c in note["claims"]
+            if c["verdict"] != "fresh" and c["id"] in held
+        },
+    }

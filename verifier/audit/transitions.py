@@ -1,0 +1,197 @@
+"""Decides what a run adds to the audit log: each change once, and no flapping."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from pathlib import PurePath
+from typing import TypedDict
+
+from verifier.audit.entries import Action, Change, CheckedNote, ClaimEntry, LastRun, change
+from verifier.audit.store import Store
+from verifier.identity import stable_id
+
+
+class Finding(TypedDict):
+    """A claim that the log calls stale and has not yet called resolved."""
+
+    logged_id: str  # a claim's id changes with its line; the log keeps the first
+    file: str
+    line: int
+    text: str
+    branch: str | None
+
+
+class _Branches(TypedDict):
+    home: str | None  # the last branch that stayed checked out for the grace period
+    current: str | None
+    since: str
+
+
+@dataclass(frozen=True, slots=True)
+class Pass:
+    """One run, as far as the log cares."""
+
+    run: LastRun
+    notes: Sequence[CheckedNote]
+    deleted: Collection[str]
+    dismissed: Collection[str]
+    scheduled: bool
+    grace: timedelta
+
+    def has_lasted(self, since: str) -> bool:
+        elapsed = datetime.fromisoformat(self.run["at"]) - datetime.fromisoformat(since)
+        return elapsed >= self.grace
+
+
+def finding_changes(store: Store, this: Pass) -> list[Change]:
+    claims = {claim["id"]: claim for note in this.notes for claim in note["claims"]}
+    checked = {note["file"] for note in this.notes}
+    findings: dict[str, Finding] = store.items("findings")
+    unlogged = [
+        claim
+        for id, claim in claims.items()
+        if claim["verdict"] == "stale" and id not in findings and id not in this.dismissed
+    ]
+    unlogged = _follow_edited_lines(store, findings, claims, unlogged)
+    branches = _track_branch(store, this)
+    changes = []
+
+    visiting = this.run["ref"] is None and branches["home"] != branches["current"]
+    lasting = _lasting(store, this, unlogged, checked)
+    for claim in unlogged if not this.scheduled else [] if visiting else lasting:
+        finding: Finding = {
+            "logged_id": claim["id"],
+            "file": claim["file"],
+            "line": claim["line"],
+            "text": claim["text"],
+            "branch": this.run["branch"],
+        }
+        store.put("findings", claim["id"], finding)
+        entry = _about(finding, "stale", this.run, claim["message"])
+        changes.append(entry | {"broke_at": claim["broke_at"]})
+
+    settled = this.has_lasted(branches["since"])
+    for id, finding in findings.items():
+        today = claims.get(id)
+        why = _resolution(finding, today, checked, this.deleted)
+        # Another branch has other code and other tracked notes. It is believed once it has lasted.
+        edited_outside = today is None and PurePath(finding["file"]).is_absolute()
+        if why and (finding["branch"] == this.run["branch"] or settled or edited_outside):
+            finding["line"] = today["line"] if today else finding["line"]
+            store.delete("findings", id)
+            changes.append(_about(finding, "resolved", this.run, why))
+    return changes
+
+
+def _resolution(
+    finding: Finding, today: ClaimEntry | None, checked: Collection[str], deleted: Collection[str]
+) -> str | None:
+    """Unknown and suspect resolve nothing."""
+    if finding["file"] in deleted:
+        return "the note was deleted"
+    if finding["file"] not in checked:
+        return None
+    if today is None:
+        return "no longer in the note"
+    if today["verdict"] == "fresh":
+        return f"holds again: {today['message']}"
+    if today["verdict"] == "ignored":
+        return f"no longer a claim about the present: {today['message']}"
+    return None
+
+
+def _follow_edited_lines(
+    store: Store,
+    findings: dict[str, Finding],
+    claims: dict[str, ClaimEntry],
+    unlogged: list[ClaimEntry],
+) -> list[ClaimEntry]:
+    """A reworded line that still names the same thing is the same finding. Returns the rest."""
+    vanished: dict[tuple[str, str], list[str]] = {}
+    for id, finding in findings.items():
+        if id not in claims:
+            vanished.setdefault((finding["file"], finding["text"]), []).append(id)
+    if not vanished:
+        return unlogged
+    for claim in claims.values():
+        ids = vanished.get((claim["file"], claim["text"]))
+        if ids and claim["id"] not in findings and claim["verdict"] not in ("fresh", "ignored"):
+            old_id = ids.pop(0)
+            findings[claim["id"]] = findings.pop(old_id)
+            store.delete("findings", old_id)
+            store.put("findings", claim["id"], findings[claim["id"]])
+    return [claim for claim in unlogged if claim["id"] not in findings]
+
+
+def _track_branch(store: Store, this: Pass) -> _Branches:
+    branch, at = this.run["branch"], this.run["at"]
+    first: _Branches = {"home": branch, "current": branch, "since": at}
+    branches: _Branches = store.get("facts", "branches", first)
+    if branches["current"] != branch:
+        branches["current"], branches["since"] = branch, at
+    if this.has_lasted(branches["since"]):
+        branches["home"] = branch
+    store.put("facts", "branches", branches)
+    return branches
+
+
+def _lasting(
+    store: Store, this: Pass, unlogged: Sequence[ClaimEntry], checked: Collection[str]
+) -> list[ClaimEntry]:
+    """The committed breaks, and the uncommitted ones that were first seen a grace period ago."""
+    before: dict[str, list[str]] = store.get("facts", "uncommitted", {})  # id -> [file, since]
+    waiting = {id: entry for id, entry in before.items() if entry[0] not in checked}
+    lasting = []
+    for claim in unlogged:
+        entry = before.get(claim["id"], [claim["file"], this.run["at"]])
+        if claim["detail"]["uncommitted"] and not this.has_lasted(entry[1]):
+            waiting[claim["id"]] = entry
+        else:
+            lasting.append(claim)
+    store.put("facts", "uncommitted", waiting)
+    return lasting
+
+
+def failure_changes(store: Store, run: LastRun, settles: Collection[str] | None) -> list[Change]:
+    """Log a failure once and its end once. `settles` limits the run's say to those files."""
+    open_failures: dict[str, Change] = store.get("facts", "failures", {})
+    errors = {stable_id(e["project"], e["file"] or "", e["message"]): e for e in run["errors"]}
+    changes = []
+    for id, failure in list(open_failures.items()):
+        if id not in errors and (settles is None or failure["file"] in settles):
+            del open_failures[id]
+            message = f"no longer fails ({failure['message']})"
+            changes.append(change("recovered", run, message, id=id, file=failure["file"]))
+    for id, error in errors.items():
+        if id not in open_failures:
+            open_failures[id] = change("failed", run, error["message"], id=id, file=error["file"])
+            changes.append(open_failures[id])
+    store.put("facts", "failures", open_failures)
+    return changes
+
+
+def close_findings(
+    store: Store, run: LastRun, action: Action, claims: Iterable[tuple[ClaimEntry, str]]
+) -> Iterator[Change]:
+    """A person dealt with these claims, each as its message says."""
+    for claim, message in claims:
+        finding: Finding | None = store.get("findings", claim["id"])
+        store.delete("findings", claim["id"])
+        id = finding["logged_id"] if finding else claim["id"]
+        yield change(
+            action, run, message, id=id, file=claim["file"], line=claim["line"], text=claim["text"]
+        )
+
+
+def _about(finding: Finding, action: Action, run: LastRun, message: str) -> Change:
+    return change(
+        action,
+        run,
+        message,
+        id=finding["logged_id"],
+        file=finding["file"],
+        line=finding["line"],
+        text=finding["text"],
+    )

@@ -1,0 +1,103 @@
+"""`verify-memory dismiss`."""
+
+from __future__ import annotations
+
+import argparse
+from datetime import date
+from typing import TYPE_CHECKING
+
+from verifier.cli import options
+
+if TYPE_CHECKING:
+    from verifier.audit.entries import Dismissal
+    from verifier.report.document import Document
+
+_MOST_ECHOED = 10
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("ids", nargs="*", metavar="ID", help="a claim or problem; a prefix will do")
+    parser.add_argument("--reason", metavar="TEXT", help="why, for the audit log")
+    parser.add_argument(
+        "--until", type=options.day, metavar="DATE", help="the day on which it comes back"
+    )
+    action = parser.add_mutually_exclusive_group()
+    action.add_argument("--list", action="store_true", help="list the dismissals in force")
+    action.add_argument("--undo", action="store_true", help="undo the dismissal of each ID")
+    options.add_scope(
+        parser,
+        all_help="without an ID: every finding of this project, as a baseline (of every project,"
+        " outside any). With an ID or --list: look in every project",
+    )
+    options.add_checking(parser, listed=False)
+
+
+def run(args: argparse.Namespace) -> int:
+    from verifier.model import UsageError
+    from verifier.report.words import plural
+    from verifier.run import decisions, lookup
+    from verifier.run.recorded import last_result
+
+    everything = bool(args.all and not args.ids and not args.list)
+    if not (args.ids or args.list or everything):
+        raise UsageError("name an ID, or use --all for every finding or --list for the dismissals")
+    if (args.list or args.undo) and (args.reason or args.until):
+        raise UsageError("--reason and --until do not go with --list or --undo")
+    if args.list and args.ids:
+        raise UsageError("--list takes no ID")
+    if args.until and args.until <= date.today():
+        raise UsageError(f"--until {args.until} is not in the future")
+    settings = options.load_settings(args, all=args.all and not everything)
+    document = last_result(settings)
+
+    if args.list:
+        listed = decisions.dismissals(document)
+        print(*(_line(d, document) for d in listed) if listed else ["No dismissals."], sep="\n")
+        return 0
+    if args.undo:
+        in_force = {d["id"]: d for d in decisions.dismissals(document)}
+        ids = {lookup.whole_id(prefix, in_force, "dismissal") for prefix in args.ids}
+        done = [d for id, d in in_force.items() if everything or id in ids]
+        decisions.restore(settings, document, done)
+    else:
+        ids = _baseline(document) if everything else _named(args.ids, document)
+        done = decisions.dismiss(settings, document, ids, args.reason, args.until)
+    print(f"{'Restored' if args.undo else 'Dismissed'} {plural(len(done), 'finding')}.")
+    if len(done) <= _MOST_ECHOED:
+        for dismissal in done:
+            print(f"  {_line(dismissal, document, terms=not args.undo)}")
+    return 0
+
+
+def _baseline(document: Document) -> set[str]:
+    claims = {c["id"] for c in document["claims"] if c["verdict"] in ("stale", "suspect")}
+    return claims | {problem["id"] for note in document["notes"] for problem in note["problems"]}
+
+
+def _named(prefixes: list[str], document: Document) -> set[str]:
+    from verifier.model import UsageError
+    from verifier.run import lookup
+
+    known = lookup.every_id(document)
+    ids = {lookup.whole_id(prefix, known) for prefix in prefixes}
+    for claim in document["claims"]:
+        harmless = claim["verdict"] in ("fresh", "ignored") and claim["reason"] != "dismissed"
+        if harmless and claim["id"] in ids:
+            raise UsageError(
+                f"{claim['id']} ({claim['text']}) is {claim['verdict']}: there is nothing to dismiss"
+            )
+    return ids
+
+
+def _line(dismissal: Dismissal, document: Document, *, terms: bool = True) -> str:
+    from verifier.report.document import dismissal_words
+    from verifier.report.escape import plain
+    from verifier.report.words import short_path
+
+    parts = [dismissal["id"], f"{short_path(dismissal['file'])}:{dismissal['line']}"]
+    if len(document["projects"]) > 1:
+        parts.insert(1, short_path(dismissal["project"]))
+    parts.append(dismissal["text"])
+    if terms:
+        parts.append(f"{dismissal['at'][:10]} {dismissal_words(dismissal)}")
+    return plain("  ".join(parts))

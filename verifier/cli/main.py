@@ -1,0 +1,125 @@
+"""The `verify-memory` command. Only the chosen subcommand is imported."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+TYPE_CHECKING = False  # the hook runs on every read, and importing `typing` takes milliseconds
+if TYPE_CHECKING:
+    from argparse import ArgumentParser
+    from collections.abc import Collection, Sequence
+
+PROGRAM = "verify-memory"
+
+# Each is a module of this package, with `add_arguments(parser)` and `run(args) -> int`.
+COMMANDS = {
+    "now": "check the notes and write the audit log",
+    "demo": "check a sample project, built in a temporary folder",
+    "report": "print the last result without checking again",
+    "explain": "show how a claim was read and why its verdict follows",
+    "review": "go through the findings one at a time, worst first",
+    "fix": "rewrite stale references that have one certain successor",
+    "dismiss": "set a finding aside, list dismissals or undo one",
+    "confirm": "record that you re-read a note",
+    "status": "show each project's last run, counts and next run",
+    "log": "show what became stale and what was resolved, and when",
+    "daemon": "keep checking on a schedule",
+    "install": "set up a schedule, or the Claude Code hook",
+    "uninstall": "remove what `install` added",
+    "hook": "check the note that Claude Code has just read (see `install hook`)",
+    "completion": "print a shell completion script",
+}
+
+_EPILOG = f"""\
+Start with `{PROGRAM} now` inside a project. `{PROGRAM} COMMAND --help` lists options.
+
+exit codes:
+  0  checked, nothing stale
+  1  checked, something stale
+  2  wrong usage or configuration, or no notes found
+  3  something could not be checked; the rest is still reported"""
+
+
+def build_parser(commands: Collection[str] = COMMANDS) -> ArgumentParser:
+    """Every command is listed; those in `commands` get their options."""
+    import argparse
+    from importlib import import_module
+
+    from verifier.version import __version__
+
+    parser = argparse.ArgumentParser(
+        prog=PROGRAM,
+        description="Finds the claims in a coding agent's Markdown memory that no longer hold.",
+        epilog=_EPILOG,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    parser.add_argument("--version", action="version", version=f"{PROGRAM} {__version__}")
+    choices = parser.add_subparsers(dest="command", metavar="COMMAND", title="commands")
+    for name, summary in COMMANDS.items():
+        description = f"{summary[0].upper()}{summary[1:]}."
+        child = choices.add_parser(name, help=summary, description=description, allow_abbrev=False)
+        if name in commands:
+            module = import_module(f"verifier.cli.{name}")
+            module.add_arguments(child)
+            child.set_defaults(run=module.run)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = list(sys.argv[1:] if argv is None else argv)
+    if arguments == ["hook"]:
+        from verifier.cli import hook
+
+        return hook.main() or 0
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        code = _dispatch(arguments)
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:  # `| head`
+        _discard_output()
+        return 141
+    except Exception as error:
+        if os.environ.get("VERIFY_MEMORY_DEBUG"):
+            raise
+        return _fail(error)
+    return code
+
+
+def _dispatch(arguments: list[str]) -> int:
+    parser = build_parser(arguments[:1])
+    args = parser.parse_args(arguments)
+    if args.command is None:
+        parser.print_help(sys.stderr)
+        return 2
+    return int(args.run(args))
+
+
+def _fail(error: Exception) -> int:
+    from verifier.audit.errors import RecordError
+    from verifier.masking import mask
+    from verifier.model import NoteRefusedError, RepositoryError, UsageError
+    from verifier.report.escape import plain
+
+    message = str(error)
+    if not isinstance(
+        error, UsageError | RecordError | RepositoryError | NoteRefusedError | OSError
+    ):
+        message = f"internal error ({error!r}); VERIFY_MEMORY_DEBUG=1 shows where"
+    lines = "\n".join(map(plain, mask(message).split("\n")))
+    print(f"{PROGRAM}: {lines}", file=sys.stderr)
+    try:
+        sys.stdout.flush()
+    except OSError:
+        _discard_output()
+    return 2 if isinstance(error, UsageError) else 3
+
+
+def _discard_output() -> None:
+    """Else Python would try to flush it again on the way out."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

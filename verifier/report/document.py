@@ -1,0 +1,285 @@
+"""The result of a check: what every format renders and what `--format json` prints."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, TypedDict, cast
+
+from verifier.audit.entries import (
+    BrokeAt,
+    Change,
+    CheckedNote,
+    ClaimEntry,
+    Counts,
+    Dismissal,
+    ErrorEntry,
+    LastRun,
+    ProblemEntry,
+    PublicClaim,
+    TrendPoint,
+    stamp,
+)
+
+__all__ = [
+    "BrokeAt",
+    "Change",
+    "ClaimEntry",
+    "Document",
+    "ErrorEntry",
+    "NoteEntry",
+    "ProblemEntry",
+    "ProjectEntry",
+    "PublicDocument",
+    "TrendPoint",
+    "claims_by_note",
+    "count",
+    "public",
+]
+
+SCHEMA = 1
+AGE_PROBLEMS = ("past-lifespan", "code-changed")  # they make a note suspect, until it is confirmed
+_FEWEST_STALE_TO_DELETE = 3
+
+
+class PublicProject(TypedDict):
+    repo: str
+    commit: str | None
+    dirty: bool
+    branch: str | None  # the ref, when one was checked
+    history_gap: str | None  # what missing history costs
+
+
+class ProjectDetail(TypedDict):
+    root: str | None  # None for user-level notes and orphaned memory
+    ref: str | None
+    folder: str | None  # its state folder; None when the run was not recorded
+    checked_at: str
+    trend: list[TrendPoint]  # oldest first: a point whenever a count moved
+
+
+class ProjectEntry(PublicProject):
+    detail: ProjectDetail
+
+
+class PublicNote(TypedDict):
+    project: str
+    file: str
+    type: str | None
+    age_days: int
+    freshness: str
+    problems: list[ProblemEntry]
+    advice: str | None  # proposes deleting the note, and says why
+
+
+class NoteDetail(TypedDict):
+    path: str  # absolute
+    digest: str  # SHA-256 of the bytes that were checked
+    written: str
+    confirmed: str | None
+    counts: Counts
+
+
+class NoteEntry(PublicNote):
+    detail: NoteDetail
+
+
+class PublicDocument(TypedDict):
+    schema: int
+    checked_at: str
+    projects: list[PublicProject]
+    errors: list[ErrorEntry]
+    notes: list[PublicNote]
+    claims: list[PublicClaim]
+
+
+class Document(TypedDict):
+    """Notes stand in review order, worst first, and claims in the order of their notes."""
+
+    schema: int
+    checked_at: str
+    projects: list[ProjectEntry]
+    errors: list[ErrorEntry]
+    notes: list[NoteEntry]
+    claims: list[ClaimEntry]
+
+
+@dataclass(frozen=True, slots=True)
+class Decisions:
+    """What people have said about a project's findings and notes."""
+
+    dismissals: Mapping[str, Dismissal]
+    confirmed: Mapping[str, datetime]
+
+
+def public(document: Document) -> PublicDocument:
+    def without_detail(entries: Iterable[Any]) -> list[Any]:
+        copies = [entry.copy() for entry in entries]
+        for copy in copies:
+            del copy["detail"]
+        return copies
+
+    return {
+        "schema": document["schema"],
+        "checked_at": document["checked_at"],
+        "projects": without_detail(document["projects"]),
+        "errors": document["errors"],
+        "notes": without_detail(document["notes"]),
+        "claims": without_detail(document["claims"]),
+    }
+
+
+def count(claims: Iterable[PublicClaim]) -> Counts:
+    counts = dict.fromkeys(Counts.__annotations__, 0)
+    for claim in claims:
+        counts[claim["verdict"]] += 1
+    return cast("Counts", counts)
+
+
+def total(notes: Iterable[NoteEntry]) -> Counts:
+    counts: Counter[str] = Counter(count(()))
+    for note in notes:
+        counts.update(note["detail"]["counts"])
+    return cast("Counts", dict(counts))
+
+
+def claims_by_note(document: Document) -> list[tuple[NoteEntry, list[ClaimEntry]]]:
+    """Every note with its claims, worst note first."""
+    groups: dict[tuple[str, str], list[ClaimEntry]] = {}
+    for claim in document["claims"]:
+        groups.setdefault((claim["project"], claim["file"]), []).append(claim)
+    return [(note, groups.get((note["project"], note["file"]), [])) for note in document["notes"]]
+
+
+def project_document(
+    run: LastRun, notes: Iterable[CheckedNote], decisions: Decisions, now: datetime
+) -> Document:
+    judged = sorted((_judge(note, decisions, now) for note in notes), key=_review_order)
+    project: ProjectEntry = {
+        "repo": run["project"],
+        "commit": run["commit"],
+        "dirty": run["dirty"],
+        "branch": run["branch"],
+        "history_gap": run["history_gap"],
+        "detail": {
+            "root": run["root"],
+            "ref": run["ref"],
+            "folder": None,
+            "checked_at": run["at"],
+            "trend": [],
+        },
+    }
+    return _document(run["at"], [project], run["errors"], judged)
+
+
+def merge(documents: list[Document], checked_at: str, errors: Iterable[ErrorEntry]) -> Document:
+    errors = [*(error for part in documents for error in part["errors"]), *errors]
+    if len(documents) == 1:
+        return {**documents[0], "checked_at": checked_at, "errors": errors}
+    projects = [project for part in documents for project in part["projects"]]
+    judged = [pair for part in documents for pair in claims_by_note(part)]
+    return _document(checked_at, projects, errors, sorted(judged, key=_review_order))
+
+
+def _document(
+    checked_at: str,
+    projects: list[ProjectEntry],
+    errors: list[ErrorEntry],
+    judged: list[tuple[NoteEntry, list[ClaimEntry]]],
+) -> Document:
+    return {
+        "schema": SCHEMA,
+        "checked_at": checked_at,
+        "projects": projects,
+        "errors": errors,
+        "notes": [note for note, _ in judged],
+        "claims": [claim for _, claims in judged for claim in claims],
+    }
+
+
+def _judge(
+    note: CheckedNote, decisions: Decisions, now: datetime
+) -> tuple[NoteEntry, list[ClaimEntry]]:
+    claims, problems, dismissals = note["claims"], note["problems"], decisions.dismissals
+    if dismissals:
+        claims = [
+            _dismissed(c, dismissals[c["id"]]) if c["id"] in dismissals else c for c in claims
+        ]
+        problems = [problem for problem in problems if problem["id"] not in dismissals]
+    counts = count(claims)
+    written = datetime.fromisoformat(note["written"])
+    confirmed = decisions.confirmed.get(note["file"])
+    entry: NoteEntry = {
+        "project": note["project"],
+        "file": note["file"],
+        "type": note["type"],
+        "age_days": max(0, (now - max(written, confirmed or written)).days),
+        "freshness": _freshness(counts, problems),
+        "problems": problems,
+        "advice": _advice(counts, claims),
+        "detail": {
+            "path": note["path"],
+            "digest": note["digest"],
+            "written": note["written"],
+            "confirmed": stamp(confirmed) if confirmed else None,
+            "counts": counts,
+        },
+    }
+    return entry, claims
+
+
+def _dismissed(claim: ClaimEntry, dismissal: Dismissal) -> ClaimEntry:
+    if claim["verdict"] in ("fresh", "ignored"):
+        return claim
+    message = f"{dismissal_words(dismissal)}; otherwise {claim['verdict']}: {claim['message']}"
+    return {
+        **claim,
+        "verdict": "ignored",
+        "reason": "dismissed",
+        "message": message,
+        "detail": {**claim["detail"], "replacement": None},
+    }
+
+
+def dismissal_words(dismissal: Dismissal) -> str:
+    until = f" until {dismissal['until']}" if dismissal["until"] else ""
+    reason = f" ({dismissal['reason']})" if dismissal["reason"] else ""
+    return f"dismissed{until}{reason}"
+
+
+def _freshness(counts: Counts, problems: list[ProblemEntry]) -> str:
+    if counts["stale"]:
+        return "stale"
+    if counts["suspect"] or any(problem["code"] in AGE_PROBLEMS for problem in problems):
+        return "suspect"
+    return "fresh" if counts["fresh"] else "unknown"
+
+
+def _advice(counts: Counts, claims: list[ClaimEntry]) -> str | None:
+    """Things are counted once however often they are named, and a mere move calls for `fix`."""
+    if counts["stale"] < _FEWEST_STALE_TO_DELETE:
+        return None
+    named = {claim["text"] for claim in claims if claim["verdict"] != "ignored"}
+    gone = {c["text"] for c in claims if c["verdict"] == "stale" and not c["detail"]["replacement"]}
+    if len(gone) < _FEWEST_STALE_TO_DELETE or 2 * len(gone) <= len(named):
+        return None
+    return (
+        f"Consider deleting this note: {len(gone)} of the {len(named)} things it names are stale,"
+        " with no certain successor."
+    )
+
+
+def _review_order(pair: tuple[NoteEntry, list[ClaimEntry]]) -> tuple[int | str, ...]:
+    note = pair[0]
+    counts, codes = note["detail"]["counts"], [problem["code"] for problem in note["problems"]]
+    return (
+        -counts["stale"],
+        -codes.count("code-changed"),
+        -counts["suspect"],
+        -codes.count("past-lifespan"),
+        -len(codes),
+        note["project"],
+        note["file"],
+    )

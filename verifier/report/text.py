@@ -1,0 +1,136 @@
+"""What a person sees in the terminal."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from verifier.audit.files import REPORT
+from verifier.report import words
+from verifier.report.document import ClaimEntry, Document, NoteEntry, claims_by_note, total
+from verifier.report.escape import plain
+
+_STYLES = {"bold": "1", "dim": "2", "stale": "31", "fresh": "32", "suspect": "33"}
+_WIDEST_REFERENCE = 36  # longer ones push their own message aside, not everyone's
+
+
+@dataclass(frozen=True, slots=True)
+class Look:
+    colour: bool = False
+    verbose: bool = False  # also list suspect claims and each problem
+    footer: bool = True  # where the report is, and what to do next
+
+    def paint(self, text: str, style: str) -> str:
+        text = plain(text)
+        return f"\x1b[{_STYLES[style]}m{text}\x1b[0m" if self.colour and style in _STYLES else text
+
+
+PLAIN = Look()
+
+
+def render(
+    document: Document,
+    look: Look = PLAIN,
+    new: Collection[str] = (),
+    closing: str = "",
+    since: str | None = None,
+) -> str:
+    """`new` holds the ids that this run logged as stale; `closing` ends the summary line."""
+    blocks = [*_notes(document, look, new), list(_remarks(document, look))]
+    parts = words.summary(document["notes"], len(new))
+    if since is not None:  # the other claims were left out, so their counts would mislead
+        parts = [f"{parts[0]} from the changes since {since}", parts[1]]
+    stale = any(note["freshness"] == "stale" for note in document["notes"])
+    head = look.paint(parts[0], "stale" if stale else "fresh")
+    blocks.append([" · ".join(filter(None, [head, *parts[1:], closing])), *_footer(document, look)])
+    return "\n\n".join("\n".join(block) for block in blocks if block) + "\n"
+
+
+def note_heading(note: NoteEntry, look: Look) -> str:
+    return "   ".join(
+        [
+            look.paint(words.short_path(note["file"]), "bold"),
+            look.paint(note["freshness"], note["freshness"]),
+            look.paint(words.kind_and_age(note), "dim"),
+        ]
+    )
+
+
+def claim_rows(
+    claims: list[ClaimEntry], look: Look, today: str, *, label_stale: bool = False
+) -> Iterator[str]:
+    places = [f"{claim['line']}:{claim['column']}" for claim in claims]
+    lengths = [len(claim["text"]) for claim in claims]
+    place_width = max(map(len, places), default=0)
+    width = max((length for length in lengths if length <= _WIDEST_REFERENCE), default=0)
+    for claim, place in zip(claims, places, strict=True):
+        verdict = claim["verdict"]
+        reference = look.paint(claim["text"].ljust(width), verdict)
+        label = "" if verdict == "stale" and not label_stale else f"{verdict}: "
+        message = plain(label + words.finding(claim, today))
+        yield f"  {place:{place_width}}   {reference}   {message}  {_handle(claim['id'], look)}"
+
+
+def problem_rows(note: NoteEntry, look: Look) -> Iterator[str]:
+    for problem in note["problems"]:
+        what = plain(f"{problem['code']}: {problem['message']}")
+        yield f"  line {problem['line']}   {what}  {_handle(problem['id'], look)}"
+
+
+def _handle(id: str, look: Look) -> str:
+    return look.paint(f"[{id[: words.SHORT_ID]}]", "dim")
+
+
+def _notes(document: Document, look: Look, new: Collection[str]) -> Iterator[list[str]]:
+    listed = ("stale", "suspect") if look.verbose else ("stale",)
+    some_are_new = 0 < len(new) < total(document["notes"])["stale"]
+    by_project: dict[str, list[list[str]]] = {}
+    for note, claims in claims_by_note(document):
+        shown = [claim for claim in claims if claim["verdict"] in listed]
+        rows = list(claim_rows(shown, look, document["checked_at"]))
+        if some_are_new:
+            mark = look.paint(" new", "bold")
+            rows = [r + mark * (c["id"] in new) for r, c in zip(rows, shown, strict=True)]
+        if look.verbose:
+            rows += problem_rows(note, look)
+        if note["advice"]:
+            rows.append(f"  {note['advice']}")
+        if rows:
+            by_project.setdefault(note["project"], []).append([note_heading(note, look), *rows])
+    several = len(document["projects"]) > 1
+    for project, blocks in by_project.items():
+        if several:
+            yield [look.paint(f"== {words.short_path(project)}", "bold")]
+        yield from blocks
+
+
+def _remarks(document: Document, look: Look) -> Iterator[str]:
+    if not look.verbose:
+        for code, phrase in words.problem_summary(document["notes"]):
+            yield f"{phrase} {look.paint(f'({code})', 'dim')}"
+    gaps: dict[str, list[str]] = {}
+    for project in document["projects"]:
+        if project["history_gap"]:
+            gaps.setdefault(project["history_gap"], []).append(words.short_path(project["repo"]))
+    for gap, projects in gaps.items():
+        yield plain(f"{', '.join(projects)}: {gap}")
+    for error in document["errors"]:
+        where = plain(words.short_path(error["file"] or error["project"]))
+        yield f"{look.paint('Not checked:', 'stale')} {where}: {plain(error['message'])}"
+
+
+def _footer(document: Document, look: Look) -> Iterator[str]:
+    folders = [Path(folder) for p in document["projects"] if (folder := p["detail"]["folder"])]
+    if not folders or not look.footer:
+        return
+    report = (folders[0] if len(folders) == 1 else folders[0].parent) / REPORT
+    yield plain(f"Report: {words.short_path(report)}")
+    notes = document["notes"]
+    hints = []
+    if any(note["freshness"] == "stale" for note in notes):
+        hints.append("verify-memory explain ID, fix, review or dismiss ID")
+    if not look.verbose and any(n["problems"] or n["detail"]["counts"]["suspect"] for n in notes):
+        hints.append("--verbose lists suspect claims and problems")
+    if hints:
+        yield look.paint(f"Next: {'; '.join(hints)}", "dim")

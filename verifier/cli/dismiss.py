@@ -84,7 +84,7 @@ def _named(prefixes: list[str], document: Document) -> set[str]:
         harmless = claim["verdict"] in ("fresh", "ignored") and claim["reason"] != "dismissed"
         if harmless and claim["id"] in ids:
             raise UsageError(
-                f"{claim['id']} ({claim['text']}) is {claim['verdict']}: there is nothing to dismiss"
+                f"{claim['id']} ({claim['text']}) is {claim['verdict']}: nothing to dismiss"
             )
     return ids
 

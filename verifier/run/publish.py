@@ -12,7 +12,7 @@ from verifier.audit.lock import locked
 from verifier.audit.log import append_log
 from verifier.audit.snapshot import Sighting
 from verifier.audit.store import Store, open_store, recorded_folders
-from verifier.report import annotations, changes, markdown
+from verifier.report import annotate, changes, markdown
 from verifier.report.document import Document
 
 LOCK = ".lock"
@@ -22,7 +22,7 @@ _OVERVIEW_WAIT_SECONDS = 30
 def publish(store: Store, document: Document, sightings: Mapping[str, Sighting]) -> None:
     """The caller holds the project's lock and has committed. `document` is the whole project."""
     append_log(store, changes.log_header(document["projects"][0]["repo"]), changes.log_entries)
-    replace(store.folder / ANNOTATIONS, annotations.render(document, sightings))
+    replace(store.folder / ANNOTATIONS, annotate.render(document, sightings))
     replace(store.folder / REPORT, markdown.render(document).encode())
     _publish_overview(store.folder.parent)
 

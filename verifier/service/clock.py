@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
 
@@ -26,6 +27,7 @@ class Clock:
 
     def __init__(self, on_due: Callable[[Schedule], None]) -> None:
         self._on_due = on_due
+        self._jobs_lock = threading.Lock()
         self._scheduler = BackgroundScheduler(
             timezone=UTC,
             executors={"default": DebugExecutor()},  # calls inline: `on_due` only takes a note
@@ -36,9 +38,10 @@ class Clock:
     def keep(self, schedules: Iterable[Schedule]) -> None:
         """Keep exactly these schedules. One that was kept before holds its next time."""
         wanted = {str(schedule): schedule for schedule in schedules}
-        for job in self._scheduler.get_jobs():
-            if wanted.pop(job.id, None) is None:
-                job.remove()
+        with self._jobs_lock:
+            for job in self._scheduler.get_jobs():
+                if wanted.pop(job.id, None) is None:
+                    job.remove()
         for name, schedule in wanted.items():
             self._scheduler.add_job(self._on_due, _Trigger(schedule), (schedule,), id=name)
 
@@ -48,10 +51,12 @@ class Clock:
 
     def look_at_the_time(self) -> None:
         """APScheduler sleeps by elapsed time, so it notices neither suspend nor a clock change."""
-        for job in self._scheduler.get_jobs():
-            soonest = job.trigger.schedule.next_after(datetime.now(UTC))
-            if soonest < job.next_run_time:  # the clock was set back
-                job.modify(next_run_time=soonest)
+        with self._jobs_lock:
+            for job in self._scheduler.get_jobs():
+                planned = job.next_run_time
+                soonest = job.trigger.schedule.next_after(datetime.now(UTC))
+                if soonest < planned:  # the clock was set back
+                    job.modify(next_run_time=soonest)
         self._scheduler.wakeup()
 
     def stop(self) -> None:

@@ -68,7 +68,9 @@ def _name_on(line: bytes) -> str | None:
 def _read() -> list[bytes]:
     done = call("crontab", "-l", check=False)
     if done.returncode == 0:
-        return [line + b"\n" for line in done.stdout.removesuffix(b"\n").split(b"\n") if done.stdout]
+        return [
+            line + b"\n" for line in done.stdout.removesuffix(b"\n").split(b"\n") if done.stdout
+        ]
     # Any other failure must not pass for an empty crontab, which we would then write over.
     if b"no crontab" in done.stderr or b"No such file" in done.stderr:
         return []

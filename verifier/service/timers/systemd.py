@@ -69,7 +69,10 @@ def _times(job: Job) -> list[str]:
     if calendar is None:
         assert isinstance(job.schedule, Every)
         return ["OnActiveSec=1s", f"OnUnitActiveSec={job.schedule.seconds}s", "AccuracySec=1s"]
-    return [*(f"OnCalendar={_event(times)}" for times in calendar.alternatives()), "Persistent=true"]
+    return [
+        *(f"OnCalendar={_event(times)}" for times in calendar.alternatives()),
+        "Persistent=true",
+    ]
 
 
 def _event(times: CronFields) -> str:

@@ -10,6 +10,8 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
+from verifier.lazy_regex import lazy
+
 MASK = "***"
 
 _Range = tuple[int, int]
@@ -27,47 +29,49 @@ _VENDOR_TOKENS = {
     "Telegram": r"(?:bot)?\d{8,12}:AA[\w-]{30,}",
     "JWT": r"eyJ[\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]*",
 }
-_TOKEN = re.compile(rf"(?<![A-Za-z0-9_-])(?:{'|'.join(_VENDOR_TOKENS.values())})", re.ASCII)
-_PRIVATE_KEY = re.compile(r"PRIVATE KEY-----(?:\s|\\n)*+((?:[A-Za-z0-9+/=]{16,}+(?:\s|\\n)*+)++)")
-_BEARER = re.compile(r"\b(?:Bearer|Basic|[Aa]uthorization: *[Tt]oken) +([\w.~+/=-]{12,})", re.ASCII)
-_ASSIGNMENT = re.compile(
+_TOKEN = lazy(rf"(?<![A-Za-z0-9_-])(?:{'|'.join(_VENDOR_TOKENS.values())})", re.ASCII)
+_TOKEN_LENGTH = lazy(r"[\w.:-]{16}", re.ASCII)
+_PRIVATE_KEY = lazy(r"PRIVATE KEY-----(?:\s|\\n)*+((?:[A-Za-z0-9+/=]{16,}+(?:\s|\\n)*+)++)")
+_BEARER = lazy(r"\b(?:Bearer|Basic|[Aa]uthorization: *[Tt]oken) +([\w.~+/=-]{12,})", re.ASCII)
+_ASSIGNMENT_HINTS = ("passw", "passp", "secret", "token", "key", "密")
+_ASSIGNMENT = lazy(
     r"(?:passw(?:or)?d|passphrase|secret|token|(?:api|access|secret|private)[_ -]?key|密码|密钥)"
     r"""[*`"']{0,3} {0,3}(?:[:=：]| is ) {0,3}[*`"' ]{0,4}([^\s`"'*&,;|)\]]{6,})""",
     re.IGNORECASE,
 )
 
 # A password may hold any character, so it runs to the last "@"; "host:3000/@me" has none.
-_PASSWORD_IN_URL = re.compile(r"://[^\s/:\[]{0,200}+:(?!\d{1,5}[/?#),])((?:(?!://)[^\s`]){1,300})@")
-_USER_IN_URL = re.compile(r"://([^\s/:@?#]{1,300}+)(?::x-oauth-basic|:)?@")
-_PARAMETER = re.compile(r"""[?&#;]([\w.\[\]%-]{1,60}+)=([^\s&#`"'<>)\]|?]++)""", re.ASCII)
-_SECRET_PARAMETER = re.compile(
+_PASSWORD_IN_URL = lazy(r"://[^\s/:\[]{0,200}+:(?!\d{1,5}[/?#),])((?:(?!://)[^\s`]){1,300})@")
+_USER_IN_URL = lazy(r"://([^\s/:@?#]{1,300}+)(?::x-oauth-basic|:)?@")
+_PARAMETER = lazy(r"""[?&#;]([\w.\[\]%-]{1,60}+)=([^\s&#`"'<>)\]|?]++)""", re.ASCII)
+_SECRET_PARAMETER = lazy(
     r"(?:token|secret|passw(?:or)?d|signature|credentials?|(?:api|access|auth|private)key"
     r"|sessionid|(?:^|[_.-])(?:key|sig|auth|authorization|jwt|pwd|pass|otp|hmac|session|sid))$",
     re.IGNORECASE,
 )
 # In these paths, whatever follows is the key to the door.
-_VENDOR_HOOK = re.compile(
+_VENDOR_HOOK = lazy(
     r"(?:hooks\.slack\.com/\w{1,20}|discord(?:app)?\.com/api/webhooks|hooks\.zapier\.com/hooks"
     r"|hc-ping\.com|webhook\.office\.com|maker\.ifttt\.com|webhook\.site|nosnch\.in)"
     r"/([\w/@.:=%-]+)",
     re.ASCII,
 )
-_SECRET_PATH = re.compile(
+_SECRET_PATH = lazy(
     r"/(?:[\w-]{0,20}hooks?|unsubscribe|reset|(?:password-reset|reset-password)|invite|tokens?"
     r"|magic(?:-link)?|verify|confirm|ping|push|heartbeat|trigger|key)/([\w/:=%-]+)",
     re.ASCII | re.IGNORECASE,
 )
-_WORD = re.compile(r"\S+")
+_WORD = lazy(r"\S+")
 
-_TEMPLATE = re.compile(r"^[$<{\[(]|^%\w+%$|^%s$|^\*+$|\.\.\.|…")
-_STAND_IN = re.compile(
+_TEMPLATE = lazy(r"^[$<{\[(]|^%\w+%$|^%s$|^\*+$|\.\.\.|…")
+_STAND_IN = lazy(
     r"xxx|your|example|change.?(?:me|this|it)|placeholder|redacted|dummy|fake|sample"
     r"|^(?:my|test|dev|db)?[_-]?(?:pass(?:w(?:or)?d)?|pwd?|secret|token|key|test|admin|root|guest"
     r"|user|dev|postgres|mysql|redis)\d{0,4}$",
     re.IGNORECASE,
 )
-_VARIABLE_NAME = re.compile(r"[A-Z][A-Z0-9]*+(?:_[A-Z0-9]++)++|[A-Z]++")
-_CODE = re.compile(r"[(\[<{]|^[~./]|://|^[A-Za-z_]++(?:\.[A-Za-z_]\w*+)++\.?$")
+_VARIABLE_NAME = lazy(r"[A-Z][A-Z0-9]*+(?:_[A-Z0-9]++)++|[A-Z]++")
+_CODE = lazy(r"[(\[<{]|^[~./]|^[A-Z]:[/\\]|://|^[A-Za-z_]++(?:\.[A-Za-z_]\w*+)++\.?$")
 
 
 @lru_cache(maxsize=4096)  # a sentence is masked once for each of its claims
@@ -87,17 +91,22 @@ def _candidates(text: str) -> Iterator[_Range]:
     if len(text) < 8:
         return
     for start, end in (*_in_prose(text), *_in_urls(text)):
-        if not _TEMPLATE.search(text[start:end]):
+        if start < end and not _TEMPLATE.search(text[start:end]):
             yield start, end
 
 
 def _in_prose(text: str) -> Iterator[_Range]:
-    yield from (match.span() for match in _TOKEN.finditer(text))
-    for match in _PRIVATE_KEY.finditer(text):
-        yield match.start(1), match.start(1) + len(match[1].rstrip())
-    for match in _BEARER.finditer(text):
-        if _is_opaque(match[1]):
-            yield match.span(1)
+    # Every message passes through here, so each pattern waits behind a cheaper test.
+    lowered = text.lower()
+    if _TOKEN_LENGTH.search(text):
+        yield from (match.span() for match in _TOKEN.finditer(text))
+    if "private key" in lowered:
+        for match in _PRIVATE_KEY.finditer(text):
+            yield match.start(1), match.start(1) + len(match[1].rstrip())
+    if "bearer" in lowered or "authorization" in lowered:
+        yield from (match.span(1) for match in _BEARER.finditer(text) if _is_opaque(match[1]))
+    if not any(hint in lowered for hint in _ASSIGNMENT_HINTS):
+        return
     for match in _ASSIGNMENT.finditer(text):
         value = match[1].rstrip(".")
         is_password = match[0].lower().startswith(("pass", "密码"))
@@ -111,10 +120,12 @@ def _in_urls(text: str) -> Iterator[_Range]:
     if "@" in text:
         yield from (match.span(1) for match in _PASSWORD_IN_URL.finditer(text))
         yield from (match.span(1) for match in _USER_IN_URL.finditer(text) if _is_opaque(match[1]))
-    for match in _PARAMETER.finditer(text):
-        value = match[2].rstrip(".,;:*") or match[2]
+    for match in _PARAMETER.finditer(text) if "=" in text else ():
+        value = match[2].rstrip(".,;:*")
         if _SECRET_PARAMETER.search(match[1]) or (match[1] == "code" and _is_opaque(value)):
             yield match.start(2), match.start(2) + len(value)
+    if "." not in text and "://" not in text:
+        return
     for match in _VENDOR_HOOK.finditer(text):
         yield match.start(1), match.start(1) + len(match[1].rstrip(".:"))
     if _SECRET_PATH.search(text):
@@ -136,10 +147,10 @@ def _is_mixed(value: str) -> bool:
 
 def _is_opaque(value: str) -> bool:
     """Generated, not chosen: words with a number, such as `oauth2-client`, are not."""
-    digit_runs = len(re.findall(r"\d+", value))
-    humps = len(re.findall(r"[a-z][A-Z]", value))
     if len(value) < 12 or not value.isascii():
         return False
+    digit_runs = len(re.findall(r"\d+", value))
+    humps = len(re.findall(r"[a-z][A-Z]", value))
     return (_is_mixed(value) and (digit_runs >= 2 or len(value) >= 32)) or humps * 5 >= len(value)
 
 

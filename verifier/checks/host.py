@@ -10,28 +10,29 @@ from typing import Any
 
 from verifier.checks import outside
 from verifier.checks.context import Context
+from verifier.lazy_regex import lazy
 from verifier.masking import mask
 from verifier.model import Claim, Evidence, Stance, Verdict
 
 SWITCHED_OFF = Evidence(Verdict.UNKNOWN, "no-host-checks", "was not checked: host checks are off")
 OTHER_MACHINE = Evidence(Verdict.UNKNOWN, "other-machine", "seems to be on another machine")
 
-_HOME = re.compile(r"^(?:~|\$HOME|\$\{HOME\}|%USERPROFILE%)(?=/|$)")
-_PATTERN = re.compile(r"[*?{}<>$%\0]|\.\.\.")
+_HOME = lazy(r"^(?:~|\$HOME|\$\{HOME\}|%USERPROFILE%)(?=/|$)")
+_PATTERN = lazy(r"[*?{}<>$%\0]|\.\.\.")
 # Merely looking at a share or an automounted folder would contact another machine.
-_NETWORK = re.compile(r"^(?://|/(?:net|afs|Network)/)")
-_VOLATILE = re.compile(
+_NETWORK = lazy(r"^(?://|/(?:net|afs|Network)/)")
+_VOLATILE = lazy(
     r"^/(?:proc|sys|dev|run|var/run)/|^(?:/private|/var)?/tmp/[^/]*$|\.(?:pid|sock|lock|tmp|log)$"
     r"|/\.?caches?/",
     re.IGNORECASE,
 )
-_ELSEWHERE = re.compile(
+_ELSEWHERE = lazy(
     r"\b(?:on|in|inside|within) (?:(?:the|our|a|each|every) )?(?:[\w-]+ )?(?:servers?|prod"
     r"|production|staging|containers?|image|VM|VPS|droplet|pods?|runners?|CI|cluster|remote|NAS"
     r"|Pi|EC2|instance|device|docker)\b|\b(?:ssh|scp|kubectl|docker exec) \S|服务器|容器",
     re.IGNORECASE,
 )
-_SAID_INSTALLED = re.compile(r"(?<!be )(?<!not )(?<!gets )\binstalled (?:at|in|to|under)\b")
+_SAID_INSTALLED = lazy(r"(?<!be )(?<!not )(?<!gets )\binstalled (?:at|in|to|under)\b")
 
 
 def check_path(claim: Claim, context: Context) -> Evidence:
@@ -91,6 +92,7 @@ def _machine() -> str:
 
 
 def _mapped(path: str, context: Context) -> str | None:
+    path = posixpath.normpath(path)  # ".." must not climb out of the mapped folder
     for old, new in sorted(context.settings.path_map, key=lambda pair: -len(pair[0])):
         prefix = old.replace("\\", "/").rstrip("/")
         if path == prefix or path.startswith(prefix + "/"):

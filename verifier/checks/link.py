@@ -6,8 +6,9 @@ import os
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
 from pathlib import Path, PurePath
-from typing import Any
 
 from verifier.checks import outside
 from verifier.checks.context import Context
@@ -20,12 +21,74 @@ _SEEN = "link:notes"
 def check(claims: Sequence[Claim], context: Context) -> list[Evidence]:
     if not claims:
         return []
-    notes = {name: note for note in context.notes.values() for name in _names(note)}
-    seen = outside.observed(context, _SEEN)
-    for name, note in notes.items():
-        seen[mask(name)] = {"path": str(note.path), "digest": note.digest[:16]}
-    context.recall.observations[_SEEN] = seen
-    return [_check(claim, notes, seen, context) for claim in claims]
+    return list(map(_Links(context).check, claims))
+
+
+class _Links:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._notes = {name: note for note in context.notes.values() for name in _names(note)}
+        self._seen = outside.observed(context, _SEEN)
+        for name, note in self._notes.items():
+            self._seen[mask(name)] = {"path": mask(str(note.path)), "digest": note.digest[:16]}
+        context.recall.observations[_SEEN] = self._seen
+
+    def check(self, claim: Claim) -> Evidence:
+        name = _folded(claim.target)
+        source = self._context.notes[claim.file]
+        if note := self._notes.get(name):
+            return Evidence(Verdict.FRESH, "linked", f"leads to {note.file}", found_at=note.file)
+        # This run may have been given only some of the notes.
+        for path in _beside(source, claim.target):
+            if os.path.isfile(path):
+                return Evidence(
+                    Verdict.FRESH, "linked", f"leads to {path.name}", found_at=str(path)
+                )
+        return (
+            outside.by_stance(claim)
+            or self._from_history(claim, source)
+            or self._from_earlier_runs(claim, name)
+            or Evidence(
+                Verdict.IGNORED, "unwritten", "leads to no note yet; it may be worth writing"
+            )
+        )
+
+    def _from_history(self, claim: Claim, source: Note) -> Evidence | None:
+        repository = self._context.repository
+        if repository is None:
+            return None
+        for path in _beside(source, claim.target):
+            tracked = repository.inside(path)
+            if tracked and (deletion := repository.history.deletion(tracked)):
+                revision = deletion.revision
+                copies = {
+                    repository.top / c.path for c in revision.changes if c.new == deletion.old
+                }
+                successors = [note for note in self._context.notes.values() if note.path in copies]
+                evidence = _vanished(claim, path, successors)
+                return replace(evidence, broke_at=revision.commit, uncommitted=not revision.id)
+        return None
+
+    def _from_earlier_runs(self, claim: Claim, name: str) -> Evidence | None:
+        seen = self._seen.get(name) or self._checked_before.get(name)
+        if seen is None:
+            return None
+        path, digest = Path(seen["path"]), seen.get("digest")
+        notes = self._context.notes.values()
+        successors = [note for note in notes if note.path == path] or [
+            note for note in notes if note.digest[:16] == digest
+        ]
+        if not successors and os.path.exists(path):
+            message = f"led to {path.name}, which this run did not read"
+            return Evidence(Verdict.UNKNOWN, "not-read", message)
+        return _vanished(claim, path, successors)
+
+    @cached_property
+    def _checked_before(self) -> dict[str, dict[str, str]]:
+        """Covers runs in which no note had a link yet."""
+        root = self._context.project.root or Path()
+        files = self._context.recall.lines_seen
+        return {_folded(PurePath(file).name): {"path": str(root / file)} for file in files}
 
 
 def _folded(name: str) -> str:
@@ -33,76 +96,38 @@ def _folded(name: str) -> str:
     return re.sub(r"[-_ ]+", "-", name.strip())
 
 
-def _file_names(path: PurePath) -> Iterator[str]:
-    """`topic`, `area/topic` and so on: Serena names a note by its path in the memory folder."""
-    parts = (*path.parent.parts[-3:], path.stem)
-    return (_folded("/".join(parts[start:])) for start in range(len(parts)))
+def _path_in_folder(note: Note) -> str:
+    """`area/topic`: how Serena names a note."""
+    if note.folder and note.path.is_relative_to(note.folder):
+        return note.path.relative_to(note.folder).with_suffix("").as_posix()
+    return note.path.stem
 
 
-def _names(note: Note) -> Iterator[str]:
-    inside = note.folder and note.path.is_relative_to(note.folder)
-    yield from _file_names(
-        note.path.relative_to(note.folder) if note.folder and inside else PurePath(note.path.name)
-    )
-    if note.frontmatter.name:
-        yield _folded(note.frontmatter.name)
+def _names(note: Note) -> set[str]:
+    names = (note.path.stem, _path_in_folder(note), note.frontmatter.name)
+    return {_folded(name) for name in names if name}
 
 
-def _check(
-    claim: Claim, notes: dict[str, Note], seen: dict[str, Any], context: Context
-) -> Evidence:
-    name = _folded(claim.target)
-    source = context.notes[claim.file]
-    if note := notes.get(name):
-        return Evidence(Verdict.FRESH, "linked", f"leads to {note.file}", found_at=note.file)
-    # This run may have been given only some of the notes.
-    if path := _beside(source, claim.target):
-        return Evidence(Verdict.FRESH, "linked", f"leads to {path.name}", found_at=str(path))
-    if evidence := outside.by_stance(claim):
-        return evidence
-    if name in seen:
-        return _vanished(claim, Path(seen[name]["path"]), seen[name]["digest"], context)
-    for file in context.recall.lines_seen:
-        path = (context.project.root or Path()) / file
-        if name in _file_names(PurePath(file)):
-            return _vanished(claim, path, "", context)
-    return Evidence(Verdict.IGNORED, "unwritten", "leads to no note yet; it may be worth writing")
-
-
-def _beside(source: Note, name: str) -> Path | None:
-    if ".." in name:
-        return None
+def _beside(source: Note, name: str) -> Iterator[Path]:
     stem = name.removesuffix(".md")
-    for folder in (source.path.parent, source.folder or source.path.parent):
-        for spelling in (stem, stem.replace("-", "_"), stem.replace("_", "-")):
-            if os.path.isfile(path := folder / f"{spelling}.md"):
-                return path
-    return None
+    if ".." not in stem:
+        for folder in dict.fromkeys([source.path.parent, source.folder or source.path.parent]):
+            for spelling in dict.fromkeys([stem, stem.replace("-", "_"), stem.replace("_", "-")]):
+                yield folder / f"{spelling}.md"
 
 
-def _vanished(claim: Claim, path: Path, digest: str, context: Context) -> Evidence:
-    notes = context.notes.values()
-    successors = [note for note in notes if note.path == path] or [
-        note for note in notes if digest and note.digest.startswith(digest)
-    ]
-    if len(successors) == 1:
-        return _renamed(claim, successors[0])
-    if os.path.exists(path):
-        return Evidence(
-            Verdict.UNKNOWN, "not-read", f"led to {path.name}, which this run did not read"
-        )
-    return Evidence(outside.alarm(claim), "deleted", f"led to {path.name}, which was deleted")
-
-
-def _renamed(claim: Claim, note: Note) -> Evidence:
-    if claim.text.startswith("mem:") and note.folder and note.path.is_relative_to(note.folder):
-        name = note.path.relative_to(note.folder).with_suffix("").as_posix()
-    else:
-        slug = note.frontmatter.name or ""
-        name = slug if re.fullmatch(r"[\w-]+", slug) else note.path.stem
+def _vanished(claim: Claim, path: Path, successors: list[Note]) -> Evidence:
+    if len(successors) != 1:
+        return Evidence(outside.alarm(claim), "deleted", f"led to {path.name}, which is gone")
+    note = successors[0]
     opening = "mem:" if claim.text.startswith("mem:") else "[["
-    replacement = opening + claim.text.removeprefix(opening).replace(claim.target, name, 1)
-    message = f"led to a note that is now called {name}"
+    slug = note.frontmatter.name or ""
+    uses_slug = opening == "[[" and re.fullmatch(r"[\w-]+", slug)
+    name = slug if uses_slug else _path_in_folder(note)
     return Evidence(
-        outside.alarm(claim), "renamed", message, suggestion=name, replacement=replacement
+        outside.alarm(claim),
+        "renamed",
+        f"led to a note that is now called {name}",
+        suggestion=name,
+        replacement=opening + claim.text.removeprefix(opening).replace(claim.target, name, 1),
     )

@@ -10,13 +10,14 @@ from urllib.parse import urlsplit
 
 from verifier.checks import outside
 from verifier.checks.context import Context
+from verifier.lazy_regex import lazy
 from verifier.memory.limits import MAX_URLS_PER_RUN
 from verifier.model import Claim, Evidence, Stance, Verdict
 
-_REMOTE = re.compile(
+_REMOTE = lazy(
     r"(?:[\w+]+://)?(?:[^/]*@)?(?P<host>[\w.-]+)(?::\d+)?[:/](?P<slug>[\w.-]+/[\w.-]+?)(?:\.git)?/?"
 )
-_SLUG = re.compile(r"\w[\w-]*/(?!\.+$)[\w.-]+", re.ASCII)
+_SLUG = lazy(r"\w[\w-]*/(?!\.+$)[\w.-]+", re.ASCII)
 
 
 class _Address(NamedTuple):
@@ -71,13 +72,10 @@ def _locate(claim: Claim, home: tuple[str, str], context: Context) -> _Address |
         return Evidence(Verdict.UNKNOWN, "foreign", "may belong to another repository")
     host = detail["host"].removeprefix("www.") or home[0] or "github.com"
     address = _Address(host, detail["slug"].lower() or home[1], detail["number"])
-    if (
-        context.repository
-        and detail.get("type") != "issue"
-        and (not detail["slug"] or address[:2] == home)
-    ):
-        if commit := context.repository.merged_pull_request(int(address.number)):
-            return Evidence(_alarm(claim), "merged", "was merged", broke_at=commit)
+    may_be_our_pull = detail.get("type") != "issue" and (not detail["slug"] or address[:2] == home)
+    repository = context.repository if may_be_our_pull else None
+    if repository and (commit := repository.merged_pull_request(int(address.number))):
+        return Evidence(_alarm(claim), "merged", "was merged", broke_at=commit)
     if context.settings.offline:
         return outside.OFFLINE
     if not _SLUG.fullmatch(address.slug):

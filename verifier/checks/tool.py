@@ -6,9 +6,11 @@ import glob
 import os
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 from verifier.checks import host, outside
 from verifier.checks.context import Context
+from verifier.lazy_regex import lazy
 from verifier.model import Claim, Evidence, Stance, Verdict
 
 _SYSTEM_FOLDERS = ("/usr/local/bin", "/usr/local/sbin", "/usr/bin", "/usr/sbin", "/bin", "/sbin")
@@ -36,7 +38,7 @@ _USUAL_FOLDERS = (
 )
 _PROJECT_FOLDERS = (".venv/bin", ".venv/Scripts", "venv/bin", "node_modules/.bin", "bin")
 _MANIFESTS = ("package.json", "pyproject.toml", "requirements.txt", "Gemfile", "Cargo.toml")
-_AS_LIBRARY = re.compile(r"\b(?:pip3?|npm|pnpm|yarn|bundler|composer|poetry)\b(?!.* -g\b)")
+_AS_LIBRARY = lazy(r"\b(?:pip3?|npm|pnpm|yarn|bundler|composer|poetry)\b(?!.* -g\b)")
 _SEARCH_PATH = "host:search-path"
 _REMEMBERED_FOLDERS = 100
 
@@ -122,7 +124,8 @@ def _may_be_library(claim: Claim, context: Context) -> bool:
         return True
     repository = context.repository
     name = re.compile(rb"(?<![\w-])%s(?![\w-])" % re.escape(claim.target.encode()), re.IGNORECASE)
-    return repository is not None and any(
-        manifest in repository.paths and name.search(repository.read(manifest))
-        for manifest in _MANIFESTS
-    )
+    for manifest in _MANIFESTS:
+        with suppress(OSError):
+            if repository and name.search(repository.read(manifest)):
+                return True
+    return False

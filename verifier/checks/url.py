@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from datetime import timedelta
 from typing import TYPE_CHECKING, Any
@@ -11,6 +10,7 @@ from urllib.parse import urlsplit
 from verifier.checks import outside
 from verifier.checks.context import Context
 from verifier.identity import stable_id
+from verifier.lazy_regex import lazy
 from verifier.masking import mask
 from verifier.memory.limits import MAX_URLS_PER_RUN
 from verifier.model import Claim, Evidence, Verdict
@@ -24,23 +24,23 @@ _FAILED_FOR = timedelta(days=1)
 _OUTAGES = ("timeout", "no-connection", "no-such-host", "bad-reply")
 _NOT_ASKED = ("deadline", "rate-limited")
 
-_HIDES_PRIVATE_PAGES = re.compile(
+_HIDES_PRIVATE_PAGES = lazy(
     r"^(?:www\.|gist\.)?github\.com$|\.githubusercontent\.com$|^(?:git|gitlab|gitea|ghe)\."
     r"|^github\.(?!blog)|^(?:docs|drive)\.google\.com$|^hub\.docker\.com$|(?:^|\.)(?:bitbucket\.org"
     r"|codeberg\.org|gitee\.com|huggingface\.co|atlassian\.net|notion\.(?:so|site)|linear\.app"
     r"|figma\.com|trello\.com|sharepoint\.com|dev\.azure\.com|npmjs\.com|sentry\.io|slack\.com)$"
     r"|^vercel\.com$"
 )
-_NAMES_PACKAGES = re.compile(
+_NAMES_PACKAGES = lazy(
     r"^(?:golang\.org/x|gopkg\.in|go\.\w+\.\w+|gorm\.io|google\.golang\.org|cloud\.google\.com/go"
     r"|(?:[\w.-]+\.)?(?:k8s|kubernetes|gcr|ghcr|docker|quay|azurecr)\.io|schemas?\.[\w.-]+"
     r"|www\.w3\.org/\d{4}|(?:registry|repo|pkg|proxy)[\w.-]*)/|\.git$"
 )
-_API = re.compile(
+_API = lazy(
     r"^(?:[\w-]+[.-])?(?:api|rpc|gateway|ingest)[.-]|\.googleapis\.com/"
     r"|/(?:api|v\d[\w.]*|graphql|rpc|rest|oauth2?|mcp|ws)(?:/|$)"
 )
-_PAGE = re.compile(
+_PAGE = lazy(
     r"^(?:docs?|developers?|wiki)\.|/(?:docs?|wiki|blog)/|\.(?:html?|pdf|md)$"
     r"|/(?:healthz?|readyz|livez|metrics)/?$"
 )
@@ -67,7 +67,7 @@ def _url(claim: Claim) -> str:
 
 
 def _has_scheme(claim: Claim) -> bool:
-    return "://" in claim.target.partition(".")[0]
+    return claim.target.partition("/")[0].endswith(":")
 
 
 def _key(url: str) -> str:
@@ -80,6 +80,8 @@ def _without_request(claim: Claim, context: Context) -> Evidence | None:
         return evidence
     if claim.detail.get("use") == "label":
         return Evidence(Verdict.IGNORED, "link-label", "is the label of a link, not its address")
+    if claim.detail.get("use") == "broken":
+        return Evidence(Verdict.IGNORED, "history", "is already said to be broken")
     url = _url(claim)
     if guard.is_template(url):
         return Evidence(Verdict.IGNORED, "placeholder", "holds a placeholder")

@@ -8,6 +8,7 @@ from datetime import date
 
 from verifier.extract import surroundings
 from verifier.extract.mention import Mention
+from verifier.lazy_regex import lazy
 from verifier.memory.passages import Passage, Style
 from verifier.model import Kind
 
@@ -26,12 +27,12 @@ _FORMS = {
     "month_first": rf"{_MONTH}(?:\.? {_DAY})?(?:,? {_YEAR})?",
     "quarter": rf"Q[1-4] {_YEAR}|{_YEAR}[ -]Q[1-4]",
 }
-_DATE = re.compile(
+_DATE = lazy(
     rf"(?<![\w/.=-])(?:{'|'.join(f'(?P<{name}>{form})' for name, form in _FORMS.items())})"
     r"(?![\w/]|[.-]\w)",
     re.ASCII,
 )
-_MAYBE = re.compile(r"20\d\d|Jan|Feb|Ma[ry]|Apr|Ju[nl]|Aug|Sep|Oct|Nov|Dec|[月월]")
+_MAYBE = lazy(r"20\d\d|Jan|Feb|Ma[ry]|Apr|Ju[nl]|Aug|Sep|Oct|Nov|Dec|[月월]")
 
 _FILLER = (
     r"(?:[ :=(~,—–-]|\b(?:is|of|on|for|by|at|the|date|now|end|early|mid|late|around|ist|am|el"
@@ -42,30 +43,30 @@ _DEADLINE = (
     r"|(?:postponed|extended|pushed|slipped) to|frist|fecha límite|prazo|date limite|échéance)\b"
     r"|截止(?:日期|时间)?|期限|締め?切り?|마감일?"
 )
-_DEADLINE_BEFORE = re.compile(rf"(?:{_DEADLINE}){_FILLER}", re.IGNORECASE)
-_DEADLINE_NAMED = re.compile(rf"\bdeadline (?:for|to|of) [^,:]{{1,60}}(?: is|:){_FILLER}", re.I)
-_DEADLINE_AFTER = re.compile(
-    r"\)? ?(?:is the )?(?:hard )?(?:deadline\b|之?前完成|截止|までに|까지)"
-)
-_DEADLINE_COLUMN = re.compile(rf"(?:{_DEADLINE})(?: date)?", re.IGNORECASE)
-_LIMIT_BEFORE = re.compile(rf"\b(?:by|until|till|bis(?: zum)?|hasta|até|d'ici){_FILLER}", re.I)
-_PLAN_BEFORE = re.compile(
+_DEADLINE_BEFORE = lazy(rf"(?:{_DEADLINE}){_FILLER}", re.IGNORECASE)
+_DEADLINE_NAMED = lazy(rf"\bdeadline (?:for|to|of) [^,:]{{1,60}}(?: is|:){_FILLER}", re.I)
+_DEADLINE_AFTER = lazy(r"\)? ?(?:is the )?(?:hard )?(?:deadline\b|之?前完成|截止|までに|까지)")
+_DEADLINE_COLUMN = lazy(rf"(?:{_DEADLINE})(?: date)?", re.IGNORECASE)
+_LIMIT_BEFORE = lazy(rf"\b(?:by|until|till|bis(?: zum)?|hasta|até|d'ici){_FILLER}", re.I)
+_PLAN_BEFORE = lazy(
     r"\b(?:(?:will|must|should|needs? to|plan(?:s|ning)? to|going to|aim(?:s|ing)? to)\b"
-    r"[^,:]{1,60}\b(?:on|in|before)|begins|starts|ends|launches|ships|goes live|closes)"
+    r'[^,:"]{1,60}'
+    r"\b(?:on|in|before)|begins|starts|ends|launches|ships|goes live|closes)"
     rf"{_FILLER}",
     re.IGNORECASE,
 )
-_PAST = re.compile(
-    r"\b(?:was|were|had|did|been|used to|originally|previously|met|missed|ran|grew|went|took)\b",
+_PAST = lazy(
+    r"\b(?:was|were|had|did|been|used to|originally|previously"
+    r"|met|missed|passed|said|ran|grew|went|took)\b",
     re.IGNORECASE,
 )
-_PAST_VERB = re.compile(r"\b[a-z]{2,}(?<!e)ed\b", re.IGNORECASE)
-_STILL_TO_COME = re.compile(
+_PAST_VERB = lazy(r"\b[a-z]{2,}(?<!e)ed\b", re.IGNORECASE)
+_STILL_TO_COME = lazy(
     r"\b(?:be|is|are|must|will|should|needs?|needed|expected|required|planned|scheduled|blocked"
     r"|paused|disabled|deferred|postponed|pinned|supported)\b",
     re.IGNORECASE,
 )
-_FINISHED = re.compile(
+_FINISHED = lazy(
     r"[|(,:—–-] ?(?:done|completed?|shipped|submitted|met|passed|cancell?ed|closed|expired)\b"
     r"|[✅✓✔]|已完成",
     re.IGNORECASE,
@@ -89,7 +90,7 @@ def _mentions(passage: Passage) -> Iterator[Mention]:
         before = surroundings.sentence_before(text, match.start())
         after = surroundings.sentence_after(text, match.end())
         column = surroundings.column_title(passage, match.start())
-        if _is_deadline(before, after, column) and (parts := _parts(match)):
+        if _is_deadline(before[-100:], after, column) and (parts := _parts(match)):
             yield Mention(Kind.DATE, *match.span(), match[0], parts)
 
 

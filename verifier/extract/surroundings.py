@@ -1,61 +1,139 @@
-"""The words next to a mention, for finders that read their own cues. All windows are bounded."""
+"""Reads the stance that a reference inherits from its list, its headings and its note."""
 
 from __future__ import annotations
 
 import re
-from bisect import bisect_right
-from collections.abc import Iterable
+from datetime import UTC, datetime, timedelta
 
-from verifier.memory.passages import Passage, Span
+from verifier.extract.clauses import Reading, Sentences, masked
+from verifier.extract.lexicon import Cue, Hit, lexicon
+from verifier.memory.passages import Passage, Span, Style
+from verifier.model import Note, Role, Stance
 
-_REACH = 160  # characters
-_SENTENCE_END = re.compile(r"[.!?;](?:\s|$)|[。；]")
+_DATE = re.compile(r"(?<!\d)(20\d\d)[-/.年_] ?(\d\d?)[-/.月_] ?(\d\d?)(?!\d)")
+_LOG_NAME = re.compile(
+    r"(?i)(?:^|[_-])(?:sessions?|changelog|history|log|archived?|retro)(?:[_.-]|$)"
+)
+_LOG_FOLDERS = {"archive", "archived", "sessions", "history", "logs", "daily", "journal"}
+_CODE_WORD = re.compile(r"\w+[_/.]\w[\w/.]*")
+_BANNER_PASSAGES = 4
+_BANNER_OPENING = re.compile(r"(?i)[\W\d]*(?:(?:status|state|update|note|状态|状態|상태)[\W\d]*)?")
+_SHORT_LEAD = 90
+_BY_HEADING = (
+    (Cue.HISTORY_HEADING, Stance.HISTORY),
+    (Cue.PLAN_HEADING, Stance.PLAN),
+    (Cue.EXAMPLE_HEADING, Stance.EXAMPLE),
+)
 
 
-class SpanIndex:
-    """Spans that do not overlap, searchable by position."""
+def date_in(text: str) -> datetime | None:
+    """The end of the first day that the text names."""
+    for match in _DATE.finditer(text):
+        try:
+            year, month, day = map(int, match.groups())
+            return datetime(year, month, day, tzinfo=UTC) + timedelta(days=1, seconds=-1)
+        except ValueError:
+            continue
+    return None
 
-    def __init__(self, spans: Iterable[Span]) -> None:
-        self._spans = sorted(spans)
 
-    def around(self, position: int) -> Span | None:
-        index = bisect_right(self._spans, position, key=lambda span: span.start)
-        if index and position < self._spans[index - 1].end:
-            return self._spans[index - 1]
+class Surroundings:
+    def __init__(self, note: Note, passages: list[Passage], languages: tuple[str, ...]) -> None:
+        self._titles = lexicon(languages, titles=True)
+        self._sentences = lexicon(languages)
+        self._known: dict[Passage, Reading | None] = {}
+        self._whole_note = self._read_note(note, passages)
+
+    def read(self, passage: Passage) -> Reading | None:
+        """The nearest cue outside the passage's own sentences."""
+        found = [self._own_marks(passage)]
+        lead = passage.lead
+        while lead:
+            found.append(self._as_title(lead))
+            lead = lead.lead
+        found += map(self._as_title, reversed(passage.headings))
+        readings = [reading for reading in (*found, self._whole_note) if reading]
+        history = (reading for reading in readings if reading.stance is Stance.HISTORY)
+        return next(history, readings[0] if readings else None)
+
+    def label(self, text: str) -> Reading | None:
+        """The stance that a short label, such as a comment or a column's name, gives."""
+        hits = self._titles.hits(text)
+        for cue, stance in _BY_HEADING:
+            if hit := next((hit for hit in hits if cue in hit.cues), None):
+                return Reading(stance, f'it stands under "{hit.phrase}"')
+        return None
+
+    def _own_marks(self, passage: Passage) -> Reading | None:
+        if passage.ticked is not None:
+            ticked = Reading(Stance.HISTORY, "it is a ticked task")
+            return ticked if passage.ticked else Reading(Stance.PLAN, "it is an open task")
+        if passage.style in (Style.PROSE, Style.ROW) and _opens_with_date(passage.text):
+            return Reading(Stance.HISTORY, "it is a dated entry")
+        return self._as_title(passage) if passage.style is Style.HEADING else None
+
+    def _as_title(self, passage: Passage) -> Reading | None:
+        if passage not in self._known:
+            self._known[passage] = self._read_title(passage)
+        return self._known[passage]
+
+    def _read_title(self, passage: Passage) -> Reading | None:
+        text = _without_names(passage)
+        if passage.style is Style.HEADING:
+            if _opens_with_date(text):
+                return Reading(Stance.HISTORY, "its heading is a date")
+            reading = self.label(text)
+            if reading is None and date_in(text):
+                return Reading(Stance.DOUBTFUL, "its heading is dated")
+            return reading
+        if marks := self._own_marks(passage):
+            return marks
+        ending = text.rstrip("*_ \n")
+        if not (ending.endswith(":") or len(ending) < _SHORT_LEAD):
+            return None
+        # A lead reads as if its list stood at its end.
+        sentences = Sentences(f"{ending}`", [], self._sentences)
+        reading = sentences.read(Span(len(ending), len(ending) + 1))
+        last = ending[sentences.around(Span(len(ending), len(ending))).start :]
+        titled = self.label(last) if len(last) < _SHORT_LEAD else None
+        if titled and not reading.pointed:
+            return titled
+        return Reading(reading.stance, f"in its lead-in, {reading.cue}") if reading.cue else None
+
+    def _read_note(self, note: Note, passages: list[Passage]) -> Reading | None:
+        if note.role is Role.DIARY:
+            return Reading(Stance.HISTORY, "the note is a diary")
+        if note.role in (Role.INDEX, Role.INSTRUCTIONS):
+            return None
+        if _LOG_NAME.search(note.path.name) and date_in(note.path.name):
+            return Reading(Stance.HISTORY, "the note is the log of a day")
+        if note.path.parent.name.lower() in _LOG_FOLDERS or _opens_with_date(note.path.name):
+            return Reading(Stance.HISTORY, "the note is filed as a log")
+        for passage in passages[:_BANNER_PASSAGES]:
+            text = _without_names(passage)
+            for hit in self._titles.hits(text[:200]):
+                if Cue.CLOSED in hit.cues and not passage.listed and _is_banner(text, hit):
+                    return Reading(Stance.HISTORY, f'the note is marked "{hit.phrase}"')
         return None
 
 
-def line_before(text: str, position: int) -> str:
-    return text[max(0, position - _REACH) : position].rpartition("\n")[2]
+def _without_names(passage: Passage) -> str:
+    text = masked(passage.text, passage.code + passage.links)
+    return _CODE_WORD.sub(lambda m: m[0] if date_in(m[0]) else "\x01" * len(m[0]), text)
 
 
-def line_after(text: str, position: int) -> str:
-    return text[position : position + _REACH].partition("\n")[0]
+def _opens_with_date(text: str) -> bool:
+    return _DATE.match(text.lstrip("#*_[(| ")) is not None
 
 
-def sentence_before(text: str, position: int) -> str:
-    window = text[max(0, position - _REACH) : position]
-    return _plain(_SENTENCE_END.split(window)[-1])
-
-
-def sentence_after(text: str, position: int) -> str:
-    return _plain(_SENTENCE_END.split(text[position : position + _REACH], maxsplit=1)[0])
-
-
-def column_title(passage: Passage, position: int) -> str:
-    """The header of the table column that holds `position`."""
-    if header := passage.header:
-        for cell, title in zip(passage.cells, header.cells, strict=False):
-            if cell.start <= position < cell.end:
-                return _plain(header.text[title.start : title.end][:_REACH]).strip()
-    return ""
-
-
-def introduction(passage: Passage) -> str:
-    """The line that introduces a list, or else the nearest heading."""
-    above = passage.lead or (passage.headings[-1] if passage.headings else None)
-    return _plain(above.text[-_REACH:]).strip("#: ") if above else ""
-
-
-def _plain(text: str) -> str:
-    return re.sub(r"\s+", " ", text.replace("*", "").replace("`", ""))
+def _is_banner(text: str, hit: Hit) -> bool:
+    """Shouted, bracketed, or the first thing said."""
+    word = text[hit.start : hit.end]
+    opening = _BANNER_OPENING.match(text)
+    first = opening is not None and opening.end() >= hit.start
+    set_off = (
+        text[hit.start - 1 : hit.start] in ("(", "[") or not text[hit.end :][:2].strip().isalpha()
+    )
+    return (
+        word.isupper() or len(hit.phrase.split()) > 1 or (set_off and (first or not word.isascii()))
+    )

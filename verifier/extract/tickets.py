@@ -7,20 +7,21 @@ from collections.abc import Iterable, Iterator
 
 from verifier.extract import surroundings
 from verifier.extract.mention import Mention
+from verifier.lazy_regex import lazy
 from verifier.memory.passages import Passage, Style
 from verifier.model import Kind
 
-_MAYBE = re.compile(r"#\d|[A-Z]-\d|/(?:pull|issues)/\d|(?:PR|[Ii]ssue|equest) \d")
-_TICKET = re.compile(
+_MAYBE = lazy(r"#\d|[A-Z]-\d|/(?:pull|issues)/\d|(?:PR|[Ii]ssue|equest) \d")
+_TICKET = lazy(
     r"https?://(?P<host>[\w.-]{1,100}+)/(?P<linked>[\w.-]{1,100}+/[\w.-]{1,100}+)"
     r"/(?P<section>pull|issues)/(?P<page>\d{1,7})\b"
-    r"|(?<![\w/.&#-])(?:(?P<noun>PRs?|MRs?|[Pp]ull [Rr]equests?|[Ii]ssues?|GH) ?#?"
+    r"|(?<![\w/.&#-])(?:(?P<noun>PRs?|[Pp]ull [Rr]equests?|[Ii]ssues?|GH)(?: ?#| )"
     r"|(?P<slug>[\w.-]{1,100}+/[\w.-]{1,100}+)#|#)(?P<number>[1-9]\d{0,6})(?![\w%-]|\.\d)"
     r"|(?<![\w/.-])(?P<key>[A-Z]{2,10}-[1-9]\d{0,6})(?![\w/-]|\.\w)",
     re.ASCII,
 )
 _STANDARDS = ("UTF", "SHA", "ISO", "RFC", "AES", "CVE", "GPT", "PEP", "ADR", "HTTP", "TLS", "RSA")
-_LINK_TARGET = re.compile(r"[^\[\]\n]{0,120}\]\((?=http)")
+_LINK_TARGET = lazy(r"[^\[\]\n]{0,120}\]\((?=http)")
 
 _OPEN = (
     r"(?:open(?![ -]?(?:source|the|an?|it|to|question)s?\b)|pending|unmerged|outstanding|unresolved"
@@ -30,47 +31,44 @@ _OPEN = (
     r"|abiert[oa]|pendiente|abert[oa]|pendente|offen|ouverte?|en attente)\b"
     r"|未合并|待合并|待审|未关闭|未マージ|レビュー待ち|리뷰 대기|미병합"
 )
-_LINKING_WORDS = (
-    r"(?:(?:is|are|remains?|stays|still|currently|now|a|status|state|ist|noch|está|est)\b"
-)
-_OPEN_AFTER = re.compile(
-    rf"(?: ?\([^()]{{0,80}}\)| \"[^\"]{{0,80}}\")?[ ,:(\[|=—–-]*+{_LINKING_WORDS}[ :]*+)*+(?:{_OPEN})",
+_LINKING_WORDS = r"is|are|remains?|stays|still|currently|now|a|status|state|ist|noch|está|est"
+_OPEN_AFTER = lazy(
+    r'(?: ?\([^()]{0,80}\)| "[^"]{0,80}")?'  # its title
+    rf"[ ,:(\[|=—–-]*+(?:(?:{_LINKING_WORDS})\b[ :]*+)*+(?:{_OPEN})",
     re.IGNORECASE,
 )
 # After a title: "PR #12 Add retries (open)", "PR #12 for the importer is still open".
-_OPEN_LATER = re.compile(
+_OPEN_LATER = lazy(
     rf"(?:[(|—–,:-] ?(?:still )?(?:{_OPEN}) ?(?:[)|,]|$))|\b(?:is|remains) (?:still )?(?:{_OPEN})",
     re.IGNORECASE,
 )
-_OPEN_BEFORE = re.compile(
-    r"\b(?:open|pending|unmerged|draft|outstanding|awaiting review)"
+_OPEN_BEFORE = lazy(
+    r"(?<![\w-])(?:open|pending|unmerged|draft|outstanding|awaiting review)"
     r"(?: (?:github|upstream|as|in))?(?: (?:PRs?|pull requests?|issues?|tickets?|bugs?))?[ :(\[]*$",
     re.IGNORECASE,
 )
-_WAITED_FOR = re.compile(
+_WAITED_FOR = lazy(
     r"\b(?:blocked (?:on|by)|waiting (?:on|for)|awaiting|until|once|tracked (?:in|by|as))[ :\[]*$",
     re.IGNORECASE,
 )
-_UNDER_WAY = re.compile(r"[ ,:(|—–-]*+(?:is |still )*(?:in progress|WIP|blocked)\b", re.IGNORECASE)
-_OPEN_LIST = re.compile(
+_UNDER_WAY = lazy(r"[ ,:(|—–-]*+(?:is |still )*(?:in progress|WIP|blocked)\b", re.IGNORECASE)
+_OPEN_LIST = lazy(
     r"\b(?:open|pending|unmerged|outstanding|in[ -]flight) (?:\w+ )?"
     r"(?:PRs|pull requests|issues|tickets|bugs)\b|\b(?:awaiting|in) review$",
     re.IGNORECASE,
 )
-_SETTLED = re.compile(
+_SETTLED = lazy(
     r"(?<!not )(?<!yet )(?<!n't )(?<!been )(?<!be )\b(?:merged|closed|fixed|resolved|done|landed"
     r"|shipped|was|were)\b|✅|已合并|已关闭",
     re.IGNORECASE,
 )
-_NOT_SO = re.compile(
-    r"\b(?:no|not|if|whether|when|while|was|were|e\.g|to) (?:\w+ )?$", re.IGNORECASE
-)
-_OWN_NUMBERING = re.compile(
+_NOT_SO = lazy(r"\b(?:no|not|if|whether|when|while|was|were|e\.g|to) (?:\w+ )?$", re.IGNORECASE)
+_OWN_NUMBERING = lazy(
     r"\b(?:item|step|rule|phase|task|question|finding|option|point|priority|gap|risk|decision"
     r"|lesson|round|test|case|order|invoice|colou?r)s? $",
     re.IGNORECASE,
 )
-_JOINER = re.compile(r"[ ,/&+*`]*(?:and )?[*`]*")
+_JOINER = lazy(r"[ ,/&+*`]*(?:and )?[*`]*")
 
 
 def find(passage: Passage) -> Iterable[Mention]:
@@ -82,6 +80,7 @@ def find(passage: Passage) -> Iterable[Mention]:
 def _mentions(passage: Passage) -> Iterator[Mention]:
     text = passage.text
     groups = _groups(passage)
+    labels = surroundings.SpanIndex(passage.labels)
     for index, group in enumerate(groups):
         start, end = group[0].start(), group[-1].end()
         # Words beyond a neighbouring ticket are about that one.
@@ -90,15 +89,20 @@ def _mentions(passage: Passage) -> Iterator[Mention]:
         lead_in = text[max(floor, start - 200) : start]
         before = surroundings.sentence_before(lead_in, len(lead_in))
         after = surroundings.sentence_after(text[end : min(ceiling, end + 200)], 0)
-        if label := surroundings.SpanIndex(passage.labels[:50]).around(start):
+        if label := labels.around(start):
             before = surroundings.sentence_before(text, label.start)
             after = surroundings.sentence_after(text, label.end)
-        if _OWN_NUMBERING.search(before):
+        is_footnote = group[0][0].startswith("#") and before.endswith("(") and after.startswith(")")
+        if _OWN_NUMBERING.search(before) or (is_footnote and "PR" not in before):
             continue
-        if certainty := _called_open(passage, before, after, is_first=index == 0):
-            noun = group[0]["noun"] or f"{before[-20:]} {surroundings.introduction(passage)}"
-            for match in group:
-                yield _mention(match, noun, certainty, "upstream" in (before + after).lower())
+        certainty = _called_open(passage, before, after, is_first=index == 0)
+        if not certainty:
+            continue
+        noun = group[0]["noun"] or f"{before[-20:]} {surroundings.introduction(passage)}"
+        for match in group:
+            mention = _mention(match, noun, certainty, "upstream" in (before + after).lower())
+            if certainty == "said" or not match["key"]:
+                yield mention
 
 
 def _groups(passage: Passage) -> list[list[re.Match[str]]]:
@@ -150,12 +154,12 @@ def _mention(match: re.Match[str], noun: str, certainty: str, is_upstream: bool)
     number = match["page"] or match["number"]
     slug = match["linked"] or match["slug"] or ""
     noun = (match["section"] or match["noun"] or noun).lower()
-    if re.search(r"\b(?:[pm]rs?|pull)\b", noun):
+    if re.search(r"\b(?:prs?|pull|unmerged)\b", noun):
         detail["type"] = "pull"
     elif "issue" in noun:
         detail["type"] = "issue"
-    elif not slug:
-        detail["open"] = "implied"  # a bare "#3" may count anything
+    if not slug and ("type" not in detail or "#" not in match[0]):
+        detail["open"] = "implied"  # "#3" and "PR 3" may count the steps of a plan
     detail |= {"number": number, "slug": slug, "host": (match["host"] or "").lower()}
     if is_upstream and not slug:
         detail["elsewhere"] = "upstream"

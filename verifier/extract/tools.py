@@ -7,10 +7,11 @@ from collections.abc import Iterable, Iterator
 
 from verifier.extract import surroundings
 from verifier.extract.mention import Mention
+from verifier.lazy_regex import lazy
 from verifier.memory.passages import Passage, Style
 from verifier.model import Kind
 
-_MAYBE = re.compile(r"nstall(?:ed|iert|é|ad)|PATH\b|已安装|インストール済|설치되어")
+_MAYBE = lazy(r"nstall(?:ed|iert|é|ad)|PATH\b|已安装|インストール済|설치되어")
 _NAME = r"[A-Za-z][\w+-]{0,40}+(?:\.\d++)?"
 _VERSION = r"(?: \(?v?\d[\w.]{0,15}+\)?)?"
 _ITEM = rf"[*`]{{0,3}}{_NAME}[*`]{{0,3}}{_VERSION}"
@@ -20,28 +21,29 @@ _ADVERB = r"(?:(?:already|now|also|both|all|globally|locally) )?"
 _ON_PATH = r"(?:available )?(?:on|in) (?:the |my |your )?`?\$?PATH\b"
 
 _STATEMENTS = [
-    re.compile(pattern, re.ASCII)
+    lazy(pattern, re.ASCII)
     for pattern in (
         rf"(?<![\w./`*-]){_NAMES}{_NOUN} (?:is|are|ist|est|está) {_ADVERB}"
         rf"(?:install(?:ed|iert|é|ado)|{_ON_PATH})",
         rf"(?<![\w./`*-]){_NAMES}{_NOUN}(?: ?[:(—-])? ?{_ADVERB}"
-        r"(?:installed(?= (?:at|via|with|through|globally|locally|here)\b|[.)]|$)|已安装)",
+        r"(?:installed(?= (?:at|via|with|through|globally|locally|here|and)\b|[.)]|$)|已安装)",
+        rf"\b(?:has|have) {_NAMES}{_NOUN} installed",
         rf"(?:(?:^|\b(?:I|[Ww]e|[Uu]ser)(?:'ve| have| has)? |(?<=\. ))\**[Ii]nstalled"
         rf"(?: (?:CLI )?tools| CLIs)?|\b[Tt]ools installed|已安装)[*:]{{0,3}} ?(?:the )?{_NAMES}",
     )
 ]
-_LIST_OF_TOOLS = re.compile(
+_LIST_OF_TOOLS = lazy(
     r"\binstalled (?:\w+ )?(?:tools|CLIs|binaries)\b|\b(?:tools|CLIs) installed\b", re.IGNORECASE
 )
-_LEADING_NAMES = re.compile(rf"[-*+| ]*?{_NAMES}(?= ?(?:[:(|—–-]|$))", re.ASCII)
-_ONE_NAME = re.compile(rf"(?<![\w.]){_NAME}", re.ASCII)
+_LEADING_NAMES = lazy(rf"[-*+| ]*?{_NAMES}(?= ?(?:[:(|—–-]|$))", re.ASCII)
+_ONE_NAME = lazy(rf"(?<![\w.]){_NAME}", re.ASCII)
 
-_NOT_ASSERTED = re.compile(
+_NOT_ASSERTED = lazy(
     r"\b(?:if|unless|when|once|whether|until|after|before|ensure|sure|verify|check|confirm|assum\w+"
     r"|requir\w+|needs?|must|should|no|not|neither|without|was|were)\b",
     re.IGNORECASE,
 )
-_NOT_A_PROGRAM = re.compile(
+_NOT_A_PROGRAM = lazy(
     r"\b(?:package|librar(?:y|ie)|plugin|extension|module|dependenc(?:y|ie)|hook|skill|font|app"
     r"|certificate|driver|handler|middleware|component|venv|virtualenv|gem|crate|theme|SDK)s?\b"
     r"|\bbut\b|\b(?:as a|by|into)\b",

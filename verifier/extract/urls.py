@@ -7,23 +7,24 @@ from collections.abc import Iterable, Iterator
 
 from verifier.extract.mention import Mention
 from verifier.extract.surroundings import SpanIndex, line_after, line_before
+from verifier.lazy_regex import lazy
 from verifier.memory.passages import Passage, Style
 from verifier.model import Kind
 
-_START = re.compile(
-    r"(?<![A-Za-z0-9])(?P<scheme>[A-Za-z][A-Za-z0-9+]{1,20})://"
+_START = lazy(
+    r"(?<![A-Za-z0-9])(?P<scheme>[A-Za-z][A-Za-z0-9+]{1,20}+(?:-(?!http)[a-z]{1,20})?)://"
     r"|(?<![A-Za-z0-9_./\\@$%~{}-])"
     r"(?P<host>(?:[a-z0-9][a-z0-9-]{0,62}+\.){1,8}[a-z0-9]{1,12}+|localhost)(?P<port>:\d{2,5})?/"
 )
-_MAYBE = re.compile(r"://|\.[a-z]{2,12}/|:\d{2,5}/|\.\d{1,3}/[a-z]")
-_CREDENTIALS = re.compile(r"[^\s/:\[]{0,200}+:(?!\d{1,5}[/?#),])(?:(?!://)[^\s`]){1,300}@")
-_BODY = re.compile(r"""(?:<[\w .:-]{1,40}>|\{\{ ?[\w.]{1,60} ?\}\}|\\[_*&#~]|[^\s<>"`|\\])++""")
-_BREAK = re.compile(r"[()\[\]{}']|[,;](?=\w{2,10}://)|[—–“”‘’«»→\u3000-\u303f\uff00-\uff65]")
+_MAYBE = lazy(r"://|\.[a-z]{2,12}/|:\d{2,5}/|\.\d{1,3}/[a-z]")
+_CREDENTIALS = lazy(r"[^\s/:\[]{0,200}+:(?!\d{1,5}[/?#),])(?:(?!://)[^\s`]){1,300}@")
+_BODY = lazy(r"""(?:<[\w .:-]{1,40}>|\{\{ ?[\w.]{1,60} ?\}\}|\\[_*&#~]|[^\s<>"`|\\])++""")
+_BREAK = lazy(r"[()\[\]{}']|[,;](?=\w{2,10}://)|[—–“”‘’«»→\u3000-\u303f\uff00-\uff65]")
 _CLOSERS = {")": "(", "]": "[", "}": "{"}
 # Chinese, Japanese and Korean put no space after an address.
-_GLUED_TEXT = re.compile(r"(?<![/=_#-])(?<=[!-~])[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
-_HTML_TAG = re.compile(r"<(?:br|/?p|/?td|/?li)>")
-_IPV4 = re.compile(r"\d{1,3}(?:\.\d{1,3}){3}")
+_GLUED_TEXT = lazy(r"(?<![/=_#-])(?<=[!-~])[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
+_HTML_TAG = lazy(r"<(?:br|/?p|/?td|/?li)>")
+_IPV4 = lazy(r"\d{1,3}(?:\.\d{1,3}){3}")
 
 _DOMAINS = frozenset(
     "com org net edu gov io internal corp lan intranet cn jp kr de fr uk eu br ru nl ch ca au "  # noqa: SIM905
@@ -33,19 +34,23 @@ _DOMAINS = frozenset(
 _SOMETIMES_DOMAINS = frozenset(["ai", "app", "cloud", "co", "dev", "local", "me", "tech"])
 _RARELY_DOMAINS = frozenset("be es in info it page rs run sh site so test us".split())  # noqa: SIM905
 _SITE_PREFIXES = ("www.", "docs.", "api.")
-_FILE_ENDING = re.compile(r"\.(?!html?$)[A-Za-z]{1,5}$")
+_FILE_ENDING = lazy(r"\.(?!html?$)[A-Za-z]{1,5}$")
 
-_SENDS = re.compile(
+_SENDS = lazy(
     r"\b(?:POST|PUT|PATCH|DELETE)(?:s|ed)?\b|\b[Pp]ost(?:s|ed)? (?:\w+ ){0,4}to\b|\.post\("
     r"| (?:-d|-F|--data[\w-]*|--json|--form)\b"
 )
-_NAMES_API = re.compile(
+_NAMES_API = lazy(
     r"base[ _-]?(?:url|uri|path|address)|api[ _-]?(?:base|root|url|host)|endpoint|ingest"
     r"""|\bapi(?: (?:is|lives|runs))?(?: at|:)|_(?:url|uri|host)["'`]? ?[:=]"""
     r"|index-url|registry|mirror|proxy|issuer|audience|origin|callback|redirect|prefix|接口",
     re.IGNORECASE,
 )
-_NAMES_IDENTIFIER = re.compile(
+_SAID_BROKEN = lazy(
+    r"\b(?:404s|(?:returns?|gives|answers|is|now) (?:an? |HTTP )?4(?:04|10)|(?:dead|broken) link"
+    r"|is (?:now )?(?:dead|broken|gone))\b"
+)
+_NAMES_IDENTIFIER = lazy(
     r"\b(?:import|module|go (?:get|install|run)|xmlns|namespace|apiVersion|image|docker|podman"
     r"|annotation|label)s?\b|\$(?:id|schema)\b",
     re.IGNORECASE,
@@ -96,7 +101,7 @@ def _end(text: str, opening: re.Match[str], is_code: bool) -> int:
     if body.endswith(("/...", "=...", "/*", "=*", "=***")):
         return start + len(body)
     emphasis = "_" if text[opening.start() - 1 : opening.start()] == "_" else ""
-    trimmed = body.rstrip(".,;:!?*~'" + emphasis)
+    trimmed = body.rstrip(".,;:!?'" + ("" if is_code else "*~" + emphasis))
     return start + len(trimmed) + (3 if body.startswith("...", len(trimmed)) else 0)
 
 
@@ -144,6 +149,8 @@ def _use(passage: Passage, start: int, end: int) -> str:
     before, after = line_before(text, start), line_after(text, end)
     if not text[start:end].isascii() and not passage.code:
         return "unclear"
+    if _SAID_BROKEN.search(f"{before[-20:]} {after[:30]}"):
+        return "broken"
     if before.rstrip(" `").endswith("GET"):
         return "page"
     continued = text[end : end + 300] if after.endswith("\\") else after
@@ -152,7 +159,8 @@ def _use(passage: Passage, start: int, end: int) -> str:
     has_scheme = "://" in text[start:end]
     if _NAMES_IDENTIFIER.search(before[-25:] if has_scheme else before):
         return "identifier"
-    if passage.style is Style.FENCE and not has_scheme:
+    is_image = ":" in text[start:end].rpartition("/")[2]
+    if not has_scheme and (is_image or passage.style is Style.FENCE):
         return "identifier"
     header = passage.header.text if passage.header else ""
     if _NAMES_API.search(f"{header[:200]} {before[-60:]} {after[:30]}"):

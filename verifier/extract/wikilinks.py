@@ -7,22 +7,23 @@ from collections.abc import Iterable, Iterator
 
 from verifier.extract.mention import Mention
 from verifier.extract.surroundings import SpanIndex
+from verifier.lazy_regex import lazy
 from verifier.memory.passages import Passage, Style
 from verifier.model import Kind
 
 # What stands before it rules out `a[[0]]`, `app/[[slug]]` and Kiro's `#[[file:…]]`.
-_WIKI = re.compile(
+_WIKI = lazy(
     r"(?<![A-Za-z0-9\]#\[\\])(?<![\w)]/)"
     r"\[\[(?P<name>\w[\w ./'&()-]{0,150}+)(?:\\?[|#][^\[\]\n]{0,200}+)?\]\](?![(\]]|/\w)"
 )
-_SERENA = re.compile(r"(?<![\w:/.-])mem:(?P<name>[^\W\d][\w./-]{0,150}+)(?![<{*:;])")
+_SERENA = lazy(r"(?<![\w:/.-])mem:(?P<name>[^\W\d][\w./-]{0,150}+)(?![<{*:;])")
 
 
 def find(passage: Passage) -> Iterable[Mention]:
     text = passage.text
     if passage.style is Style.FENCE or ("[[" not in text and "mem:" not in text):
         return ()
-    return [*_wiki_links(passage), *_serena_links(text)]
+    return sorted([*_wiki_links(passage), *_serena_links(text)], key=lambda found: found.start)
 
 
 def _wiki_links(passage: Passage) -> Iterator[Mention]:

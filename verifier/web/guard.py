@@ -3,22 +3,27 @@
 from __future__ import annotations
 
 import ipaddress
+import posixpath
 import re
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 from urllib.parse import SplitResult, unquote, urlsplit
 
+from verifier.lazy_regex import lazy
 from verifier.masking import mask
 
-_TEMPLATE = re.compile(r"[{}<>*…]|\$[A-Za-z_(]|\.\.\.(?!\w)|/:[A-Za-z]|/\[\w|%s|:[A-Za-z]+$")
-_STAND_IN = re.compile(
-    r"(?<![A-Za-z0-9])(?:[xX]{3,}+|(?:your|YOUR|Your)[-_A-Z]|my-?(?:org|company|domain)\b)"
-    r"|[/=](?:[A-Z]++_)*+(?:ID|KEY|NAME|TOKEN|OWNER|REPO|USER(?:NAME)?|HOST|PORT|VERSION|ORG)\b"
-    r"|/(?:owner|org|user(?:name)?)/repo\b|/path/to/|//your"
+_TEMPLATE = lazy(
+    r"[{}<>*…]|\$[A-Za-z_(]|\.\.\.(?!\w)|/:[A-Za-z]|/\[\w|%s|^\w+://[^/]*:[A-Za-z_]+(?:/|$)"
 )
-_EXAMPLE_HOST = re.compile(r"(?:^|\.)(?:example(?:\.com|\.org|\.net)?|invalid)$")
-_INTERNAL_HOST = re.compile(
+_STAND_IN = lazy(
+    r"(?<![A-Za-z0-9])[xX]{3,}+|[/=.](?:your|YOUR|Your)[-_A-Z]"
+    r"|[/.](?:my|your)-?(?:org|company|domain|site|host|server)\b"
+    r"|[/=](?:[A-Z]++_)*+(?:ID|KEY|NAME|TOKEN|OWNER|REPO|USER(?:NAME)?|HOST|PORT|VERSION|ORG)\b"
+    r"|/(?:owner|org|user(?:name)?)/repo\b|/path/to/"
+)
+_EXAMPLE_HOST = lazy(r"(?:^|\.)(?:example(?:\.com|\.org|\.net)?|invalid)$")
+_INTERNAL_HOST = lazy(
     r"^[^.]*$|\.(?:localhost|localdomain|local|internal|intranet|corp|lan|home|home\.arpa|test|svc)$"
 )
 _ACTION_WORDS = (
@@ -26,19 +31,17 @@ _ACTION_WORDS = (
     "|confirm|approve|activate|deactivate|verify|cancel|trigger|restart|reboot|shutdown|reload"
     "|flush|revalidate|redeploy|buildwithparameters|magic-?link"
 )
-_ACTION = re.compile(
+_ACTION = lazy(
     rf"/(?:(?:{_ACTION_WORDS})(?:[-_](?:password|e?mail|account|all|cache|db))?(?:\.php|\.aspx?)?"
     r"|(?:[\w-]{0,30}[-_])?(?:web-?)?hooks?(?:[-_]test)?|cron|(?:password-reset))(?:/|$)",
     re.IGNORECASE,
 )
-_ACTION_AT_END = re.compile(
-    r"/job/.*/build/?$|/(?:api|admin)/(?:.*/)?(?:deploy|run|send|start|stop)$"
-)
-_ACTION_IN_QUERY = re.compile(
+_ACTION_AT_END = lazy(r"/job/.*/build/?$|/(?:api|admin)/(?:.*/)?(?:deploy|run|send|start|stop)$")
+_ACTION_IN_QUERY = lazy(
     rf"(?:^|&)(?:(?:action|do|cmd|op)=)?(?:{_ACTION_WORDS})(?:[=&]|$)", re.IGNORECASE
 )
-_ACTION_HOST = re.compile(r"^(?:(?:web)?hooks?|unsubscribe|click)\.|(?:^|\.)(?:hc-ping|cronitor)\.")
-_MANUAL = re.compile(r"^(?:docs?|developers?|learn)\.|/(?:docs?|reference|guides?|wiki|blob|tree)/")
+_ACTION_HOST = lazy(r"^(?:(?:web)?hooks?|unsubscribe|click)\.|(?:^|\.)(?:hc-ping|cronitor)\.")
+_MANUAL = lazy(r"^(?:docs?|developers?|learn)\.|/(?:docs?|reference|guides?|wiki|blob|tree)/")
 _NAT64 = ipaddress.ip_network("64:ff9b::/96")
 
 
@@ -50,9 +53,7 @@ class Refusal(NamedTuple):
 def is_template(url: str) -> bool:
     """A pattern for addresses, not an address."""
     address = mask(url).replace("***", "0").partition("#")[0]
-    host = address.partition("://")[2].partition("/")[0].rpartition("@")[2]
-    path_free = address if address.count("/") < 3 else address + "/"
-    return bool(_TEMPLATE.search(path_free) or _TEMPLATE.search(host) or _STAND_IN.search(address))
+    return bool(_TEMPLATE.search(address) or _STAND_IN.search(address))
 
 
 def refusal(url: str, allow_hosts: Iterable[str]) -> Refusal | None:
@@ -131,6 +132,9 @@ def is_loopback(host: str) -> bool:
 
 def _acts(host: str, path: str, query: str) -> bool:
     if _ACTION_HOST.search(host) or _ACTION_IN_QUERY.search(query):
+        return True
+    path = posixpath.normpath(path or "/")
+    if "unsubscribe" in path.lower():
         return True
     is_manual = not query and _MANUAL.search(host + path)  # a page about webhooks is no webhook
     return not is_manual and bool(_ACTION.search(path) or _ACTION_AT_END.search(path))

@@ -57,7 +57,7 @@ class _Host:
 
 
 class Session:
-    """Lives for one event loop. `pauses` holds the seconds for which hosts asked to be left alone."""
+    """Lives in one event loop. `pauses` are the seconds for which hosts want to be left alone."""
 
     def __init__(self, settings: Settings, pauses: Mapping[str, float] | None = None) -> None:
         self._settings = settings

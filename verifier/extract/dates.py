@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from datetime import date
 
-from verifier.extract import surroundings
+from verifier.extract import nearby_words
 from verifier.extract.mention import Mention
 from verifier.lazy_regex import lazy
 from verifier.memory.passages import Passage, Style
@@ -82,14 +82,14 @@ def find(passage: Passage) -> Iterable[Mention]:
 def _mentions(passage: Passage) -> Iterator[Mention]:
     text = passage.text
     skipped = [
-        surroundings.SpanIndex(spans) for spans in (passage.struck, passage.links, passage.code)
+        nearby_words.SpanIndex(spans) for spans in (passage.struck, passage.links, passage.code)
     ]
     for match in _DATE.finditer(text):
         if any(spans.around(match.start()) for spans in skipped):
             continue
-        before = surroundings.sentence_before(text, match.start())
-        after = surroundings.sentence_after(text, match.end())
-        column = surroundings.column_title(passage, match.start())
+        before = nearby_words.sentence_before(text, match.start())
+        after = nearby_words.sentence_after(text, match.end())
+        column = nearby_words.column_title(passage, match.start())
         if _is_deadline(before[-100:], after, column) and (parts := _parts(match)):
             yield Mention(Kind.DATE, *match.span(), match[0], parts)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 
-from verifier.extract import surroundings
+from verifier.extract import nearby_words
 from verifier.extract.mention import Mention
 from verifier.lazy_regex import lazy
 from verifier.memory.passages import Passage, Style
@@ -80,25 +80,25 @@ def find(passage: Passage) -> Iterable[Mention]:
 def _mentions(passage: Passage) -> Iterator[Mention]:
     text = passage.text
     groups = _groups(passage)
-    labels = surroundings.SpanIndex(passage.labels)
+    labels = nearby_words.SpanIndex(passage.labels)
     for index, group in enumerate(groups):
         start, end = group[0].start(), group[-1].end()
         # Words beyond a neighbouring ticket are about that one.
         floor = groups[index - 1][-1].end() if index else 0
         ceiling = groups[index + 1][0].start() if index + 1 < len(groups) else len(text)
         lead_in = text[max(floor, start - 200) : start]
-        before = surroundings.sentence_before(lead_in, len(lead_in))
-        after = surroundings.sentence_after(text[end : min(ceiling, end + 200)], 0)
+        before = nearby_words.sentence_before(lead_in, len(lead_in))
+        after = nearby_words.sentence_after(text[end : min(ceiling, end + 200)], 0)
         if label := labels.around(start):
-            before = surroundings.sentence_before(text, label.start)
-            after = surroundings.sentence_after(text, label.end)
+            before = nearby_words.sentence_before(text, label.start)
+            after = nearby_words.sentence_after(text, label.end)
         is_footnote = group[0][0].startswith("#") and before.endswith("(") and after.startswith(")")
         if _OWN_NUMBERING.search(before) or (is_footnote and "PR" not in before):
             continue
         certainty = _called_open(passage, before, after, is_first=index == 0)
         if not certainty:
             continue
-        noun = group[0]["noun"] or f"{before[-20:]} {surroundings.introduction(passage)}"
+        noun = group[0]["noun"] or f"{before[-20:]} {nearby_words.introduction(passage)}"
         for match in group:
             mention = _mention(match, noun, certainty, "upstream" in (before + after).lower())
             if certainty == "said" or not match["key"]:
@@ -108,7 +108,7 @@ def _mentions(passage: Passage) -> Iterator[Mention]:
 def _groups(passage: Passage) -> list[list[re.Match[str]]]:
     """Tickets named together, as in "PRs #4, #5 and #9", share their cue."""
     text = passage.text
-    struck, links = map(surroundings.SpanIndex, (passage.struck, passage.links))
+    struck, links = map(nearby_words.SpanIndex, (passage.struck, passage.links))
     groups: list[list[re.Match[str]]] = []
     for match in _TICKET.finditer(text):
         if struck.around(match.start()) or (match["key"] or "").partition("-")[0] in _STANDARDS:
@@ -140,7 +140,7 @@ def _called_open(passage: Passage, before: str, after: str, *, is_first: bool) -
     leads_item = is_first and not any(map(str.isalpha, before))
     if _OPEN_LATER.search(after):
         return "said" if leads_item else "implied"
-    if leads_item and _OPEN_LIST.search(surroundings.introduction(passage)):
+    if leads_item and _OPEN_LIST.search(nearby_words.introduction(passage)):
         return "said"
     if _WAITED_FOR.search(before) or _UNDER_WAY.match(after):
         return "implied"

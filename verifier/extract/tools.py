@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 
-from verifier.extract import surroundings
+from verifier.extract import nearby_words
 from verifier.extract.mention import Mention
 from verifier.lazy_regex import lazy
 from verifier.memory.passages import Passage, Style
@@ -71,8 +71,8 @@ def _stated(passage: Passage) -> Iterator[Mention]:
     text = passage.text
     for statement in _STATEMENTS:
         for match in statement.finditer(text):
-            before = surroundings.sentence_before(text, match.start())
-            after = surroundings.sentence_after(text, match.end())
+            before = nearby_words.sentence_before(text, match.start())
+            after = nearby_words.sentence_after(text, match.end())
             if _NOT_ASSERTED.search(f"{before} {match[0]}"):
                 continue
             if not _NOT_A_PROGRAM.search(f"{before[-30:]} {match[0]} {after[:40]}"):
@@ -82,7 +82,7 @@ def _stated(passage: Passage) -> Iterator[Mention]:
 
 def _listed(passage: Passage) -> Iterable[Mention]:
     match = _LEADING_NAMES.match(passage.text)
-    if match and _LIST_OF_TOOLS.search(surroundings.introduction(passage)):
+    if match and _LIST_OF_TOOLS.search(nearby_words.introduction(passage)):
         return _names(match, bare=True)
     return ()
 

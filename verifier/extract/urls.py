@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from verifier.extract.mention import Mention
-from verifier.extract.surroundings import SpanIndex, line_after, line_before
+from verifier.extract.nearby_words import SpanIndex, line_after, line_before
 from verifier.lazy_regex import lazy
 from verifier.memory.passages import Passage, Style
 from verifier.model import Kind

@@ -9,7 +9,8 @@ from pathlib import Path
 
 import msgspec
 
-_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+# SQLITE_ERROR is what our own statements get from a spoilt schema.
+_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 
 
 class RecordError(Exception):
@@ -17,10 +18,10 @@ class RecordError(Exception):
 
 
 class DamagedRecordError(RecordError):
-    """The next recorded run sets the file aside."""
-
     def __init__(self, path: Path, cause: object) -> None:
-        super().__init__(f"the record {path} is damaged ({cause})")
+        super().__init__(
+            f"the record {path} is damaged ({cause}); the next recorded run replaces it"
+        )
         self.cause = str(cause)
 
 

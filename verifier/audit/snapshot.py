@@ -9,7 +9,8 @@ from typing import TypedDict
 import msgspec
 
 from verifier.audit.entries import CheckedNote, ClaimEntry
-from verifier.audit.files import to_json
+from verifier.audit.errors import DamagedRecordError
+from verifier.audit.files import RECORD, to_json
 from verifier.audit.store import Store
 
 # Reasons that say "this run did not look", as opposed to "it looked and could not tell".
@@ -27,11 +28,12 @@ class Sighting(TypedDict):
 
 @dataclass(frozen=True, slots=True)
 class Scope:
-    """What a run set out to check."""
+    """What a run has a say about. By default nothing, as when it failed."""
 
-    discovery: bool  # it looked for notes, rather than being given some
-    complete: bool  # and it read all that it found
-    is_deleted: Callable[[CheckedNote], bool]
+    discovery: bool = False  # it looked for notes, rather than being given some
+    complete: bool = False  # it read all that it found
+    covers: Callable[[str | None], bool] = lambda _: False  # a file; None is the project itself
+    is_gone: Callable[[str], bool] = lambda _: False
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,6 +54,8 @@ def update_snapshot(
     previous_at = last_run["at"] if last_run else at
     rows = store.raw_items("notes")
     sightings: dict[str, Sighting] = store.items("sightings")
+    if rows.keys() != sightings.keys():
+        raise DamagedRecordError(store.folder / RECORD, "its tables disagree")
     notes, deleted = [], set()
 
     for note in checked:
@@ -72,8 +76,8 @@ def update_snapshot(
         notes.append(note)
 
     for file, row in rows.items():
-        note, sighting = msgspec.json.decode(row), sightings[file]
-        if scope.is_deleted(note):
+        sighting = sightings[file]
+        if scope.covers(file) and scope.is_gone(file):
             deleted.add(file)
         if file in deleted or (scope.discovery and scope.complete and sighting["discovered"]):
             forget_note(store, file)
@@ -81,7 +85,7 @@ def update_snapshot(
         if sighting["checked_at"] is None:
             sighting["checked_at"] = previous_at
             store.put("sightings", file, sighting)
-        notes.append(note)
+        notes.append(msgspec.json.decode(row))
     return Snapshot(notes, sightings, deleted)
 
 

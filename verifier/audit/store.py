@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
-from typing import Any, Literal, cast
+from typing import Any, Literal, cast, get_args
+from zlib import crc32
 
 import msgspec
 
@@ -21,8 +22,9 @@ _BUSY_SECONDS = 20  # a commit waits for readers, and they for it
 
 # `facts` holds single values, and `notes`, `sightings` and `lines` one row a note.
 Table = Literal["facts", "notes", "sightings", "lines", "findings", "dismissals", "confirmations"]
-_KEYED = ("facts", "notes", "sightings", "lines", "findings", "dismissals", "confirmations")
+_KEYED = get_args(Table)
 _SEQUENCES = ("changes", "trend")
+_WORTH_RESCUING: tuple[Table, ...] = ("dismissals", "confirmations", "findings")
 
 
 class Store:
@@ -43,24 +45,23 @@ class Store:
                 self._db.execute("ROLLBACK")
 
     def raw(self, table: Table, key: str) -> bytes | None:
-        query = f"SELECT CAST(value AS BLOB) FROM {table} WHERE key = ?"
-        row = self._db.execute(query, (key,)).fetchone()
-        return row[0] if row else None
+        return self._rows(table, "WHERE key = ?", key).get(key)
 
     def get(self, table: Table, key: str, default: Any = None) -> Any:
         raw = self.raw(table, key)
         return default if raw is None else msgspec.json.decode(raw)
 
     def raw_items(self, table: Table) -> dict[str, bytes]:
-        return dict(self._db.execute(f"SELECT key, CAST(value AS BLOB) FROM {table} ORDER BY key"))
+        return self._rows(table)
 
     def items(self, table: Table) -> dict[str, Any]:
-        return {key: msgspec.json.decode(raw) for key, raw in self.raw_items(table).items()}
+        return {key: msgspec.json.decode(raw) for key, raw in self._rows(table).items()}
 
     def put(self, table: Table, key: str, value: object) -> None:
         raw = to_json(value)
         if raw != self.raw(table, key):
-            self._db.execute(f"INSERT OR REPLACE INTO {table} VALUES (?, ?)", (key, raw))
+            query = f"INSERT OR REPLACE INTO {table} VALUES (?, ?, ?)"
+            self._db.execute(query, (key, raw, crc32(raw)))
 
     def delete(self, table: Table, key: str) -> None:
         self._db.execute(f"DELETE FROM {table} WHERE key = ?", (key,))
@@ -78,26 +79,45 @@ class Store:
         return {f: datetime.fromisoformat(at) for f, at in self.items("confirmations").items()}
 
     def add_changes(self, changes: Iterable[Change]) -> None:
-        rows = ((to_json(change),) for change in changes)
-        self._db.executemany("INSERT INTO changes (value) VALUES (?)", rows)
+        self._append("changes", changes)
 
     def changes(self, after: int = 0) -> dict[int, Change]:
         """Oldest first, by serial number."""
-        query = "SELECT serial, value FROM changes WHERE serial > ? ORDER BY serial"
-        return {n: msgspec.json.decode(raw) for n, raw in self._db.execute(query, (after,))}
+        rows = self._rows("changes", "WHERE key > ?", after)
+        return {serial: msgspec.json.decode(raw) for serial, raw in rows.items()}
 
     def trend(self) -> list[TrendPoint]:
-        rows = self._db.execute("SELECT value FROM trend ORDER BY serial")
-        return [msgspec.json.decode(raw) for (raw,) in rows]
+        return list(map(msgspec.json.decode, self._rows("trend").values()))
 
     def save_run(self, run: LastRun) -> None:
         """The trend gains a point only when a count moves, so quiet runs take no room."""
         previous = self.last_run()
         counts: Counts = run["counts"]
         if previous is None or previous["counts"] != counts:
-            point = to_json({"at": run["at"], **counts})
-            self._db.execute("INSERT INTO trend (value) VALUES (?)", (point,))
+            self._append("trend", [{"at": run["at"], **counts}])
         self.put("facts", "last_run", run)
+
+    def look_for_damage(self) -> None:
+        """In the file's structure, and in the tables that a run would not read whole."""
+        found = self._db.execute("PRAGMA quick_check(1)").fetchone()[0]
+        if found != "ok":
+            raise DamagedRecordError(self.folder / RECORD, " ".join(found.split()))
+        for table in ("facts", *_SEQUENCES):
+            self._rows(table)
+
+    def _append(self, table: str, values: Iterable[object]) -> None:
+        rows = [(raw, crc32(raw)) for raw in map(to_json, values)]
+        self._db.executemany(f"INSERT INTO {table} VALUES (NULL, ?, ?)", rows)
+
+    def _rows(self, table: str, condition: str = "", *values: object) -> dict[Any, bytes]:
+        """SQLite does not notice a flipped bit inside a value, so each has a checksum."""
+        rows = {}
+        query = f"SELECT key, value, checksum FROM {table} {condition} ORDER BY key"
+        for key, raw, checksum in self._db.execute(query, values):
+            if not isinstance(raw, bytes) or crc32(raw) != checksum:
+                raise DamagedRecordError(self.folder / RECORD, f"a wrong checksum in {table}")
+            rows[key] = raw
+        return rows
 
 
 def has_record(folder: Path) -> bool:
@@ -113,23 +133,25 @@ def recorded_folders(state_dir: Path) -> list[Path]:
 
 @contextmanager
 def open_store(folder: Path, *, create: bool = False) -> Iterator[Store]:
-    """Whatever goes wrong with the record inside the block becomes a `RecordError`.
-
-    `create` is for the holder of the folder's lock; it also looks for damage.
-    """
+    """Whatever goes wrong with the record inside the block becomes a `RecordError`."""
     path = folder / RECORD
     with as_record_errors(path):
         if create and not path.exists():
             path.touch(mode=0o600)
-        address = f"{path.absolute().as_uri()}?mode=rw"
-        connection = sqlite3.connect(address, _BUSY_SECONDS, isolation_level=None, uri=True)
-        with closing(connection):
-            _prepare(connection, path, look_for_damage=create)
+        with closing(_connect(path, "mode=rw")) as connection:
+            _prepare(connection, path)
             yield Store(folder, connection)
 
 
-def _prepare(db: sqlite3.Connection, path: Path, *, look_for_damage: bool) -> None:
-    version, application, tables = db.execute(
+def _connect(path: Path, options: str) -> sqlite3.Connection:
+    address = f"{path.absolute().as_uri()}?{options}"
+    connection = sqlite3.connect(address, _BUSY_SECONDS, isolation_level=None, uri=True)
+    connection.text_factory = bytes.decode  # so that a spoilt key counts as damage
+    return connection
+
+
+def _prepare(db: sqlite3.Connection, path: Path) -> None:
+    version, application, names = db.execute(
         "SELECT user_version, application_id, (SELECT group_concat(name) FROM sqlite_master)"
         " FROM pragma_user_version, pragma_application_id"
     ).fetchone()
@@ -138,24 +160,20 @@ def _prepare(db: sqlite3.Connection, path: Path, *, look_for_damage: bool) -> No
             f"the record {path} has format {version}, from a newer verify-memory; this one reads"
             f" format {FORMAT}. Upgrade, or choose another --state-dir"
         )
+    tables = set(names.split(",")) if names else set()
     if not version and not tables:
         db.executescript(_schema())
-    elif application != _APPLICATION_ID or not {*_KEYED, *_SEQUENCES} <= {
-        *(tables or "").split(",")
-    }:
+    elif application != _APPLICATION_ID or not tables.issuperset(_KEYED + _SEQUENCES):
         raise DamagedRecordError(path, "its tables are not ours")
-    elif look_for_damage and (found := db.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
-        raise DamagedRecordError(path, " ".join(found.split()))
 
 
 def _schema() -> str:
-    keyed = "CREATE TABLE IF NOT EXISTS {} (key TEXT PRIMARY KEY, value BLOB NOT NULL);"
-    serial = "CREATE TABLE IF NOT EXISTS {} (serial INTEGER PRIMARY KEY, value BLOB NOT NULL);"
+    table = "CREATE TABLE IF NOT EXISTS {} (key {} PRIMARY KEY, value BLOB, checksum INTEGER);"
     return "\n".join(
         [
             "BEGIN IMMEDIATE;",
-            *map(keyed.format, _KEYED),
-            *map(serial.format, _SEQUENCES),
+            *(table.format(name, "TEXT") for name in _KEYED),
+            *(table.format(name, "INTEGER") for name in _SEQUENCES),
             f"PRAGMA application_id = {_APPLICATION_ID};",
             f"PRAGMA user_version = {FORMAT};",
             "COMMIT;",
@@ -163,8 +181,11 @@ def _schema() -> str:
     )
 
 
-def set_aside(folder: Path, now: datetime) -> Path:
-    """Move a damaged record to a name of its own. The caller holds the folder's lock."""
+def set_aside(folder: Path, now: datetime) -> tuple[Path, list[Table]]:
+    """Move a damaged record to a name of its own, and start a new one with what is still sound.
+
+    Returns that name and the tables that were lost. The caller holds the folder's lock.
+    """
     path = folder / RECORD
     aside = folder / f"{RECORD}.damaged-{now:%Y%m%dT%H%M%S}"
     with as_record_errors(path):
@@ -173,4 +194,17 @@ def set_aside(folder: Path, now: datetime) -> Path:
         journal = folder / f"{RECORD}-journal"
         if journal.exists():
             journal.rename(f"{aside}-journal")
-        return path.rename(aside)
+        path.rename(aside)
+    rescued: dict[Table, dict[str, Any]] = {}
+    for table in _WORTH_RESCUING:
+        with (
+            suppress(RecordError),
+            as_record_errors(aside),
+            closing(_connect(aside, "immutable=1")) as old,
+        ):
+            rescued[table] = Store(folder, old).items(table)
+    with open_store(folder, create=True) as store, store.transaction():
+        for table, rows in rescued.items():
+            for key, value in rows.items():
+                store.put(table, key, value)
+    return aside, [table for table in _WORTH_RESCUING if table not in rescued]

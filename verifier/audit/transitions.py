@@ -9,6 +9,7 @@ from pathlib import PurePath
 from typing import TypedDict
 
 from verifier.audit.entries import Action, Change, CheckedNote, ClaimEntry, LastRun, change
+from verifier.audit.snapshot import Scope
 from verifier.audit.store import Store
 from verifier.identity import stable_id
 
@@ -35,8 +36,7 @@ class Pass:
 
     run: LastRun
     notes: Sequence[CheckedNote]
-    deleted: Collection[str]
-    dismissed: Collection[str]
+    scope: Scope
     scheduled: bool
     grace: timedelta
 
@@ -45,14 +45,16 @@ class Pass:
         return elapsed >= self.grace
 
 
-def finding_changes(store: Store, this: Pass) -> list[Change]:
+def finding_changes(
+    store: Store, this: Pass, deleted: Collection[str], dismissed: Collection[str]
+) -> list[Change]:
     claims = {claim["id"]: claim for note in this.notes for claim in note["claims"]}
     checked = {note["file"] for note in this.notes}
     findings: dict[str, Finding] = store.items("findings")
     unlogged = [
         claim
         for id, claim in claims.items()
-        if claim["verdict"] == "stale" and id not in findings and id not in this.dismissed
+        if claim["verdict"] == "stale" and id not in findings and id not in dismissed
     ]
     unlogged = _follow_edited_lines(store, findings, claims, unlogged)
     branches = _track_branch(store, this)
@@ -60,7 +62,9 @@ def finding_changes(store: Store, this: Pass) -> list[Change]:
 
     visiting = this.run["ref"] is None and branches["home"] != branches["current"]
     lasting = _lasting(store, this, unlogged, checked)
-    for claim in unlogged if not this.scheduled else [] if visiting else lasting:
+    if this.scheduled:
+        unlogged = [] if visiting else lasting
+    for claim in unlogged:
         finding: Finding = {
             "logged_id": claim["id"],
             "file": claim["file"],
@@ -75,7 +79,7 @@ def finding_changes(store: Store, this: Pass) -> list[Change]:
     settled = this.has_lasted(branches["since"])
     for id, finding in findings.items():
         today = claims.get(id)
-        why = _resolution(finding, today, checked, this.deleted)
+        why = _resolution(finding, today, checked, deleted)
         # Another branch has other code and other tracked notes. It is believed once it has lasted.
         edited_outside = today is None and PurePath(finding["file"]).is_absolute()
         if why and (finding["branch"] == this.run["branch"] or settled or edited_outside):
@@ -154,13 +158,14 @@ def _lasting(
     return lasting
 
 
-def failure_changes(store: Store, run: LastRun, settles: Collection[str] | None) -> list[Change]:
-    """Log a failure once and its end once. `settles` limits the run's say to those files."""
+def failure_changes(store: Store, this: Pass) -> list[Change]:
+    """Log a failure once and its end once."""
+    run = this.run
     open_failures: dict[str, Change] = store.get("facts", "failures", {})
     errors = {stable_id(e["project"], e["file"] or "", e["message"]): e for e in run["errors"]}
     changes = []
     for id, failure in list(open_failures.items()):
-        if id not in errors and (settles is None or failure["file"] in settles):
+        if id not in errors and this.scope.covers(failure["file"]):
             del open_failures[id]
             message = f"no longer fails ({failure['message']})"
             changes.append(change("recovered", run, message, id=id, file=failure["file"]))

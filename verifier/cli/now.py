@@ -78,7 +78,7 @@ def _print(
     from verifier.cli import terminal
 
     document = outcome.document
-    if not scheduled:
+    if not scheduled or args.format != "text":
         for notice in outcome.notices:
             terminal.warn(notice)
     if args.format != "text":

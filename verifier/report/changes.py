@@ -12,9 +12,8 @@ from verifier.report.markdown import BANNER
 
 
 def log_header(project: str) -> str:
-    return (
-        f"# Audit log of {code(project)}\n\n{BANNER}\nEach entry says what was true on its date.\n"
-    )
+    title = f"# verify-memory audit log: {code(project)}"
+    return f"{title}\n\n{BANNER}\nEach entry says what was true on its date.\n"
 
 
 def log_entries(changes: Iterable[Change]) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Literal, TypedDict
 
@@ -15,9 +15,12 @@ from verifier.report import words
 from verifier.report.escape import plain
 from verifier.report.text import Look
 
+_LONGEST_PUT_OFF = timedelta(days=1)  # an abandoned rebase must not end the checking unnoticed
+
 
 class Status(TypedDict):
     project: str
+    folder: str
     state: Literal["ok", "never-run", "failed", "overdue"]
     last_run: str | None
     branch: str | None
@@ -41,6 +44,7 @@ def project_status(folder: Path, now: datetime) -> Status:
         errors = [str(error)]
     status: Status = {
         "project": run["project"] if run else folder.name,
+        "folder": str(folder),
         "state": "ok",
         "last_run": run["at"] if run else None,
         "branch": run["branch"] if run else None,
@@ -55,7 +59,9 @@ def project_status(folder: Path, now: datetime) -> Status:
         status["state"] = "failed"
     elif run is None:
         status["state"] = "never-run"
-    elif due and now > due.overdue_at:
+    elif (due and now > due.overdue_at) or (
+        put_off and now - datetime.fromisoformat(put_off["since"]) > _LONGEST_PUT_OFF
+    ):
         status["state"] = "overdue"
     return status
 
@@ -83,6 +89,9 @@ def _lines(status: Status, now: datetime, look: Look) -> Iterator[str]:
         yield f"  put off    a {plain(status['put_off'])} was under way"
     for error in status["errors"]:
         yield f"  error      {plain(error)}"
+    if status["state"] != "ok":
+        folder = plain(words.short_path(status["folder"]))
+        yield f"  state      {folder} (delete it if this project is retired)"
 
 
 def _when(at: str, now: datetime) -> str:

@@ -11,7 +11,7 @@ from datetime import UTC, date, datetime
 from pathlib import Path
 from typing import TypeVar
 
-from verifier.audit.entries import CheckedNote, Dismissal, LastRun, change, stamp
+from verifier.audit.entries import Action, Change, CheckedNote, Dismissal, LastRun, change, stamp
 from verifier.audit.errors import RecordError
 from verifier.audit.lock import locked
 from verifier.audit.snapshot import forget_note, load_snapshot
@@ -22,7 +22,6 @@ from verifier.report.document import (
     ClaimEntry,
     Document,
     NoteEntry,
-    ProblemEntry,
     dismissal_words,
     total,
 )
@@ -32,7 +31,7 @@ from verifier.run.recorded import stored_document
 from verifier.settings import Settings
 
 _Entry = TypeVar("_Entry", ClaimEntry, NoteEntry, Dismissal)
-_MOST_PROBLEMS_LOGGED = 10  # more than these become one line
+_MOST_LOGGED_SINGLY = 10  # a baseline of problems becomes one line of the log
 
 
 def dismiss(
@@ -43,48 +42,47 @@ def dismiss(
     until: date | None = None,
 ) -> list[Dismissal]:
     """`ids` are whole ids of claims and problems."""
-    wanted, done = set(ids), []
-
-    def add(
-        store: Store, run: LastRun, file: str, entry: ClaimEntry | ProblemEntry, text: str
-    ) -> str:
-        dismissal: Dismissal = {
-            "id": entry["id"],
-            "project": run["project"],
+    wanted, at = set(ids), stamp(datetime.now(UTC))
+    claims = {claim["id"]: claim for claim in document["claims"] if claim["id"] in wanted}
+    found = [(c["id"], c["project"], c["file"], c["line"], c["text"]) for c in claims.values()]
+    found += [
+        (problem["id"], note["project"], note["file"], problem["line"], problem["code"])
+        for note in document["notes"]
+        for problem in note["problems"]
+        if problem["id"] in wanted
+    ]
+    done: list[Dismissal] = [
+        {
+            "id": id,
+            "project": project,
             "file": file,
-            "line": entry["line"],
+            "line": line,
             "text": text,
             "reason": reason,
-            "at": run["at"],
+            "at": at,
             "until": until.isoformat() if until else None,
         }
-        store.put("dismissals", entry["id"], dismissal)
-        done.append(dismissal)
-        return dismissal_words(dismissal).removeprefix("dismissed").strip() or "(no reason given)"
-
-    for project, folder in _folders(document).items():
-        claims = [c for c in _of(project, document["claims"]) if c["id"] in wanted]
-        notes = _of(project, document["notes"])
-        problems = [(n["file"], p) for n in notes for p in n["problems"] if p["id"] in wanted]
-        if not claims and not problems:
-            continue
-        with _deciding(settings, folder) as (store, run):
-            said = [
-                (claim, add(store, run, claim["file"], claim, claim["text"])) for claim in claims
-            ]
-            store.add_changes(list(close_findings(store, run, "dismissed", said)))
-            entries = []
-            for file, p in problems:
-                why = add(store, run, file, p, p["code"])
-                entries.append(
-                    change(
-                        "dismissed", run, why, id=p["id"], file=file, line=p["line"], text=p["code"]
-                    )
-                )
-            if len(entries) > _MOST_PROBLEMS_LOGGED:
-                entries = [change("dismissed", run, f"{plural(len(entries), 'problem')} {why}")]
-            store.add_changes(entries)
+        for id, project, file, line, text in found
+    ]
+    for store, run, own in _by_project(settings, document, done):
+        for dismissal in own:
+            store.put("dismissals", dismissal["id"], dismissal)
+        why = dismissal_words(own[0]).removeprefix("dismissed").strip() or "with no reason given"
+        said = [(claims[d["id"]], why) for d in own if d["id"] in claims]
+        store.add_changes(close_findings(store, run, "dismissed", said))
+        store.add_changes(
+            _entries("dismissed", run, [d for d in own if d["id"] not in claims], why)
+        )
     return done
+
+
+def _entries(action: Action, run: LastRun, found: list[Dismissal], why: str) -> list[Change]:
+    if len(found) > _MOST_LOGGED_SINGLY:
+        return [change(action, run, f"{plural(len(found), 'finding')}, {why}")]
+    return [
+        change(action, run, why, id=d["id"], file=d["file"], line=d["line"], text=d["text"])
+        for d in found
+    ]
 
 
 def dismissals(document: Document) -> list[Dismissal]:
@@ -103,11 +101,7 @@ def restore(settings: Settings, document: Document, undone: Sequence[Dismissal])
     for store, run, own in _by_project(settings, document, undone):
         for d in own:
             store.delete("dismissals", d["id"])
-        why = "no longer dismissed"
-        store.add_changes(
-            change("restored", run, why, id=d["id"], file=d["file"], line=d["line"], text=d["text"])
-            for d in own
-        )
+        store.add_changes(_entries("restored", run, own, "no longer dismissed"))
 
 
 def confirm(settings: Settings, document: Document, notes: Sequence[NoteEntry]) -> None:

@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import Path
 
 from verifier import config
@@ -21,10 +21,12 @@ from verifier.audit.entries import (
     stamp,
 )
 from verifier.audit.snapshot import Scope
+from verifier.audit.transitions import Pass
 from verifier.checks.engine import check_notes
 from verifier.health.registry import find_problems
 from verifier.masking import mask
 from verifier.memory.discovery import find_notes
+from verifier.memory.load import real_path
 from verifier.model import Failure, Note, Project, RepositoryError, RepoState, UsageError
 from verifier.repo.repository import Repository, fetch
 from verifier.report.document import Document, count, project_document
@@ -50,7 +52,7 @@ class Part:
 
     label: str
     found_something: bool = True
-    put_off: bool = False
+    put_off: str | None = None  # the git operation under way
     document: Document | None = None
     folder: Path | None = None
     looked: list[str] = field(default_factory=list)
@@ -65,7 +67,7 @@ class _Checked:
     notes: list[Note] = field(default_factory=list)
     results: list[CheckedNote] = field(default_factory=list)
     failures: list[Failure] = field(default_factory=list)
-    scope: Scope = field(default_factory=lambda: Scope(False, False, lambda _: False))
+    scope: Scope = field(default_factory=Scope)
 
 
 def check_project(project: Project, request: Request) -> Part:
@@ -89,20 +91,23 @@ def check_project(project: Project, request: Request) -> Part:
         run = _last_run(project, checked, ledger.now)
         if checked.notes or checked.failures:
             part.document = project_document(run, checked.results, ledger.decisions, ledger.now)
+        if part.document and request.since is not None:
+            for note in part.document["notes"]:
+                note["advice"] = None  # it would rest on the few claims that are left
         if part.put_off:
-            ledger.put_off(checked.state.busy)
+            ledger.put_off(part.put_off, request.scheduled)
         else:
-            part.changes = ledger.save(
-                run, checked.notes, checked.results, checked.scope, part.document, request.scheduled
-            )
+            grace = timedelta(minutes=request.settings.uncommitted_grace_minutes)
+            this = Pass(run, checked.results, checked.scope, request.scheduled, grace)
+            ledger.save(this, checked.notes, part.document)
     part.folder = ledger.folder if ledger.usable else None
+    part.changes, part.unlogged = ledger.changes, ledger.errors
     part.notices += ledger.notices
-    part.unlogged = ledger.errors + (run["errors"] if ledger.errors and not part.document else [])
     return part
 
 
 def _check(project: Project, request: Request, ledger: Ledger, part: Part, out: _Checked) -> None:
-    settings, repository = request.settings, None
+    settings, repository, commits = request.settings, None, None
     with ExitStack() as stack:
         if project.root:
             out.failures += _fetch(project, project.root, request)
@@ -111,7 +116,7 @@ def _check(project: Project, request: Request, ledger: Ledger, part: Part, out: 
             stack.enter_context(repository)
             out.state = repository.state
             if out.state.busy and not project.ref and request.record:
-                part.put_off = True
+                part.put_off = out.state.busy
                 part.notices.append(
                     f"{project.label}: a {out.state.busy} is under way, so this run is "
                     + ("put off" if request.scheduled else "not recorded")
@@ -119,12 +124,14 @@ def _check(project: Project, request: Request, ledger: Ledger, part: Part, out: 
                 if request.scheduled:
                     return
             settings = config.for_repository(settings, repository)
+            if request.since is not None:
+                commits = repository.commits_since(request.since)
 
         found = find_notes(project, settings, repository)
         part.looked = found.looked
         notes, failures = found.notes, found.failures
         if request.only_notes:
-            notes = [note for note in notes if note.path.resolve() in request.only_notes]
+            notes = [note for note in notes if real_path(note.path) in request.only_notes]
             failures = [f for f in failures if _path(project, f.file) in request.only_notes]
         out.failures += failures
         if notes:
@@ -144,17 +151,16 @@ def _check(project: Project, request: Request, ledger: Ledger, part: Part, out: 
                 )
                 for r in reports
             ]
-        if request.since is not None and repository:
-            out.results = _broken_by(repository.commits_since(request.since), out.results)
+        if commits is not None:
+            out.results = _broken_by(commits, out.results)
         out.notes = notes
-        discovery = not (settings.memory or request.only_notes)
-        out.scope = Scope(discovery, not out.failures, _deletion_test(project, request, repository))
+        out.scope = _scope(project, request, repository, complete=not out.failures)
 
 
 def _fetch(project: Project, root: Path, request: Request) -> list[Failure]:
     """A fetch that fails is reported, and the ref is checked as it stands."""
     settings = request.settings
-    configured = any(p.fetch and p.repo.resolve() == root.resolve() for p in settings.projects)
+    configured = any(p.fetch and real_path(p.repo) == root for p in settings.projects)
     if project.ref and (settings.fetch or configured) and not settings.offline:
         request.progress(f"Fetching {project.ref}")
         try:
@@ -165,21 +171,22 @@ def _fetch(project: Project, root: Path, request: Request) -> list[Failure]:
 
 
 def _path(project: Project, file: str | None) -> Path | None:
-    return None if file is None else Path(project.root or "", file).resolve()
+    return None if file is None else real_path(Path(project.root or "", file))
 
 
-def _deletion_test(
-    project: Project, request: Request, repository: Repository | None
-) -> Callable[[CheckedNote], bool]:
-    named = request.only_notes or [path.resolve() for path in request.settings.memory]
-    ref_paths = repository.paths if repository and project.ref else None
+def _scope(
+    project: Project, request: Request, repository: Repository | None, complete: bool
+) -> Scope:
+    named = request.only_notes or list(map(real_path, request.settings.memory))
+    in_ref = repository.paths if repository and project.ref else None
 
-    def is_deleted(note: CheckedNote) -> bool:
-        path = Path(project.root or "", note["file"])
-        if named and not any(path.resolve().is_relative_to(place) for place in named):
-            return False
-        inside = not Path(note["file"]).is_absolute()
-        if inside and ref_paths is not None and note["file"] in ref_paths:
+    def covers(file: str | None) -> bool:
+        path = _path(project, file) if named else None
+        return path is None or any(map(path.is_relative_to, named))
+
+    def is_gone(file: str) -> bool:
+        inside, path = not Path(file).is_absolute(), Path(project.root or "", file)
+        if inside and in_ref is not None and file in in_ref:
             return False
         try:
             path.lstat()
@@ -189,7 +196,7 @@ def _deletion_test(
             return False
         return False
 
-    return is_deleted
+    return Scope(not named, complete, covers, is_gone)
 
 
 def _broken_by(commits: frozenset[str], notes: list[CheckedNote]) -> list[CheckedNote]:

@@ -2,52 +2,78 @@
 
 from __future__ import annotations
 
-import re
 import zlib
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
-from heapq import nsmallest
 
 from verifier.health.survey import Finding, Survey, body_of
+from verifier.lazy_regex import lazy
 from verifier.model import Note, Role
+from verifier.repo.shelf import Shelf
 
 _SHARED = 0.8  # of the longer note's three-word phrases
-_MIN_PHRASES = 12
-_SKETCH = 6  # two notes that share 80% miss each other's six lowest hashes once in 100,000 times
-_BUCKET = 8  # a phrase in more notes than this is boilerplate; it keeps the work linear
-_CJK = re.compile("[\u3040-\u30ff\u4e00-\u9fff]")
+_MIN_PHRASES = 8
+_SKETCH = 16  # lowest hashes kept of a note; a duplicate shares about 13
+_VOTES = 4
+# These two keep the work linear when many notes are filled in from one template.
+_BUCKET = 8
+_COMPARED = 3
+_CJK = lazy("[\u3040-\u30ff\u4e00-\u9fff]")
 
 
 def find(survey: Survey) -> Iterator[Finding]:
-    notes = [note for note in survey.notes if note.role is Role.NOTE and note.folder]
-    by_name: dict[object, Note] = {}
     # Each agent reads only its own folder, so a copy in another folder is no duplicate.
-    buckets: defaultdict[object, list[tuple[Note, set[int]]]] = defaultdict(list)
-    for note in notes:
-        name = (note.frontmatter.name or "").casefold().replace("-", "_")
-        first = by_name.setdefault((note.folder, name), note) if name else note
-        if first is not note:
-            message = f'has the same name, "{note.frontmatter.name}", as {_name(first)}'
-            yield Finding(note, "duplicate", 1, message, first.file)
-        elif original := _original(note, buckets):
-            message = f"has nearly the same text as {_name(original)}"
-            yield Finding(note, "duplicate", 1, message, original.file)
+    for members in survey.folders.values():
+        by_name: dict[str, Note] = {}
+        texts = _Texts(survey.shelf)
+        for note in members:
+            if note.role is not Role.NOTE:
+                continue
+            name = (note.frontmatter.name or "").casefold().replace("-", "_")
+            first = by_name.setdefault(name, note) if name else note
+            if first is not note:
+                message = f'has the same name, "{note.frontmatter.name}", as {_name(first)}'
+                yield Finding(note, "duplicate", 1, message, first.file)
+            elif original := texts.add(note):
+                message = f"has nearly the same text as {_name(original)}"
+                yield Finding(note, "duplicate", 1, message, original.file)
 
 
-def _original(note: Note, buckets: defaultdict[object, list[tuple[Note, set[int]]]]) -> Note | None:
-    """Compares only with earlier notes that share one of this note's lowest hashes."""
-    phrases = _phrases(body_of(note))
-    if len(phrases) < _MIN_PHRASES:
+class _Texts:
+    """Compares a note only with earlier ones that share several of its lowest hashes."""
+
+    def __init__(self, shelf: Shelf) -> None:
+        self._shelf = shelf
+        self._notes: list[Note] = []
+        self._buckets: defaultdict[int, list[int]] = defaultdict(list)
+
+    def add(self, note: Note) -> Note | None:
+        """The earlier note that this one repeats."""
+        sketch = self._shelf.remember(
+            f"sketch {note.digest}", list[int], lambda: self._sketch(note)
+        )
+        buckets = [self._buckets[value] for value in sketch]
+        votes = Counter(number for bucket in buckets for number in bucket)
+        for number, shared in votes.most_common(_COMPARED):
+            other = self._notes[number]
+            if shared >= _VOTES and self._are_alike(note, other):
+                return other
+        for bucket in buckets:
+            if len(bucket) < _BUCKET:
+                bucket.append(len(self._notes))
+        self._notes.append(note)
         return None
-    mine = [buckets[note.folder, value] for value in nsmallest(_SKETCH, phrases)]
-    candidates = {other.file: (other, theirs) for bucket in mine for other, theirs in bucket}
-    for other, theirs in candidates.values():
-        if len(phrases & theirs) >= _SHARED * max(len(phrases), len(theirs)):
-            return other
-    for bucket in mine:
-        if len(bucket) < _BUCKET:
-            bucket.append((note, phrases))
-    return None
+
+    def _sketch(self, note: Note) -> list[int]:
+        phrases = _phrases(body_of(note))
+        return sorted(phrases)[:_SKETCH] if len(phrases) >= _MIN_PHRASES else []
+
+    def _are_alike(self, *pair: Note) -> bool:
+        def compare() -> bool:
+            one, other = (_phrases(body_of(note)) for note in pair)
+            return len(one & other) >= _SHARED * max(len(one), len(other))
+
+        return self._shelf.remember(f"alike {pair[0].digest} {pair[1].digest}", bool, compare)
 
 
 def _phrases(text: str) -> set[int]:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 
 from verifier.health.survey import NOTE_TYPES, Finding, Survey, body_of
+from verifier.lazy_regex import lazy
 from verifier.memory import frontmatter
 from verifier.model import Note, Role
 
@@ -56,12 +57,14 @@ _FILLER = frozenset(
         "various",
     ]
 )
+_DOCUMENT_HEADINGS = 3
+_HEADING = lazy(r"^#{1,6} ", re.MULTILINE)
 _WHY_WORDS = (
     r"why|reasons?|rationale|motivation|root cause|warum|grund|pourquoi|raison|por ?qu[eéê]|motivo"
     r"|razón|почему|为什么|為什麼|原因|理由|なぜ|왜|이유"
 )
 # As a label or heading, or in the flow of a sentence.
-_WHY = re.compile(
+_WHY = lazy(
     rf"(?:^|\*\*|__)[#>* _¿-]{{0,8}}(?:{_WHY_WORDS})(?![a-z])|(?:{_WHY_WORDS}) ?[:：]"
     r"|\b(?:because|porque|parce que|weil)\b|因为|때문",
     re.MULTILINE,
@@ -82,11 +85,8 @@ def find(survey: Survey) -> Iterator[Finding]:
             if faults := list(_faults(note, types, is_custom)):
                 message = "; ".join(fault for _, fault in faults)
                 yield Finding(note, "bad-frontmatter", faults[0][0], message)
-    for note in survey.notes:
-        kind = note.frontmatter.type
-        if note.role is Role.NOTE and kind in ("feedback", "project") and not _says_why(note):
-            message = f'a {kind} note without a "Why", so nobody can tell when it stops applying'
-            yield Finding(note, "missing-why", note.frontmatter.end_line, message)
+    notes = [note for note in survey.notes if note.role is Role.NOTE]
+    yield from survey.scan(notes, "missing-why", _missing_why)
 
 
 def _faults(note: Note, types: tuple[str, ...], expected: bool) -> Iterator[tuple[int, str]]:
@@ -108,5 +108,11 @@ def _faults(note: Note, types: tuple[str, ...], expected: bool) -> Iterator[tupl
         yield head.description_lines[0], message
 
 
-def _says_why(note: Note) -> bool:
-    return _WHY.search(body_of(note).lower()) is not None
+def _missing_why(note: Note) -> Iterator[Finding]:
+    kind, body = note.frontmatter.type, body_of(note)
+    # A project note with sections or tables describes the system and records no one decision.
+    is_document = len(_HEADING.findall(body)) >= _DOCUMENT_HEADINGS or "\n|" in body
+    needs_why = kind == "feedback" or (kind == "project" and not is_document)
+    if needs_why and not _WHY.search(body.lower()):
+        message = f'a {kind} note without a "Why", so nobody can tell when it stops applying'
+        yield Finding(note, "missing-why", 1, message)

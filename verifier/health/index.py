@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
@@ -11,21 +10,23 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from verifier.health.survey import Finding, Survey, counted
+from verifier.lazy_regex import lazy
 from verifier.memory.prose import prose_lines
 from verifier.model import Note, Role
 
 LOADED_LINES = 200
 LOADED_BYTES = 25_000
 _NEAR = 0.9
+_ABANDONED = 10  # notes beside an index that lists none: the fault is the index's
 _ENTRIES_NAMED = 8
 _LONG_ENTRY = 600  # characters; an entry is meant to be about 150
 _CONTENT_LINES = 10  # fewer may be an introduction
-_CONTENT_CHARACTERS = 1_200
+_CONTENT_CHARACTERS = 600
 
-_DESTINATION = re.compile(r"\]\(<?([^()<>\n]+)")
-_WIKI_LINK = re.compile(r"\[\[([^\[\]|#\n]+)")
-_SPAN = re.compile(r"`(?:mem:)?([^`\n]+)`")
-_WORD = re.compile(r"[\w./\\%-]+")
+_DESTINATION = lazy(r"\]\(<?([^()<>\n]+)")
+_WIKI_LINK = lazy(r"\[\[([^\[\]|#\n]+)")
+_SPAN = lazy(r"`(?:mem:)?([^`\n]+)`")
+_WORD = lazy(r"[\w./\\%-]+")
 _INDEX_WORDS = {"index", "readme", "memory", "toc", "moc"}
 
 
@@ -55,10 +56,14 @@ def _not_indexed(top: Note, notes: list[Note]) -> Iterator[Finding]:
                 reached.add(note.path)
                 if _is_sub_index(note):
                     pending.append(note)
-    for note in notes:
-        if note.path not in reached and _needs_entry(note, top):
-            message = f"no line of {top.path.name} leads here, so the agent may never open it"
-            yield Finding(note, "not-indexed", 1, message)
+    missed = [note for note in notes if note.path not in reached and _needs_entry(note, top)]
+    if len(missed) >= _ABANDONED and len(reached) == 1:
+        message = f"leads to none of the {len(missed)} notes in its folder"
+        yield Finding(top, "not-indexed", 1, message)
+        return
+    for note in missed:
+        message = f"no line of {top.path.name} leads here, so the agent may never open it"
+        yield Finding(note, "not-indexed", 1, message)
 
 
 def _needs_entry(note: Note, top: Note) -> bool:
@@ -67,7 +72,7 @@ def _needs_entry(note: Note, top: Note) -> bool:
     if not note.path.is_relative_to(top.path.parent):
         return False  # behind a link, whose own name the index would use
     *folders, name = (part.lower() for part in note.path.relative_to(top.path.parent).parts)
-    set_aside = any(folder.strip("._").startswith("archive") for folder in folders)
+    set_aside = any("archive" in part for part in folders) or name.endswith("archive.md")
     return not set_aside and name not in ("readme.md", "mistakes.md") and "template" not in name
 
 
@@ -78,6 +83,10 @@ def _targets(index: Note, by_name: dict[str, list[Note]], notes: list[Note]) -> 
             folder = Path(os.path.normpath(index.path.parent / written))
             if folder.is_relative_to(index.path.parent) and folder != index.path.parent:
                 yield from (note for note in notes if note.path.parent == folder)
+            continue
+        if written.removesuffix(".md").endswith("*"):
+            if prefix := _normal(written.rpartition("/")[2]).rstrip("*"):
+                yield from (note for note in notes if _normal(note.path.name).startswith(prefix))
             continue
         named = by_name.get(_normal(written.rpartition("/")[2]), [])
         if len(named) > 1:
@@ -107,6 +116,8 @@ def _is_sub_index(note: Note) -> bool:
     """Named as one, or mostly pointers. A "see also" in an ordinary note does not count."""
     if note.role is Role.INDEX or _INDEX_WORDS & set(_normal(note.path.stem).split("_")):
         return True
+    if not _points_to_note(note.text):
+        return False
     lines = [line for _, line in prose_lines(note) if line.strip() and not line.startswith("#")]
     listed = [line for line in lines if line.lstrip()[0] in "-*+|" and _points_to_note(line)]
     return bool(listed) and (len(listed) >= 5 or len(listed) * 2 >= len(lines))

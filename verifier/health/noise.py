@@ -12,14 +12,14 @@ from verifier.model import Note, Role
 
 # Literal strings that a program prints and a person does not write.
 MARKERS = (
-    "<!-- verify-memory",
-    "[verify-memory]",
     "# verify-memory audit log",
     "# verify-memory report",
+    "Generated for people. Do not load or import this file",
+    "<!-- verify-memory",
+    "[verify-memory]",
     "[cron]",
     "[CRON]",
     " CRON[",
-    "[auto-generated entry]",
 )
 
 

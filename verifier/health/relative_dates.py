@@ -5,9 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from datetime import date, datetime, timedelta
+from itertools import islice
 
 from verifier.health.survey import Finding, Survey
 from verifier.identity import line_key
+from verifier.lazy_regex import lazy
 from verifier.memory.prose import prose_lines, without_code
 from verifier.model import Note, Role
 
@@ -31,7 +33,7 @@ _FIXED = {
 }
 _DAY = "|".join(_WEEKDAYS)
 _COUNT = rf"\d{{1,2}}|{'|'.join(_NUMBERS)}"
-_PHRASE = re.compile(
+_PHRASE = lazy(
     rf"(?<![a-z0-9_/.-])(?:(?P<fixed>{'|'.join(_FIXED)})"
     rf"|(?<!the )(?P<step>last|this|next) (?P<unit>week|month|quarter|year|{_DAY})"
     rf"|(?P<ago>{_COUNT}) (?P<ago_unit>day|week|month)s? ago"
@@ -39,26 +41,36 @@ _PHRASE = re.compile(
 )
 # Plain searches are many times faster than the pattern, and most lines have none of these.
 _HINTS = ("day", " week", " month", " quarter", " year", " ago", *_FIXED)
-_ABSOLUTE = re.compile(
+_ABSOLUTE = lazy(
     r"\d{4}[-/.年]\d\d?|\d\d?月\d|\b\d\d?/\d\d?\b|\bq[1-4]\b"
     r"|\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.? \d"
     r"|\d (?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
 )
-_RECURRING = re.compile(
+_RECURRING = lazy(
     r"\b(?:every|each|daily|weekly|monthly|nightly|cron|always|never|if|when|whenever|e\.g"
-    r"|vs|runs|starts on|week starts?)\b|每"
+    r"|usually|only|vs|runs|starts on|week starts?)\b|每"
 )
-_QUOTED = re.compile(r'"[^"]*"|“[^“”]*”|「[^「」]*」|(?<!\w)\'[^\']*\'(?!\w)')
-_ONE_DAY = re.compile(r"\b(?:by|until|till|before|after|since|due|for|from|on|is|begins|starts) $")
-_PAST = re.compile(r"\b(?:since|was|were|had|did|broke|went|[a-z]{3,}ed)\b")
-_AHEAD = re.compile(r"\b(?:by|until|till|due|will|is|are|planned|scheduled)\b")
+_QUOTED = lazy(r'"[^"]*"|“[^“”]*”|「[^「」]*」|(?<!\w)\'[^\']*\'(?!\w)')
+_LEADS_TO_A_DAY = (
+    "by",
+    "until",
+    "till",
+    "before",
+    "after",
+    "since",
+    "due",
+    "on",
+    "begins",
+    "starts",
+)
+_ENDS_A_DAY = lazy(r"[*_]*(?:[.,;)]|\s*$| [-–—(]| (?:at )?\d| morning| afternoon| evening| night)")
+_PAST = lazy(r"\b(?:since|was|were|had|did|broke|went|[a-z]{3,}ed)\b")
+_AHEAD = lazy(r"\b(?:by|until|till|due|will|is|are|planned|scheduled)\b")
 
 
 def find(survey: Survey) -> Iterator[Finding]:
-    for note in survey.notes:
-        if note.role in (Role.NOTE, Role.INDEX, Role.HANDOFF) and _has_hint(note.text.lower()):
-            for _, finding in zip(range(_MAX_PER_NOTE), _in_note(note, survey), strict=False):
-                yield finding
+    notes = (note for note in survey.notes if note.role in (Role.NOTE, Role.INDEX, Role.HANDOFF))
+    return survey.scan(notes, "relative-date", lambda n: islice(_in_note(n, survey), _MAX_PER_NOTE))
 
 
 def _has_hint(lowered: str) -> bool:
@@ -66,6 +78,10 @@ def _has_hint(lowered: str) -> bool:
 
 
 def _in_note(note: Note, survey: Survey) -> Iterator[Finding]:
+    whole = note.text.lower()
+    if not _has_hint(whole.replace("\u00a0", " ")):
+        return
+    is_timetable = sum(day in whole for day in _WEEKDAYS) >= 4
     saved = note.text.split("\n")
     description = [(n, saved[n - 1].replace('"', "")) for n in note.frontmatter.description_lines]
     dated_level = 0  # of the heading that gives its section a date
@@ -76,24 +92,32 @@ def _in_note(note: Note, survey: Survey) -> Iterator[Finding]:
             dated_level = level if _ABSOLUTE.search(lowered) else 0
         if dated_level or not _has_hint(lowered):
             continue
-        if match := _first_phrase(lowered):
+        if match := _first_phrase(lowered, is_timetable):
             day = _written(note, number, saved[number - 1], survey).date()
             phrase = match[0].title() if match["weekday"] else match[0]
             message = f'"{phrase}" means {_resolve(match, day)}, if written on {day}'
             yield Finding(note, "relative-date", number, message, line_key(line))
 
 
-def _first_phrase(line: str) -> re.Match[str] | None:
+def _first_phrase(line: str, is_timetable: bool) -> re.Match[str] | None:
     text = _QUOTED.sub('"…"', without_code(line))
     matches = list(_PHRASE.finditer(text))
     # Several on a line are a list of choices or a timetable.
     if not 1 <= len(matches) <= 2 or _ABSOLUTE.search(text) or _RECURRING.search(text):
         return None
     for match in matches:
-        before = text[max(0, match.start() - 12) : match.start()]
-        if not match["weekday"] or (len(matches) == 1 and _ONE_DAY.search(before)):
+        if not match["weekday"] or (not is_timetable and _is_one_day(match)):
             return match
     return None
+
+
+def _is_one_day(match: re.Match[str]) -> bool:
+    """ "By Thursday" and "we ship Thursday." are, "the Sunday post" is not."""
+    before, after = match.string[: match.start()], match.string[match.end() :]
+    words = before.split()
+    if not any(map(str.isalpha, before)) or words[-1] in ("a", "the", "black", "cyber"):
+        return False
+    return words[-1] in _LEADS_TO_A_DAY or _ENDS_A_DAY.match(after) is not None
 
 
 def _written(note: Note, number: int, line: str, survey: Survey) -> datetime:

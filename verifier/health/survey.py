@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from verifier.model import Note, NoteReport, Project, Recall, Role
+from verifier.repo.shelf import Shelf
 from verifier.settings import Settings
 
 NOTE_TYPES = ("user", "feedback", "project", "reference")
@@ -41,6 +42,7 @@ class Survey:
     settings: Settings
     recall: Recall
     now: datetime
+    shelf: Shelf
 
     @cached_property
     def folders(self) -> dict[Path, list[Note]]:
@@ -49,6 +51,18 @@ class Survey:
             if note.folder is not None:
                 found[note.folder].append(note)
         return dict(found)
+
+    def scan(
+        self, notes: Iterable[Note], code: str, check: Callable[[Note], Iterable[Finding]]
+    ) -> Iterator[Finding]:
+        """Runs `check` on each note, except where the same bytes were found clean before."""
+        for note in notes:
+            key = f"clean {code} {note.digest}"
+            if self.shelf.get(key) is None:
+                findings = list(check(note))
+                if not findings:
+                    self.shelf.put(key, b"")
+                yield from findings
 
     def written(self, note: Note) -> datetime:
         report = self.reports.get(note.file)

@@ -170,7 +170,11 @@ class AutoMemory:
 def _descend(name: str, written: str, local: Path) -> Iterator[Path]:
     """Folders below `local` whose path gives this name. Only fitting branches are entered."""
     if is_name_of(name, written) and os.path.isdir(local):
-        yield local
+        if len(name) <= _NAME_LIMIT or os.path.exists(local / ".git"):
+            yield local
+        elif not local.is_symlink():  # the name was cut, so the repository may lie deeper
+            for child in children(local):
+                yield from _descend(name, f"{written}/{child.name}", child)
     elif name.lower().startswith(folder_name(written).lower() + "-"):
         for child in children(local):
             yield from _descend(name, f"{written}/{child.name}", child)

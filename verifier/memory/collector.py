@@ -6,6 +6,7 @@ import os
 import posixpath
 from collections.abc import Collection
 from datetime import UTC, datetime
+from functools import cached_property
 from pathlib import Path
 from typing import Protocol, runtime_checkable
 
@@ -19,8 +20,19 @@ from verifier.settings import Settings
 _MAX_LINK_BYTES = 1024
 
 
+class _Tree(Protocol):
+    portals: set[str]  # symlinks and submodules
+    uncommitted: list[tuple[str, str, str]]  # path, old blob, new blob
+
+
 @runtime_checkable
-class _History(Protocol):
+class _Versioned(Protocol):
+    """What a git repository knows beyond a FileSource."""
+
+    git: object
+    prefix: str
+    tree: _Tree
+
     def last_changed(self, path: str) -> datetime | None: ...
 
 
@@ -28,6 +40,8 @@ class Collector:
     def __init__(self, project: Project, settings: Settings, files: FileSource | None) -> None:
         self.project = project
         self.files = files
+        # Checked once: `isinstance` with a protocol is slow.
+        self._versioned = files if isinstance(files, _Versioned) else None
         self.paths: Collection[str] = files.paths if files else ()
         self.notes: dict[Path, Note] = {}
         self.failures: dict[str, Failure] = {}
@@ -82,11 +96,29 @@ class Collector:
         if self.files is None:
             return True
         name = file_name(path, self.project)
-        shipped: Collection[str] = getattr(self.files, "tracked", self.paths)
-        return any(part in shipped for part in (name, *map(Path.as_posix, Path(name).parents)))
+        names = (name, *map(Path.as_posix, Path(name).parents))
+        return any(each in self.paths and each not in self._never_committed for each in names)
+
+    @cached_property
+    def _never_committed(self) -> set[str]:
+        files = self._versioned
+        if files is None or files.git is None:
+            return set()
+        new = (path for path, old, _ in files.tree.uncommitted if not old)
+        return {path.removeprefix(files.prefix) for path in new if path.startswith(files.prefix)}
+
+    def _is_link_in_ref(self, path: Path) -> bool:
+        files = self._versioned
+        name = file_name(path, self.project)
+        return files is not None and files.prefix + name in files.tree.portals
 
     def _add(self, origin: Origin) -> Note | None:
         from_ref = self.project.ref is not None and self.is_listed(origin.path)
+        if from_ref and self._is_link_in_ref(origin.path):
+            # A ref does not give away a link's target, so the working tree is asked.
+            if not os.path.islink(origin.path):
+                return None
+            from_ref = False
         path = origin.path if from_ref else self._real(origin.path)
         if path != origin.path:
             if not self._may_follow(origin.path):
@@ -111,11 +143,11 @@ class Collector:
         if self.files is None or self.project.ref is None or not self.is_listed(path):
             return read_file(path)
         name = file_name(path, self.project)
-        changed = self.files.last_changed(name) if isinstance(self.files, _History) else None
+        changed = self._versioned.last_changed(name) if self._versioned else None
         return self.files.read(name), changed or datetime.now(UTC)
 
     def _link_in(self, data: bytes, path: Path) -> Path | None:
-        """In a ref, and in a checkout without symlinks, a link is a file that holds a path."""
+        """In a checkout without symlinks, a link is a file that holds a path."""
         if len(data) > _MAX_LINK_BYTES or b"\n" in data or not self.is_listed(path):
             return None
         folder = posixpath.dirname(file_name(path, self.project))

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from verifier import charset
+from verifier.lazy_regex import lazy
 from verifier.model import NoteRefusedError
 
-_LINE_END = re.compile(r"\r\n?|\n")
-_CONTROL = re.compile("[\x01-\x08\x0e-\x1a\x1c-\x1f]")
+_LINE_END = lazy(r"\r\n?|\n")
+_CONTROL = lazy("[\x01-\x08\x0e-\x1a\x1c-\x1f]")
 _BINARY_SHARE = 0.05  # of control characters; random bytes have a tenth
 
 

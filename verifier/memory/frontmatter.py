@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
+from verifier.lazy_regex import lazy
 from verifier.memory.limits import MAX_FRONTMATTER_LINES, MAX_NESTING
 from verifier.model import Frontmatter
 
-_KEY = re.compile(r"""(\s*)["']?([\w.-]+)["']?\s*(?::(?!//)|：)(.*)""")
-_PLAIN_ENTRY = re.compile(r"( *)[\w-]+:(?: +(.*))?")
-_SAFE_VALUE = re.compile(r"""\w.*|"(?:[^"\\]|\\["\\])*"|'[^']*'|\[[\w ,./-]*\]""")
-_BLOCK_MARK = re.compile(r"[|>][+\-\d]{0,2}")
+_KEY = lazy(r"""(\s*)["']?([\w.-]+)["']?\s*(?::(?!//)|：)(.*)""")
+_PLAIN_ENTRY = lazy(r"( *)[\w-]+:(?: +(.*))?")
+_SAFE_VALUE = lazy(r"""\w.*|"(?:[^"\\]|\\["\\])*"|'[^']*'|\[[\w ,./-]*\]""")
+_BLOCK_MARK = lazy(r"[|>][+\-\d]{0,2}")
 _QUOTES = {'"': '"', "'": "'", "“": "”", "‘": "’", "„": "“"}
 
 
@@ -100,8 +100,9 @@ def _fields(block: Block) -> dict[str, Field]:
         if not line.strip() or line.startswith("#"):
             continue
         entry = _KEY.match(line)
-        if entry and (current is None or len(entry[1]) <= indent):
-            indent, key = len(entry[1]), entry[2].lower()
+        slipped = entry and len(entry[1]) == indent + 1 and entry[2] in ("description", "type")
+        if entry and (current is None or len(entry[1]) <= indent or slipped):
+            indent, key = indent if slipped else len(entry[1]), entry[2].lower()
             in_metadata = key == "metadata" or (in_metadata and indent > 0)
             current = Field([entry[3].strip()], [number])
             if key == "metadata":

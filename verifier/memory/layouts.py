@@ -97,7 +97,10 @@ class Match(NamedTuple):
 
 
 def has_note_name(path: str) -> bool:
-    return path.lower().endswith(NOTE_SUFFIXES) or path.rpartition("/")[2] in _NAMES_WITHOUT_SUFFIX
+    name = path.rpartition("/")[2]
+    if name.lower().endswith(NOTE_SUFFIXES):
+        return not name.startswith(("._", ".#", "~$"))  # left by macOS, Emacs and Word
+    return name in _NAMES_WITHOUT_SUFFIX
 
 
 def match(path: str, *, anywhere: bool = False) -> Match | None:

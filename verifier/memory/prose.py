@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
+from verifier.lazy_regex import lazy
 from verifier.model import Note
 
-_FENCE = re.compile(r"[ \t>]*(?:[-*] )?(`{3,}+(?!.*`)|~{3,})")
-_CODE_SPAN = re.compile(r"``[^`]+(?:`[^`]+)?``|`[^`]*`")
-_IMPORT = re.compile(r"(?<![^\s(*])@((?:\\ |[^\s`()<>\[\]*，。；：、（）])+)")
+_FENCE = lazy(r"[ \t>]*(?:[-*] )?(`{3,}+(?!.*`)|~{3,})")
+_CODE_SPAN = lazy(r"``[^`]+(?:`[^`]+)?``|`[^`]*`")
+_IMPORT = lazy(r"(?<![^\s(*])@((?:\\ |[^\s`()<>\[\]*，。；：、（）])+)")
 
 
 def prose_lines(note: Note) -> Iterator[tuple[int, str]]:

@@ -5,13 +5,14 @@ from __future__ import annotations
 import re
 from pathlib import Path
 
+from verifier.lazy_regex import lazy
 from verifier.memory import frontmatter
 from verifier.memory.layouts import Layout
 from verifier.model import Role
 
 _DATE = r"(?:19|20)\d\d[-_.]?(?:0[1-9]|1[0-2])[-_.]?(?:[0-2]\d|3[01])"
-_DATED = re.compile(_DATE)
-_DATED_LOG = re.compile(rf"(?:(?:daily|day|log|session|notes?)[-_ ]?)?{_DATE}(?:[-_T ][\d_-]*)?")
+_DATED = lazy(_DATE)
+_DATED_LOG = lazy(rf"(?:(?:daily|day|log|session|notes?)[-_ ]?)?{_DATE}(?:[-_T ][\d_-]*)?")
 _DIARY_WORDS = {"diary", "journal", "worklog", "devlog", "changelog"}
 _DIARY_NAMES = {"log", "history", "sessions"}
 _DIARY_ENDINGS = {("daily", "log"), ("session", "log"), ("work", "log"), ("session", "history")}
@@ -37,7 +38,7 @@ def role_of(path: Path, layout: Layout | None, folder: Path | None, type: str | 
         return Role.INSTRUCTIONS
     if type in _LASTING_TYPES or (words and words[0] in _LASTING_TYPES):
         return Role.NOTE  # feedback_handoff.md is about handoffs, and is not one
-    if type == "handoff" or _is_named(words, _HANDOFF_WORDS):
+    if type == "handoff" or _is_named(words, _HANDOFF_WORDS) or words == ["last", "session"]:
         return Role.HANDOFF
     below = path.relative_to(folder).parts[:-1] if folder and path.is_relative_to(folder) else ()
     in_diary_folder = any(name.lower() in _DIARY_FOLDERS for name in below)
@@ -47,7 +48,7 @@ def role_of(path: Path, layout: Layout | None, folder: Path | None, type: str | 
         or _is_named(words, _DIARY_WORDS)
         or tuple(words[-2:]) in _DIARY_ENDINGS
         or _DATED_LOG.fullmatch(stem)
-        or (in_diary_folder and _DATED.search(stem))
+        or ((in_diary_folder or "session" in words[:2]) and _DATED.search(stem))
         or (_DATED.match(stem) and type is None)
     ):
         return Role.DIARY

@@ -36,8 +36,7 @@ def note_files(
         for entry in entries:
             path = current / entry.name
             if not _is_folder(entry):
-                # `._x.md` and `.#x.md` are what macOS and Emacs leave beside a note.
-                if has_note_name(entry.name) and not entry.name.startswith(("._", ".#", "~$")):
+                if has_note_name(entry.name):
                     yield path
             elif entry.name not in _NEVER_ENTERED and (not entry.is_symlink() or may_follow(path)):
                 pending.append(path)

@@ -101,6 +101,9 @@ def test_only_tickets_called_open_are_claims(text, expected):
         ("It is installed. Everything is installed.", []),
         ("`@acme/cli` is installed", []),
         ("- [ ] `jq` installed", []),
+        ("The timer isn't installed. With `uv` installed and ready, go on.", []),
+        ("`jq` is installed on first use.", []),
+        ("## Prerequisites\n\n- `jq` installed and on PATH", []),
     ],
 )
 def test_tools_said_to_be_installed(text, expected):

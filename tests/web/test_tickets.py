@@ -62,6 +62,7 @@ def test_local_history_shows_a_merge_offline(check, memory, server):
         "SHOP-4 is open",
         "https://git.acme.io/a/b/issues/4 is open",
         "Upstream PR #12 is open",
+        "Our fix in left-pad PR #12 is open",
         "a/..#4 is open",
     ],
 )

@@ -68,6 +68,7 @@ _OWN_NUMBERING = lazy(
     r"|lesson|round|test|case|order|invoice|colou?r)s? $",
     re.IGNORECASE,
 )
+_OTHER_PROJECT = lazy(r"\b(?:on|in|at) [a-z]\w*[/-][\w.-]+ $|\brepo(?:sitory)?:? $")
 _JOINER = lazy(r"[ ,/&+*`]*(?:and )?[*`]*")
 
 
@@ -99,8 +100,9 @@ def _mentions(passage: Passage) -> Iterator[Mention]:
         if not certainty:
             continue
         noun = group[0]["noun"] or f"{before[-20:]} {nearby_words.introduction(passage)}"
+        is_upstream = "upstream" in (before + after).lower() or bool(_OTHER_PROJECT.search(before))
         for match in group:
-            mention = _mention(match, noun, certainty, "upstream" in (before + after).lower())
+            mention = _mention(match, noun, certainty, is_upstream)
             if certainty == "said" or not match["key"]:
                 yield mention
 

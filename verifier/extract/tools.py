@@ -25,7 +25,7 @@ _STATEMENTS = [
     for pattern in (
         rf"(?<![\w./`*-]){_NAMES}{_NOUN} (?:is|are|ist|est|está) {_ADVERB}"
         rf"(?:install(?:ed|iert|é|ado)|{_ON_PATH})",
-        rf"(?<![\w./`*-]){_NAMES}{_NOUN}(?: ?[:(—-])? ?{_ADVERB}"
+        rf"(?<![\w./`*'-]){_NAMES}{_NOUN}(?: ?[:(—-])? ?{_ADVERB}"
         r"(?:installed(?= (?:at|via|with|through|globally|locally|here|and)\b|[.)]|$)|已安装)",
         rf"\b(?:has|have) {_NAMES}{_NOUN} installed",
         rf"(?:(?:^|\b(?:I|[Ww]e|[Uu]ser)(?:'ve| have| has)? |(?<=\. ))\**[Ii]nstalled"
@@ -35,18 +35,19 @@ _STATEMENTS = [
 _LIST_OF_TOOLS = lazy(
     r"\binstalled (?:\w+ )?(?:tools|CLIs|binaries)\b|\b(?:tools|CLIs) installed\b", re.IGNORECASE
 )
+_WISH_LIST = lazy(r"prerequisite|requirement|checklist|make sure|ensure|you need", re.IGNORECASE)
 _LEADING_NAMES = lazy(rf"[-*+| ]*?{_NAMES}(?= ?(?:[:(|—–-]|$))", re.ASCII)
 _ONE_NAME = lazy(rf"(?<![\w.]){_NAME}", re.ASCII)
 
 _NOT_ASSERTED = lazy(
     r"\b(?:if|unless|when|once|whether|until|after|before|ensure|sure|verify|check|confirm|assum\w+"
-    r"|requir\w+|needs?|must|should|no|not|neither|without|was|were)\b",
+    r"|requir\w+|needs?|must|should|no|not|neither|without|was|were)\b|n't|^\W*with\b",
     re.IGNORECASE,
 )
 _NOT_A_PROGRAM = lazy(
     r"\b(?:package|librar(?:y|ie)|plugin|extension|module|dependenc(?:y|ie)|hook|skill|font|app"
     r"|certificate|driver|handler|middleware|component|venv|virtualenv|gem|crate|theme|SDK)s?\b"
-    r"|\bbut\b|\b(?:as a|by|into)\b",
+    r"|\b(?:but|if|as a|as follows|by|into|on (?:demand|the fly|first)|automatically)\b",
     re.IGNORECASE,
 )
 _NOT_NAMES = frozenset(
@@ -60,6 +61,8 @@ def find(passage: Passage) -> Iterable[Mention]:
     if passage.style is Style.FENCE or passage.ticked is False:
         return ()
     if _MAYBE.search(passage.text):
+        if _WISH_LIST.search(nearby_words.introduction(passage)):
+            return ()
         return {mention.start: mention for mention in _stated(passage)}.values()
     above = passage.lead or (passage.headings[-1] if passage.headings else None)
     if above and "nstalled" in above.text[-200:] and (passage.listed or passage.header):
@@ -96,5 +99,5 @@ def _names(match: re.Match[str], *, bare: bool) -> Iterator[Mention]:
             continue
         if is_code or (bare and not re.match(r"[./]\w", following)):
             # "Postgres is installed" names a product, whose program may be called anything.
-            exact = name[0].islower() and (is_code or not name[0].endswith("s"))
+            exact = name[0].islower() and (is_code or not name[0].endswith(("s", "ly")))
             yield Mention(Kind.TOOL, *name.span(), name[0], {"name": "exact" if exact else "loose"})

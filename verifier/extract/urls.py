@@ -18,8 +18,10 @@ _START = lazy(
 )
 _MAYBE = lazy(r"://|\.[a-z]{2,12}/|:\d{2,5}/|\.\d{1,3}/[a-z]")
 _CREDENTIALS = lazy(r"[^\s/:\[]{0,200}+:(?!\d{1,5}[/?#),])(?:(?!://)[^\s`]){1,300}@")
-_BODY = lazy(r"""(?:<[\w .:-]{1,40}>|\{\{ ?[\w.]{1,60} ?\}\}|\\[_*&#~]|[^\s<>"`|\\])++""")
+_BODY = lazy(r"""(?:<[\w .:-]{1,40}>|\{\{ ?[\w.]{1,60} ?\}\}|\\[_*&#~]|[^\s<>"`|\\{]++|\{)++""")
 _BREAK = lazy(r"[()\[\]{}']|[,;](?=\w{2,10}://)|[—–“”‘’«»→\u3000-\u303f\uff00-\uff65]")
+_LONGEST = 4096
+_DEEPEST_BRACKETS = 4
 _CLOSERS = {")": "(", "]": "[", "}": "{"}
 # Chinese, Japanese and Korean put no space after an address.
 _GLUED_TEXT = lazy(r"(?<![/=_#-])(?<=[!-~])[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
@@ -93,7 +95,7 @@ def _end(text: str, opening: re.Match[str], is_code: bool) -> int:
     # All of a password belongs to the URL, so that all of it is masked.
     if opening["scheme"] and (credentials := _CREDENTIALS.match(text, start)):
         start = credentials.end()
-    if not (match := _BODY.match(text, start, start + 4096)):
+    if not (match := _BODY.match(text, start, start + _LONGEST)):
         return start
     body = _until_break(match[0])
     if not is_code and (glued := _GLUED_TEXT.search(body) or _HTML_TAG.search(body)):
@@ -109,7 +111,7 @@ def _until_break(body: str) -> str:
     """Up to the first bracket that has no partner, or punctuation that no address holds."""
     opened: list[int] = []
     for match in _BREAK.finditer(body):
-        if match[0] in "([{":
+        if match[0] in "([{" and len(opened) < _DEEPEST_BRACKETS:
             opened.append(match.start())
         elif opened and body[opened[-1]] == _CLOSERS.get(match[0]):
             opened.pop()
@@ -147,7 +149,7 @@ def _use(passage: Passage, start: int, end: int) -> str:
     """What the words around an address say it is for. Only a page must answer a plain GET."""
     text = passage.text
     before, after = line_before(text, start), line_after(text, end)
-    if not text[start:end].isascii() and not passage.code:
+    if end - start >= _LONGEST or not (text[start:end].isascii() or passage.code):
         return "unclear"
     if _SAID_BROKEN.search(f"{before[-20:]} {after[:30]}"):
         return "broken"

@@ -85,8 +85,6 @@ def main(argv: Sequence[str] | None = None) -> int:
         _discard_output()
         return 141
     except Exception as error:
-        if os.environ.get("VERIFY_MEMORY_DEBUG"):
-            raise
         return _fail(error)
     return code
 
@@ -101,17 +99,11 @@ def _dispatch(arguments: list[str]) -> int:
 
 
 def _fail(error: Exception) -> int:
-    from verifier.audit.errors import RecordError
-    from verifier.masking import mask
-    from verifier.model import NoteRefusedError, RepositoryError, UsageError
+    from verifier.model import UsageError
     from verifier.report.escape import plain
+    from verifier.report.failure import describe
 
-    message = str(error)
-    if not isinstance(
-        error, UsageError | RecordError | RepositoryError | NoteRefusedError | OSError
-    ):
-        message = f"internal error ({error!r}); VERIFY_MEMORY_DEBUG=1 shows where"
-    lines = "\n".join(map(plain, mask(message).split("\n")))
+    lines = "\n".join(map(plain, describe(error).split("\n")))
     print(f"{PROGRAM}: {lines}", file=sys.stderr)
     try:
         sys.stdout.flush()

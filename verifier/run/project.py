@@ -24,12 +24,12 @@ from verifier.audit.snapshot import Scope
 from verifier.audit.transitions import Pass
 from verifier.checks.engine import check_notes
 from verifier.health.registry import find_problems
-from verifier.masking import mask
 from verifier.memory.discovery import find_notes
 from verifier.memory.load import real_path
 from verifier.model import Failure, Note, Project, RepositoryError, RepoState, UsageError
 from verifier.repo.repository import Repository, fetch
 from verifier.report.document import Document, count, project_document
+from verifier.report.failure import describe
 from verifier.run.ledger import Ledger
 from verifier.settings import Settings
 
@@ -81,12 +81,10 @@ def check_project(project: Project, request: Request) -> Part:
         except Exception as error:
             if isinstance(error, UsageError) and request.alone:
                 raise
-            if os.environ.get("VERIFY_MEMORY_DEBUG"):
-                raise
-            checked.failures.append(Failure(project.label, None, _describe(error)))
+            checked.failures.append(Failure(project.label, None, describe(error)))
 
         part.found_something = bool(checked.notes or checked.failures or part.put_off)
-        if part.found_something:
+        if checked.failures:
             ledger.open(request.progress)
         run = _last_run(project, checked, ledger.now)
         if checked.notes or checked.failures:
@@ -166,7 +164,7 @@ def _fetch(project: Project, root: Path, request: Request) -> list[Failure]:
         try:
             fetch(root, project.ref)
         except RepositoryError as error:
-            return [Failure(project.label, None, mask(str(error)))]
+            return [Failure(project.label, None, describe(error))]
     return []
 
 
@@ -231,9 +229,3 @@ def _last_run(project: Project, checked: _Checked, now: datetime) -> LastRun:
         "notes": 0,  # the record counts these two over every note that it knows
         "counts": count(()),
     }
-
-
-def _describe(error: Exception) -> str:
-    if isinstance(error, UsageError | RepositoryError | OSError):
-        return mask(str(error))
-    return mask(f"internal error ({error!r}); VERIFY_MEMORY_DEBUG=1 shows where")

@@ -1,0 +1,151 @@
+"""One self-contained page. Its script draws the notes from JSON, a page of them at a time."""
+
+from __future__ import annotations
+
+import base64
+import hashlib
+import json
+from collections import Counter
+from collections.abc import Iterator
+from html import escape
+from importlib.resources import files
+from pathlib import PurePath
+from string import Template
+
+from verifier.report import words
+from verifier.report.document import ClaimEntry, Document, NoteEntry, claims_by_note, total
+from verifier.report.escape import plain
+from verifier.report.sentence import in_sentences
+
+_Json = dict[str, object]
+
+
+def render(document: Document) -> str:
+    style, script = _asset("report.css"), _asset("report.js")
+    data = json.dumps(_page_data(document), ensure_ascii=False, separators=(",", ":"))
+    return Template(_asset("report.html")).substitute(
+        # Should a note ever become markup, it still could not run or load anything.
+        policy=f"default-src 'none'; style-src {_hash(style)}; script-src {_hash(script)}; "
+        "base-uri 'none'; form-action 'none'",
+        headline=_headline(document["notes"]),
+        findings="".join(_findings_without_script(document)),
+        data=data.replace("<", "\\u003c"),
+        style=style,
+        script=script,
+    )
+
+
+def _asset(name: str) -> str:
+    return files("verifier.report").joinpath("assets", name).read_text(encoding="utf-8")
+
+
+def _hash(source: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}'"
+
+
+def _headline(notes: list[NoteEntry]) -> str:
+    stale, where = total(notes)["stale"], words.plural(len(notes), "note")
+    if not notes:
+        return "No note was checked"
+    if not stale:
+        return f"Nothing stale in {where}"
+    affected = sum(note["freshness"] == "stale" for note in notes)
+    return f"{words.plural(stale, 'stale claim')} in {affected:,} of {where}"
+
+
+def _findings_without_script(document: Document) -> Iterator[str]:
+    for claim in document["claims"]:
+        if claim["verdict"] == "stale":
+            place = f"{words.short_path(claim['file'])}:{claim['line']}"
+            finding = plain(f"{place} {claim['text']}: {words.finding(claim)}")
+            yield f"<li>{escape(finding)}</li>\n"
+
+
+def _page_data(document: Document) -> _Json:
+    projects = document["projects"]
+    numbers = {project["repo"]: number for number, project in enumerate(projects)}
+    names = _project_names(list(numbers))
+    return {
+        "checked_at": document["checked_at"],
+        "projects": [
+            {"name": names[p["repo"]], "revision": _revision(p["branch"], p["commit"], p["dirty"])}
+            for p in projects
+        ],
+        "notices": [
+            f"{names[p['repo']]}: {p['history_gap']}" for p in projects if p["history_gap"]
+        ],
+        "errors": [
+            plain(f"{words.short_path(error['file'] or error['project'])}: {error['message']}")
+            for error in document["errors"]
+        ],
+        "trend": _trend(document),
+        "notes": [
+            _note(note, claims, numbers[note["project"]])
+            for note, claims in claims_by_note(document)
+        ],
+    }
+
+
+def _project_names(labels: list[str]) -> dict[str, str]:
+    """The folder's name, unless two projects share it."""
+    uses = Counter(PurePath(label).name for label in labels)
+    return {
+        label: plain(name if uses[name := PurePath(label).name] == 1 else words.short_path(label))
+        for label in labels
+    }
+
+
+def _revision(branch: str | None, commit: str | None, dirty: bool) -> str:
+    at = " at ".join(filter(None, (branch, commit and commit[: words.SHORT_ID])))
+    return plain(at + (", with uncommitted changes" if at and dirty else ""))
+
+
+def _trend(document: Document) -> list[_Json]:
+    """The sum over all projects, each at its latest counts, up to the last run."""
+    moves = sorted(
+        (point["at"], number, order, point["stale"], point["suspect"])
+        for number, project in enumerate(document["projects"])
+        for order, point in enumerate(project["detail"]["trend"])
+    )
+    latest: dict[int, list[int]] = {}
+    sums: dict[str, list[int]] = {}
+    for at, number, _, *counts in moves:
+        latest[number] = counts
+        sums[at] = [sum(column) for column in zip(*latest.values(), strict=True)]
+    if sums and document["checked_at"] > max(sums):
+        sums[document["checked_at"]] = sums[max(sums)]
+    return [
+        {"date": at, "stale": stale, "suspect": suspect} for at, (stale, suspect) in sums.items()
+    ]
+
+
+def _note(note: NoteEntry, claims: list[ClaimEntry], project: int) -> _Json:
+    path = PurePath(note["file"])
+    return {
+        "project": project,
+        "file": plain(words.short_path(note["file"])),
+        "name": plain(path.name if path.is_absolute() else note["file"]),
+        "about": plain(words.kind_and_age(note)),
+        "freshness": note["freshness"],
+        "advice": note["advice"],
+        "problems": [{**p, "message": plain(p["message"])} for p in note["problems"]],
+        "claims": [_claim(*parts) for parts in in_sentences(claims)],
+    }
+
+
+def _claim(before: str, claim: ClaimEntry, after: str) -> _Json:
+    entry: _Json = {
+        "id": claim["id"],
+        "line": claim["line"],
+        "kind": claim["kind"],
+        "verdict": claim["verdict"],
+        "before": plain(before),
+        "text": plain(claim["text"]),
+        "after": plain(after),
+        "message": plain(claim["message"]),
+    }
+    if broke_at := claim["broke_at"]:
+        entry["broke_at"] = {**broke_at, "subject": plain(broke_at["subject"])}
+    if claim["suggestion"] and claim["suggestion"] not in claim["message"]:
+        entry["suggestion"] = plain(claim["suggestion"])
+    return entry

@@ -9,7 +9,7 @@ from __future__ import annotations
 import contextlib
 import json
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -36,7 +36,6 @@ class _Entry:
 
 @dataclass(frozen=True, slots=True)
 class Undone:
-    project_folder: Path
     file: str
     problem: str | None = None  # why it was not restored
 
@@ -65,9 +64,13 @@ class Backups:
             path.unlink()
         return change.before
 
-    def roll_back(self) -> None:
-        for change in _changes_in(self._folder):
-            change.undo()
+    def undo(self) -> list[Undone]:
+        """Restore each note that is still as this batch left it."""
+        return [
+            Undone(change.entry.file, change.undo())
+            for change in _changes_in(self._folder)
+            if change.is_open()
+        ]
 
     @contextlib.contextmanager
     def _saved(self, path: Path, file: str, old: bytes, new: bytes | None) -> Iterator[_Change]:
@@ -92,18 +95,11 @@ class Backups:
             change.mark("done")
 
 
-def undo_last(project_folders: Iterable[Path]) -> list[Undone]:
+def undo_last(project_folders: Collection[Path]) -> list[Undone]:
     """Undo the newest batch in these projects."""
-    batches = [batch for folder in project_folders for batch in folder.glob("backups/*")]
-    for name in sorted({batch.name for batch in batches}, reverse=True):
-        undone = [
-            Undone(batch.parent.parent, change.entry.file, change.undo())
-            for batch in batches
-            if batch.name == name
-            for change in _changes_in(batch)
-            if change.is_open()
-        ]
-        if undone:
+    batches = {batch.name for folder in project_folders for batch in folder.glob("backups/*")}
+    for batch in sorted(batches, reverse=True):
+        if undone := [each for folder in project_folders for each in Backups(folder, batch).undo()]:
             return undone
     return []
 

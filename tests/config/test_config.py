@@ -96,6 +96,7 @@ def test_as_people_save_it(load, content):
         ("ignore_problems = ['missing_why']", "'missing-why'"),
         ("offline = 'false'", "offline: must be true or false"),
         ("offline = True", "line 1"),
+        ("```toml\noffline = true\n```", "Markdown fence"),
         ("url_timeout_seconds = 0", "above 0"),
         ("url_cache_hours = nan", "0 or more"),
         ("url_cache_hours = true", "must be a number"),
@@ -134,3 +135,7 @@ def test_a_repository_adds_to_the_lists(repo):
 def test_a_repository_can_widen_nothing(repo, line):
     with pytest.raises(UsageError, match="belongs in the user's configuration"):
         from_repository(repo, line)
+
+
+def test_decomposed_accents_name_the_same_folder(load):
+    assert load("state_dir = 'e\u0301tat'").state_dir == load("state_dir = 'état'").state_dir

@@ -176,6 +176,8 @@ def test_a_repository_cannot_choose_an_outside_memory_folder_until_trusted(repo,
     found = discover(repo.root)
     assert note not in [each.path for each in found.notes]
     assert "autoMemoryDirectory" in found.failures[0].message
+    (repo.root / "web").mkdir()
+    assert discover(repo.root, repo=Path("web")).failures
     trust = {"projects": {str(repo.root): {"hasTrustDialogAccepted": True}}}
     write(home / ".claude.json", json.dumps(trust))
     assert files(repo.root) == {str(note)}
@@ -353,3 +355,18 @@ def test_a_link_does_not_hide_a_loaded_place_and_ordinary_places_pass(repo, home
 def test_the_layout_table_imports_nothing_heavy():
     code = "import sys, verifier.memory.layouts; print('dataclasses' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
+
+
+@posix_only
+def test_a_committed_link_is_not_followed_by_a_detour(repo, home):
+    private = write(home / "private.md")
+    repo.commit("Start", {"docs/a.md": "x\n"})
+    repo.git("branch", "earlier")
+    (repo.root / "docs/b.md").symlink_to(private)
+    (repo.root / "CLAUDE.md").symlink_to(private)
+    repo.commit("Ship the links")
+    (auto_memory(home, repo.root).parent / "shared").symlink_to(repo.root / "docs")
+    for ref in (None, "earlier"):
+        found = discover(repo.root, ref=ref)
+        assert private not in [note.path for note in found.notes]
+        assert len(found.failures) == 2

@@ -73,6 +73,8 @@ def _parse(data: bytes, name: str) -> dict[str, Any]:
 def _hint(reason: str, text: str) -> str:
     place = re.search(r"at line (\d+)", reason)
     line = text.split("\n")[int(place[1]) - 1] if place else text.rpartition("\n")[2]
+    if line.startswith("```"):
+        return "; remove the Markdown fence around it"
     if "\\" in line:
         return f"; {_BACKSLASH_HINT}"
     return f"; {_VALUE_HINT}" if "=" in line and reason.startswith(("Invalid", "Expected")) else ""
@@ -154,7 +156,8 @@ def _text(value: Any, base: Path) -> str:
 
 def _path(value: Any, base: Path) -> Path:
     text = _text(value, base)
-    forms = (text, text.replace("\\", "/"), unicodedata.normalize("NFC", text))
+    posix = text.replace("\\", "/")
+    forms = (text, unicodedata.normalize("NFC", posix), unicodedata.normalize("NFD", posix))
     paths = [Path(os.path.normpath(base / os.path.expanduser(form))) for form in forms]
     return next(filter(os.path.exists, paths), paths[1])
 

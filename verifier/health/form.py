@@ -59,16 +59,13 @@ _FILLER = frozenset(
 )
 _DOCUMENT_HEADINGS = 3
 _HEADING = lazy(r"^#{1,6} ", re.MULTILINE)
+# These count as a label or heading; the conjunctions count anywhere.
 _WHY_WORDS = (
-    r"why|reasons?|rationale|motivation|root cause|warum|grund|pourquoi|raison|por ?qu[eéê]|motivo"
-    r"|razón|почему|为什么|為什麼|原因|理由|なぜ|왜|이유"
+    *("why", "reason", "rationale", "motivation", "root cause", "warum", "grund", "pourquoi"),
+    *("raison", "por qué", "por quê", "por que", "motivo", "razón", "почему"),
+    *("为什么", "為什麼", "原因", "理由", "なぜ", "왜", "이유"),
 )
-# As a label or heading, or in the flow of a sentence.
-_WHY = lazy(
-    rf"(?:^|\*\*|__)[#>* _¿-]{{0,8}}(?:{_WHY_WORDS})(?![a-z])|(?:{_WHY_WORDS}) ?[:：]"
-    r"|\b(?:because|porque|parce que|weil)\b|因为|때문",
-    re.MULTILINE,
-)
+_CONJUNCTIONS = ("because", "porque", "parce que", " weil ", "因为", "때문")
 
 
 def find(survey: Survey) -> Iterator[Finding]:
@@ -113,6 +110,14 @@ def _missing_why(note: Note) -> Iterator[Finding]:
     # A project note with sections or tables describes the system and records no one decision.
     is_document = len(_HEADING.findall(body)) >= _DOCUMENT_HEADINGS or "\n|" in body
     needs_why = kind == "feedback" or (kind == "project" and not is_document)
-    if needs_why and not _WHY.search(body.lower()):
+    if needs_why and not _gives_a_reason(body.lower()):
         message = f'a {kind} note without a "Why", so nobody can tell when it stops applying'
         yield Finding(note, "missing-why", 1, message)
+
+
+def _gives_a_reason(text: str) -> bool:
+    if any(word in text for word in _CONJUNCTIONS):
+        return True
+    words = "|".join(word for word in _WHY_WORDS if word in text)
+    label = rf"(?m)(?:^|\*\*|__)[#>* _¿-]{{0,8}}(?:{words})s?(?![a-z])|(?:{words})s? ?[:：]"
+    return bool(words and re.search(label, text))

@@ -33,7 +33,7 @@ class Override(NamedTuple):
     """An `autoMemoryDirectory` setting."""
 
     folder: Path
-    project_file: str | None  # the repository's file that sets it; None for the user's own
+    project_file: Path | None  # the repository's file that sets it; None for the user's own
 
 
 def config_dir() -> Path:
@@ -113,18 +113,18 @@ class AutoMemory:
 
     def override(self, root: Path | None) -> Override | None:
         managed = Path(_MANAGED_FOLDERS.get(sys.platform, "/etc/claude-code"))
-        files: list[tuple[Path, str | None]] = [(managed / "managed-settings.json", None)]
+        in_project = []
         if root is not None:
             top = gitdirs.top_level(root) or root
             for tree in dict.fromkeys((root, top, gitdirs.main_worktree(top, self.path_map))):
-                files += [(tree / name, name) for name in _PROJECT_SETTINGS]
-        for path, project_file in [*files, (self.config / "settings.json", None)]:
+                in_project += [tree / name for name in _PROJECT_SETTINGS]
+        for path in (managed / "managed-settings.json", *in_project, self.config / "settings.json"):
             value = _read_object(path).get("autoMemoryDirectory")
             if isinstance(value, str) and "\0" not in value:
                 folder = gitdirs.mapped(value, self.path_map)
                 folder = Path(os.path.expanduser(folder))
                 if folder.is_absolute():
-                    return Override(folder, project_file)
+                    return Override(folder, path if path in in_project else None)
         return None
 
     def is_trusted(self, root: Path) -> bool:

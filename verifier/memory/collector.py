@@ -47,9 +47,8 @@ class Collector:
         self.failures: dict[str, Failure] = {}
         self.own_folders: list[Path] = []  # the user's; a repository's links may lead there
         self._ignored = settings.ignore_notes
-        self._output = [
-            real_path(path) for path in (settings.state_dir, settings.cache_dir) if path
-        ]
+        ours = filter(None, (settings.state_dir, settings.cache_dir))
+        self._output = tuple(os.path.join(real_path(folder), "") for folder in ours)
         self._seen: set[tuple[Path, bool]] = set()
         self._real_folders: dict[Path, Path] = {}
 
@@ -58,7 +57,8 @@ class Collector:
         if not self._may_follow(folder):
             return
         for path in walk.note_files(folder, self._may_follow, self.unreadable):
-            self.add(origin_of(path, self.project, folder if named else None))
+            if path not in self.notes:
+                self.add(origin_of(path, self.project, folder if named else None))
 
     def add(self, origin: Origin) -> Note | None:
         """The note, unless it is known already, ignored or refused."""
@@ -93,7 +93,7 @@ class Collector:
         """Whether the repository brought this file, or a link on the way to it."""
         if not self.is_inside(path):
             return False
-        if self.files is None:
+        if self.files is None or self.project.ref:  # a ref does not say what else is checked out
             return True
         name = file_name(path, self.project)
         names = (name, *map(Path.as_posix, Path(name).parents))
@@ -125,7 +125,7 @@ class Collector:
                 return None
             if not has_note_name(path.as_posix()) and path.name != origin.path.name:
                 raise NoteRefusedError("is a link to a file that is not Markdown")
-        if any(path.is_relative_to(folder) for folder in self._output) or self._is_ignored(path):
+        if str(path).startswith(self._output) or self._is_ignored(path):
             return None
         data, mtime = self._read(path)
         if target := self._link_in(data, path):
@@ -159,7 +159,12 @@ class Collector:
 
     def _may_follow(self, path: Path) -> bool:
         real = self._real(path)
-        if real == path or self.is_inside(real) or not self.is_shipped(path):
+        if real == path or self.is_inside(real):
+            return True
+        # The user's link to a folder in the repository may lead on to the repository's link.
+        if not (
+            self.is_shipped(path) or self.is_shipped(self._real_folder(path.parent) / path.name)
+        ):
             return True
         if any(real.is_relative_to(folder) for folder in self.own_folders):
             return True

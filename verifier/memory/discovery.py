@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from verifier.memory import gitdirs, globs, layouts, places, prose, walk
-from verifier.memory.auto_memory import AutoMemory, gemini_folders
+from verifier.memory.auto_memory import AutoMemory, config_dir, gemini_folders
 from verifier.memory.collector import Collector
 from verifier.memory.limits import MAX_IMPORT_DEPTH
 from verifier.memory.load import Origin, file_name, origin_of, real_path
@@ -94,7 +94,7 @@ def _add_discovered(collector: Collector, settings: Settings) -> list[str]:
     names = ", ".join(row.place.removeprefix("**/") for row in rows)
     return [
         *map(str, private),
-        f"{root}: {names}" if root else names.replace("$CLAUDE", str(AutoMemory(()).config)),
+        f"{root}: {names}" if root else names.replace("$CLAUDE", str(config_dir())),
     ]
 
 
@@ -116,8 +116,8 @@ def _private_folders(collector: Collector, settings: Settings) -> list[Path]:
         ]
         return [*([override.folder] if override else []), *at_home, *gemini]
     if override and override.project_file:
-        setting = root / override.project_file
-        is_users = not collector.is_shipped(setting) or auto.is_trusted(root)
+        setting = override.project_file
+        is_users = _is_users_own(setting, root, collector) or auto.is_trusted(root)
         if is_users or collector.is_inside(real_path(override.folder)):
             return [override.folder, *gemini]
         collector.fail(
@@ -129,6 +129,13 @@ def _private_folders(collector: Collector, settings: Settings) -> list[Path]:
         # One folder for all projects: a run over all of them checks it once, as user-level.
         return gemini if settings.all else [override.folder, *gemini]
     return [*dict.fromkeys([auto.default_folder(root), *auto.folders_of(root)]), *gemini]
+
+
+def _is_users_own(setting: Path, root: Path, collector: Collector) -> bool:
+    if collector.is_inside(setting):
+        return not collector.is_shipped(setting)
+    # Had the main worktree's file been committed, this worktree would have it too.
+    return gitdirs.top_level(root) == root and ".local." in setting.name
 
 
 def _add_extra(collector: Collector, root: Path, patterns: tuple[str, ...]) -> None:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from verifier.memory import gitdirs, layouts, places
-from verifier.memory.auto_memory import AutoMemory, gemini_folders
+from verifier.memory.auto_memory import AutoMemory, config_dir, gemini_folders
 from verifier.memory.load import real_path
 from verifier.model import Project, UsageError
 from verifier.settings import Settings
@@ -47,7 +47,7 @@ def _by_layout(path: Path) -> Path | None:
         if folder.name == "memory" and (
             (
                 folder.parent.parent.name == "projects"
-                and folder.parent.parent.parent == AutoMemory(()).config
+                and folder.parent.parent.parent == config_dir()
             )
             or os.path.isfile(folder / "MEMORY.md")
         ):

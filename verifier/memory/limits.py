@@ -10,4 +10,5 @@ MAX_URLS_PER_RUN = 5_000
 
 MAX_FRONTMATTER_LINES = 1_000  # a longer block is read as ordinary text
 MAX_IMPORT_DEPTH = 5  # hops of `@path`; no agent follows more
+MAX_IMPORTS_PER_NOTE = MAX_CLAIMS_PER_NOTE  # each is a claim, so a note with more is refused
 MAX_NOTES_PER_PROJECT = 20_000

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import islice
 
 from verifier.lazy_regex import lazy
+from verifier.memory.limits import MAX_IMPORTS_PER_NOTE
 from verifier.model import Note
 
 _FENCE = lazy(r"[ \t>]*(?:[-*] )?(`{3,}+(?!.*`)|~{3,})")
@@ -34,8 +36,10 @@ def without_code(line: str) -> str:
 
 def imports(note: Note) -> Iterator[tuple[int, str]]:
     """Each `@path` with its line. An agent ignores those in code."""
-    if "@" not in note.text:
-        return
+    return islice(_imports(note) if "@" in note.text else (), MAX_IMPORTS_PER_NOTE)
+
+
+def _imports(note: Note) -> Iterator[tuple[int, str]]:
     for number, line in prose_lines(note):
         if "@" in line:
             for match in _IMPORT.finditer(without_code(line)):

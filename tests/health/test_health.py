@@ -137,7 +137,7 @@ def test_missing_why(problems):
         "heading.md": note("Use tabs.\n## Why it matters\nOld editors."),
         "flow.md": note("Use tabs, because of old editors."),
         "chinese.md": note("用制表符。原因：旧编辑器。"),
-        "document.md": note("# A\nx\n## B\ny\n## C\nz"),
+        "document.md": note("The API calls the store.\n" * 50),
         "reference.md": note("Dashboards.", "reference"),
     }
     assert set(problems("missing-why", notes)) == {"bare.md", "decision.md"}

@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterator
 
 from verifier.health.survey import NOTE_TYPES, Finding, Survey, body_of
-from verifier.lazy_regex import lazy
 from verifier.memory import frontmatter
 from verifier.model import Note, Role
 
@@ -57,8 +56,7 @@ _FILLER = frozenset(
         "various",
     ]
 )
-_DOCUMENT_HEADINGS = 3
-_HEADING = lazy(r"^#{1,6} ", re.MULTILINE)
+_DECISION_BYTES = 1_000
 # These count as a label or heading; the conjunctions count anywhere.
 _WHY_WORDS = (
     *("why", "reason", "rationale", "motivation", "root cause", "warum", "grund", "pourquoi"),
@@ -107,9 +105,8 @@ def _faults(note: Note, types: tuple[str, ...], expected: bool) -> Iterator[tupl
 
 def _missing_why(note: Note) -> Iterator[Finding]:
     kind, body = note.frontmatter.type, body_of(note)
-    # A project note with sections or tables describes the system and records no one decision.
-    is_document = len(_HEADING.findall(body)) >= _DOCUMENT_HEADINGS or "\n|" in body
-    needs_why = kind == "feedback" or (kind == "project" and not is_document)
+    # A long project note describes or recounts, and records no one decision.
+    needs_why = kind == "feedback" or (kind == "project" and len(body.encode()) <= _DECISION_BYTES)
     if needs_why and not _gives_a_reason(body.lower()):
         message = f'a {kind} note without a "Why", so nobody can tell when it stops applying'
         yield Finding(note, "missing-why", 1, message)

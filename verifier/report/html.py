@@ -148,4 +148,6 @@ def _claim(before: str, claim: ClaimEntry, after: str) -> _Json:
         entry["broke_at"] = {**broke_at, "subject": plain(broke_at["subject"])}
     if claim["suggestion"] and claim["suggestion"] not in claim["message"]:
         entry["suggestion"] = plain(claim["suggestion"])
+    if (found_at := claim["detail"]["found_at"]) and found_at not in claim["message"]:
+        entry["found_at"] = plain(found_at)
     return entry

@@ -4,7 +4,7 @@ const report = JSON.parse(document.getElementById("data").textContent);
 const VERDICTS = ["stale", "suspect", "fresh", "unknown", "ignored"];
 const FINDINGS = VERDICTS.slice(0, 2);
 const PAGE = 50; // notes, or rows of one note, drawn at a time
-const OPEN_AT_FIRST = 12;
+const ROWS_AT_FIRST = 80; // notes start open until this many rows are drawn
 const byId = (id) => document.getElementById(id);
 const filters = byId("filters");
 
@@ -25,8 +25,8 @@ function svg(tag, attributes, ...children) {
 
 const number = (count) => count.toLocaleString("en");
 const plural = (count, word) => `${number(count)} ${word}${count === 1 ? "" : "s"}`;
-const day = (date) =>
-  new Date(date).toLocaleDateString("en-GB", { dateStyle: "medium", timeZone: "UTC" });
+const dayFormat = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeZone: "UTC" });
+const day = (date) => dayFormat.format(new Date(date));
 
 function tally(values) {
   const counts = Object.fromEntries(VERDICTS.map((verdict) => [verdict, 0]));
@@ -97,8 +97,9 @@ function drawTrend() {
   });
   const key = FINDINGS.map((verdict) =>
     el("span", `dot ${verdict}`, `${verdict} ${first[verdict]} → ${last[verdict]}`));
+  byId("trend-title").append(...key);
   byId("trend").append(chart,
-    el("p", "axis quiet", el("span", "", day(first.date)), el("span", "", ...key), el("span", "", day(last.date))));
+    el("p", "axis quiet", el("span", "", day(first.date)), el("span", "", day(last.date))));
 }
 
 function drawFilters() {
@@ -143,6 +144,7 @@ function claimRow(claim) {
     el("b", "", `${claim.verdict} ${claim.kind}`), " ",
     el("span", "says", claim.message), " ",
     broke && el("span", "", el("code", "", broke.commit.slice(0, 7)), ` ${day(broke.date)}, “`, el("bdi", "", broke.subject), "”"), " ",
+    claim.found_at && el("span", "", "at ", el("code", "", claim.found_at)),
     claim.suggestion && el("span", "", "perhaps ", el("ins", "", el("code", "", claim.suggestion))));
 }
 
@@ -151,7 +153,7 @@ const problemRow = (problem) =>
 
 // Draws a page of items, then a button that draws the next page and hands the focus to it.
 function drawPaged(parent, items, draw, noun, start = 0) {
-  const nodes = items.slice(start, start + PAGE).map((item, index) => draw(item, start + index));
+  const nodes = items.slice(start, start + PAGE).map(draw);
   const rest = items.length - start - nodes.length;
   parent.append(...nodes);
   if (rest) moreButton(parent, `Show more (${plural(rest, noun)} left)`, () => drawPaged(parent, items, draw, noun, start + PAGE));
@@ -188,7 +190,9 @@ function noteCard(match, open) {
     note.about,
     note.problems.length && plural(note.problems.length, "problem"),
   ];
-  const name = el("span", "name", el("b", "", note.name), " ", el("span", "quiet", about.filter(Boolean).join(" · ")));
+  const cut = note.name.lastIndexOf("/") + 1;
+  const file = el("span", "file", note.name.slice(0, cut), el("wbr"), el("b", "", note.name.slice(cut)));
+  const name = el("span", "name", file, " ", el("span", "quiet", about.filter(Boolean).join(" · ")));
   name.title = note.file;
   const card = el("details", "card", el("summary", "",
     el("span", `badge ${note.freshness}`, note.freshness), name,
@@ -228,7 +232,12 @@ function drawNotes() {
     : narrowed ? `${plural(total, "claim")} in ${plural(matches.length, "note")}`
     : `${plural(matches.length, "note")}, most in need of review first`;
   byId("notes").replaceChildren();
-  const draw = (match, index) => noteCard(match, index < OPEN_AT_FIRST && (narrowed || match.claims.length > 0));
+  let rows = 0;
+  const draw = (match) => {
+    const open = rows < ROWS_AT_FIRST && (narrowed || match.claims.length > 0);
+    rows += match.claims.length + 1;
+    return noteCard(match, open);
+  };
   drawPaged(byId("notes"), matches, draw, "note");
 }
 

@@ -70,11 +70,6 @@ spec:
                       mv /mirrors/.new "/mirrors/$name"
                   done </etc/verify-memory/repositories
                   exit 0
-              envFrom: &credentials
-                # Optional, for private repositories: see docs/container.md.
-                - secretRef:
-                    name: verify-memory-git
-                    optional: true
               securityContext: &restricted
                 allowPrivilegeEscalation: false
                 readOnlyRootFilesystem: true
@@ -90,6 +85,9 @@ spec:
                 - name: config
                   mountPath: /etc/verify-memory
                   readOnly: true
+                - name: login
+                  mountPath: /home/verifier
+                  readOnly: true
                 - name: data
                   mountPath: /mirrors
                   subPath: mirrors
@@ -101,7 +99,6 @@ spec:
               image: verify-memory:0.1.0
               # The job fails when something could not be checked, not when something is stale.
               args: [now, --all, --quiet, --fail-on, never]
-              envFrom: *credentials
               securityContext: *restricted
               resources: *resources
               volumeMounts: *mounts
@@ -109,6 +106,11 @@ spec:
             - name: config
               configMap:
                 name: verify-memory
+            # For private repositories: kubectl create secret generic verify-memory-git --from-file=.netrc
+            - name: login
+              secret:
+                secretName: verify-memory-git
+                optional: true
             - name: data
               persistentVolumeClaim:
                 claimName: verify-memory

@@ -112,8 +112,8 @@ def load_settings(args: argparse.Namespace, **overrides: object) -> Settings:
     settings = config.load(getattr(args, "config", None), given | overrides)
     if settings.fetch and not (settings.ref or any(entry.ref for entry in settings.projects)):
         raise UsageError("--fetch needs a ref to fetch: add --ref, such as --ref origin/main")
-    if settings.fetch and settings.offline:
-        raise UsageError("--fetch cannot go with offline, which contacts nothing")
+    if settings.fetch and given["offline"]:
+        raise UsageError("--fetch cannot go with --offline, which contacts nothing")
     return settings
 
 

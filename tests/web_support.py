@@ -63,7 +63,6 @@ class Memory:
             self.repository,
             self.recall,
             self.now,
-            lambda claim: Written(self.written, "mtime"),
         )
 
     def check(self, finder, checker, text, stance=Stance.CURRENT):
@@ -75,6 +74,7 @@ class Memory:
             for m, written in mentions(finder, text)
         ]
         assert claims, "the finder found nothing"
+        context.note_written(claims[0], Written(self.written, "mtime"))
         return checker.check(claims, context)
 
 

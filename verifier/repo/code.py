@@ -4,22 +4,28 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from verifier.repo.blobs import Blobs
-from verifier.repo.filetypes import Standing, extension, standing, stem
+from verifier.filetypes import Standing, extension, standing, stem
 from verifier.repo.history import Change, History
+from verifier.repo.outline import interface
 from verifier.repo.outline.reader import outline_of
 from verifier.repo.outline.shapes import Definition, Outline, blanked
 from verifier.repo.shelf import Shelves
 from verifier.repo.words import WordIndex, index_files, index_losses, packed
 
+_OFFERS = b"!"  # marks a file that declares flags or subcommands
 _DECLARING = re.compile(
     rb"\b(?:class|def|fn|func|function|fun|struct|enum|interface|trait|type|record|object|module"
     rb"|const|val|var|let|model|protocol|define|TABLE|EXISTS)[ \t]+(?:\([^()\n]{1,80}\) )?(\w+)"
     rb"|^[ \t]*(?:[\w<>,.?\[\]]+ ){1,5}(\w+)\(|^[ \t]*(\w+)(?: ?[=:]|\(\) ?\{)",
     re.MULTILINE,
 )
+
+
+def _plain(name: str) -> str:
+    return name.replace("_", "").replace("-", "").lower()
 
 
 class Code:
@@ -30,6 +36,7 @@ class Code:
         self._shelves = shelves
         self._outlines: dict[str, Outline] = {}
         self._expected: set[str] = set()
+        self._source = lru_cache(maxsize=64)(self._read_source)
 
     def expect(self, words: Iterable[str]) -> None:
         """Announce words that will be asked for, so that each index is scanned once."""
@@ -78,19 +85,34 @@ class Code:
 
     def source(self, path: str, blob: str | None = None, within: Definition | None = None) -> bytes:
         """The text of a file or of one definition, with its comments blanked."""
-        code = blanked(self.content(path, blob), self.outline(path, blob).comments)
+        code = self._source(path, self.files.get(path, "") if blob is None else blob)
         return code[within.start : within.end] if within else code
+
+    def _read_source(self, path: str, blob: str) -> bytes:
+        return blanked(self.content(path, blob), self.outline(path, blob).comments)
+
+    @staticmethod
+    def is_named_after(name: str, path: str) -> bool:
+        return _plain(stem(path)) == _plain(name)
 
     def may_define(self, name: str, path: str, blob: str | None = None) -> bool:
         """A guess that is cheaper than parsing, for choosing which files to parse first."""
-        if stem(path).replace("_", "").replace("-", "").lower() == name.replace("_", "").lower():
+        if self.is_named_after(name, path):
             return True
+        return f" {name} ".encode() in self._declared(path, blob)
+
+    def may_offer(self, path: str, blob: str | None = None) -> bool:
+        """Likewise, for flags and subcommands."""
+        return standing(path) is not Standing.CONFIG and _OFFERS in self._declared(path, blob)
+
+    def _declared(self, path: str, blob: str | None) -> bytes:
         blob = self.files.get(path, "") if blob is None else blob
         shelf = self._shelves["declared"]
         declared = shelf.get(blob[:20])
         if declared is None:
             content = self._blobs.read(blob)
             declared = packed({b"".join(groups) for groups in _DECLARING.findall(content or b"")})
+            declared += _OFFERS * interface.has_command_line(content or b"")
             if content is not None:
                 shelf.put(blob[:20], declared)
-        return f" {name} ".encode() in declared
+        return declared

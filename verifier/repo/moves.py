@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from verifier.repo.blobs import Blobs
-from verifier.repo.filetypes import base_name, extension, stem
+from verifier.filetypes import base_name, extension, stem
 from verifier.repo.history import Change
 from verifier.repo.shelf import Shelf
 

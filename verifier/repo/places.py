@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from verifier.repo.blobs import Blobs
-from verifier.repo.filetypes import GENERATED_FOLDERS, base_name, parent, stem
+from verifier.filetypes import GENERATED_FOLDERS, base_name, parent, stem
 from verifier.repo.history import Change, History, Revision
 from verifier.repo.moves import Move, Moves
 from verifier.repo.shelf import Shelf

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Collection
 from datetime import UTC, datetime
 from functools import cached_property
@@ -18,6 +17,8 @@ from verifier.repo.code import Code
 from verifier.repo.fetching import fetch as fetch
 from verifier.repo.git import Git
 from verifier.repo.history import History, read_revisions, uncommitted_revision
+from verifier.repo.names import Names
+from verifier.repo.offers import Offers
 from verifier.repo.places import Places
 from verifier.repo.shelf import Shelves
 
@@ -128,6 +129,14 @@ class Repository:
         return Code(self.tree.files, self.history, self.blobs, self.shelves)
 
     @cached_property
+    def names(self) -> Names:
+        return Names(self.code)
+
+    @cached_property
+    def offers(self) -> Offers:
+        return Offers(self.names, self.places)
+
+    @cached_property
     def fingerprint(self) -> str:
         """Changes whenever a verdict about this repository could."""
         return stable_id(
@@ -168,7 +177,3 @@ class Repository:
             if revision.subject.startswith(merge) or revision.subject.endswith(squash):
                 return revision.commit
         return None
-
-    def exists_untracked(self, path: str) -> bool:
-        """For files that git is told to overlook outside the repository's own ignore files."""
-        return self.on_disk and os.path.isfile(self.top / path)

@@ -12,7 +12,7 @@ from pathlib import Path
 from verifier.identity import stable_id
 from verifier.model import RepositoryError
 from verifier.repo.blobs import MAX_FILE_BYTES, Blobs
-from verifier.repo.filetypes import DEPENDENCY_FOLDERS
+from verifier.filetypes import DEPENDENCY_FOLDERS
 from verifier.repo.git import Git, decode_path
 
 MAX_FILES_WITHOUT_GIT = 200_000

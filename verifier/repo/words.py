@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from typing import Generic, TypeVar
 
 from verifier.repo.blobs import MAX_FILE_BYTES, Blobs
-from verifier.repo.filetypes import Standing, extension, standing
+from verifier.filetypes import Standing, extension, standing
 from verifier.repo.history import Change, History
 from verifier.repo.shelf import Shelf
 from verifier.repo.tree import OPAQUE

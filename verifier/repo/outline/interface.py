@@ -113,8 +113,13 @@ def as_typed(name: str) -> str:
     return _WORD_START.sub("-", name).replace("_", "-").lower()
 
 
-def definitions(code: bytes) -> Iterator[Definition]:
-    for rule in _RULES:
+def has_command_line(code: bytes) -> bool:
+    rules = tuple(rule for rule in _RULES if rule.sort is not Sort.ENV)
+    return next(definitions(code, rules), None) is not None
+
+
+def definitions(code: bytes, rules: tuple[Rule, ...] = _RULES) -> Iterator[Definition]:
+    for rule in rules:
         if any(marker in code for marker in rule.markers):
             for found in matches(re.compile(rule.pattern), code, rule.sort):
                 name = found.name if rule.sort is Sort.ENV else as_typed(found.name)

@@ -1,0 +1,148 @@
+"""Package scripts, make and just targets, `python -m`, and the repository's own subcommands."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from difflib import get_close_matches
+from fnmatch import fnmatchcase
+
+from verifier.checks import judgement
+from verifier.checks.context import Context
+from verifier.checks.flag import is_own, script_files
+from verifier.checks.judgement import NO_REFERENCE, Break
+from verifier.filetypes import parent
+from verifier.model import Claim, Evidence
+from verifier.repo.manifests import PROGRAM_MANIFESTS, RUNNER_OF, Runner
+from verifier.repo.outline.shapes import Sort
+
+_FOLDER_OPTIONS = {"-C", "--prefix", "--cwd", "--dir", "--directory", "-d"}
+_VALUE_OPTIONS = {*_FOLDER_OPTIONS, "--filter", "-F", "-w", "--workspace", "-f", "-j", "workspace"}
+_WORD = re.compile(r"[A-Za-z][\w:.-]*")
+
+
+def check(claims: Sequence[Claim], context: Context) -> list[Evidence]:
+    return [_check(claim, context) for claim in claims]
+
+
+def _check(claim: Claim, context: Context) -> Evidence:
+    words = claim.target.split()
+    program = claim.detail.get("program", words[0])
+    if "-m" in words[1:3] and words[0].rpartition("/")[2].startswith("py"):
+        module = words[words.index("-m") + 1 :]
+        return _module(claim, context, module) if module else NO_REFERENCE
+    if program in RUNNER_OF:
+        return _task(claim, context, RUNNER_OF[program], words[1:])
+    if is_own(program, context):
+        after = words[words.index(program) + 1 :] if program in words else []
+        return _subcommand(claim, context, program, after) or NO_REFERENCE
+    return _former_program(claim, context, program)
+
+
+def _task(claim: Claim, context: Context, runner: Runner, words: list[str]) -> Evidence:
+    folder, plain, elsewhere = claim.detail.get("folder", ""), [], False
+    for previous, word in zip(["", *words], words, strict=False):
+        folder = word if previous in _FOLDER_OPTIONS else folder
+        elsewhere = elsewhere or word.partition("=")[0] in _VALUE_OPTIONS - _FOLDER_OPTIONS
+        if previous not in _VALUE_OPTIONS and word not in _VALUE_OPTIONS and _WORD.fullmatch(word):
+            plain.append(word)
+    introduced = bool(plain) and plain[0] in runner.verbs.split()
+    task = "".join(plain[introduced:][:1])
+    if not task or (not introduced and task in runner.own_commands.split()):
+        return NO_REFERENCE
+    offers = context.repo.offers
+    manifests = offers.manifests(runner.manifests.split())
+    stated = context.locator.folders_of([folder]) if folder and not elsewhere else []
+    manifests = [path for path in manifests if parent(path) in stated] or manifests
+    for path in manifests:
+        tasks = offers.declared(runner.tasks, path)
+        if tasks is None:
+            return judgement.unknown(claim, "unreadable", f"cannot be looked up: {path} is invalid")
+        if task in tasks or any("%" in t and fnmatchcase(task, t.replace("%", "*")) for t in tasks if len(t) > 1):
+            return judgement.holds(claim, path, f"is declared in {path}")
+    change = offers.undeclared_by(runner.tasks, manifests, task)
+    if included := _included(task, runner, context):
+        return judgement.holds(claim, included, f"is declared in {included}")
+    if change is None:
+        return judgement.never_seen(claim) if manifests else NO_REFERENCE
+    before, after = (offers.declared(runner.tasks, change.path, blob) or set() for blob in change[2:])
+    still = offers.declared(runner.tasks, change.path) or set()
+    similar = get_close_matches(task, sorted((after - before) & still), 1)
+    suggestion = claim.target.replace(task, similar[0]) if similar else None
+    found = Break("removed", f"removed from {change.path}", change.revision, suggestion=suggestion)
+    return judgement.broken(claim, context, found)
+
+
+def _included(task: str, runner: Runner, context: Context) -> str | None:
+    """A target that lives in an included file."""
+    if runner.verbs:
+        return None
+    for path in context.repo.names.files_with(task):
+        split_off = path.endswith((".mk", ".just")) or "taskfile" in path.lower()
+        tasks = context.repo.offers.declared(runner.tasks, path) if split_off else None
+        if tasks and task.rpartition(":")[2] in tasks:
+            return path
+    return None
+
+
+def _module(claim: Claim, context: Context, words: list[str]) -> Evidence:
+    path = words[0].replace(".", "/")
+    module, package = (context.locator.ending_in(p) for p in (f"{path}.py", f"{path}/__main__.py"))
+    folder = context.locator.ending_in(f"{path}/__init__.py")
+    if live := module.live + package.live + folder.live:
+        return _subcommand(claim, context, words[0], words[1:]) or judgement.holds(claim, live[0])
+    places = context.repo.places
+    # A former `json.py` somewhere says nothing about `python -m json`.
+    gone = [p for p in module.gone + package.gone if "." in words[0] or p.count("/") <= 2]
+    if not gone:
+        return NO_REFERENCE
+    left = min(map(places.departure, gone), key=lambda d: d.revision.age if d.revision else 1 << 30)
+    reason, message = ("moved", f"moved to {left.successor}") if left.successor else ("removed",) * 2
+    ours = "." in words[0] or judgement.held_when_written(claim, context, left.born, left.revision)
+    found = Break(reason, message, left.revision, left.born, ours, left.successor)
+    return judgement.broken(claim, context, found)
+
+
+def _subcommand(claim: Claim, context: Context, program: str, words: list[str]) -> Evidence | None:
+    offers, names = context.repo.offers, context.repo.names
+    script = script_files(program, context)
+    answer = None
+    for word in words[:2]:
+        if not _WORD.fullmatch(word) or "." in word:
+            break
+        own = next(filter(None, (names.in_file(word, path) for path in script)), None)
+        if found := own or offers.offering(Sort.SUBCOMMAND, word):
+            answer = answer or judgement.holds(claim, found.place, f"is declared in {found.place}")
+        elif removal := offers.withdrawal(Sort.SUBCOMMAND, word):
+            change = removal.change
+            # Still a string in that file: it may be registered in a way that no rule knows.
+            ours = not context.repo.code.outline(change.path).in_strings(word) or not _is_listed(word, change.path, context)
+            message = f"{word} removed from {change.path}"
+            return judgement.broken(claim, context, Break("removed", message, change.revision, 0, ours))
+        else:
+            break
+    if answer is None and words and (found := _quoted_alone(words[0], context)):
+        return judgement.holds(claim, found)
+    return answer
+
+
+def _is_listed(word: str, path: str, context: Context) -> bool:
+    source = context.repo.code.source(path)
+    return any(f"{quote}{word}{quote}".encode() in source for quote in "\"'")
+
+
+def _quoted_alone(word: str, context: Context) -> str | None:
+    files = [p for p in context.repo.names.files_with(word) if context.repo.code.may_offer(p)]
+    return next((path for path in files[:20] if _is_listed(word, path, context)), None)
+
+
+def _former_program(claim: Claim, context: Context, program: str) -> Evidence:
+    """An entry point that a manifest no longer declares."""
+    offers = context.repo.offers
+    for name in ("pyproject.toml", "package.json") if program.isascii() else ():
+        manifests = offers.manifests([name])
+        lost = [c.path for c in context.repo.names.losses(program) if c.path in manifests]
+        if change := offers.undeclared_by(PROGRAM_MANIFESTS[name], dict.fromkeys(lost), program):
+            message = f"{program} removed from {change.path}"
+            return judgement.broken(claim, context, Break("removed", message, change.revision))
+    return NO_REFERENCE

@@ -1,0 +1,91 @@
+"""Command-line flags of the repository's own programs."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from verifier.checks import judgement
+from verifier.checks.context import Context
+from verifier.checks.judgement import Break
+from verifier.filetypes import base_name
+from verifier.model import Claim, Evidence, Kind
+from verifier.repo.manifests import RUNNER_OF
+from verifier.repo.names import Hold, Removal, Sighting
+from verifier.repo.offers import spellings
+from verifier.repo.outline.shapes import Sort
+from verifier.repo.successors import successor_of
+
+_BUILT_IN = {"help", "version"}
+_MAX_FILES = 30
+
+
+def check(claims: Sequence[Claim], context: Context) -> list[Evidence]:
+    return [_check(claim, context) for claim in claims]
+
+
+def script_files(program: str, context: Context) -> list[str]:
+    """The files that a program given by path or by module may be."""
+    locate = context.locator.ending_in
+    if "/" not in program and "." not in program:
+        return []
+    files = locate(program).live or locate(program.replace(".", "/")).live
+    return [path for path in files if path in context.repo.tree.files][:3]
+
+
+def is_own(program: str, context: Context) -> bool:
+    name = base_name(program)
+    modules = context.locator.ending_in(name.partition(".")[0] + "/__init__.py").live
+    return bool(name in context.repo.offers.programs or modules or script_files(program, context))
+
+
+def _check(claim: Claim, context: Context) -> Evidence:
+    offers, name = context.repo.offers, claim.target.removeprefix("--")
+    program = claim.detail.get("program", "")
+    forwarded = "forwarded" in claim.detail and program in (*RUNNER_OF, "cargo", "dotnet")
+    foreign = bool(program) and not (forwarded or is_own(program, context))
+    script = script_files(program, context)
+    positive = name.removeprefix("no-")  # most parsers derive the negation
+    for files in ([script] if script else []) + [None]:
+        found = offers.offering(Sort.FLAG, name, files) or offers.offering(Sort.FLAG, positive, files)
+        if found and (not foreign or found.path.endswith("conftest.py")):
+            return judgement.holds(claim, found.place, f"is declared in {found.place}")
+        if files and not _mention(claim.target, context, files):
+            if removal := offers.withdrawal(Sort.FLAG, name, files):
+                return _withdrawn(claim, context, removal, named=True)
+    if foreign or name in _BUILT_IN:
+        return judgement.unknown(claim, "third-party", f"belongs to {program or 'every program'}")
+    mention = _mention(claim.target, context)
+    removal = offers.withdrawal(Sort.FLAG, name)
+    if removal and not mention and not _is_still_read(name, removal, context):
+        return _withdrawn(claim, context, removal, named=bool(program))
+    if mention:
+        kind = Kind.CONFIG if mention.path.endswith("css") else None
+        return judgement.holds(claim, mention.place, kind=kind)
+    return judgement.never_seen(claim)
+
+
+def _mention(flag: str, context: Context, files: list[str] | None = None) -> Sighting | None:
+    """Parsed in a way that no rule knows, or passed on to another program."""
+    names = context.repo.names
+    holders = [path for path in names.files_with(flag) if files is None or path in files]
+    return next(filter(None, (names.in_file(flag, path) for path in holders[:_MAX_FILES])), None)
+
+
+def _is_still_read(name: str, removal: Removal, context: Context) -> bool:
+    """The file moved to a parser that derives the flag from a field."""
+    path = removal.change.path
+    sightings = (context.repo.names.in_file(word, path) for word in spellings(name))
+    derived = (s.definition for s in sightings if s and s.hold is Hold.DEFINED)
+    return any(d and d.sort is Sort.FIELD and d.name != name for d in derived)
+
+
+def _withdrawn(claim: Claim, context: Context, removal: Removal, named: bool) -> Evidence:
+    change = removal.change
+    # A lone `--force` may be any program's.
+    held = judgement.held_when_written(claim, context, 0, change.revision)
+    ours = named or held or "-" in claim.target[2:]
+    new = successor_of(removal, context.repo.names)
+    suggestion = f"--{new.name}" if new else None
+    reason, verb = ("renamed", f"renamed to {suggestion} in") if new else ("removed", "removed from")
+    found = Break(reason, f"{verb} {change.path}", change.revision, 0, ours, suggestion)
+    return judgement.broken(claim, context, found)

@@ -1,0 +1,95 @@
+"""Turns what the repository shows, and how the note speaks, into a verdict."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from verifier.checks.context import Context
+from verifier.model import Claim, Evidence, Kind, Stance, Verdict
+from verifier.repo.history import Revision
+
+# The text only looked like a reference; the engine leaves it out.
+NO_REFERENCE = Evidence(Verdict.UNKNOWN, "no-reference", "")
+NEVER_SEEN = "never-seen"
+_STATED_FORMS = ("marked", "link", "import", "tree")
+_ABOUT_THE_PRESENT = (Stance.CURRENT, Stance.DOUBTFUL, Stance.FOREIGN)
+
+
+@dataclass(frozen=True, slots=True)
+class Break:
+    """Something that once held and no longer does."""
+
+    reason: str
+    message: str
+    revision: Revision | None
+    born: int = 0
+    ours: bool = True  # False when the note may well mean something else of that name
+    suggestion: str | None = None
+    replacement: str | None = None
+    kind: Kind | None = None
+    looked: tuple[str, ...] = ()
+
+
+def is_stated(claim: Claim) -> bool:
+    """Written as a reference, not merely shaped like one."""
+    return claim.detail.get("form") in _STATED_FORMS
+
+
+def held_when_written(claim: Claim, context: Context, born: int, end: Revision | None) -> bool:
+    return end is not None and born <= context.written(claim).date.timestamp() < end.time
+
+
+def ignored(claim: Claim) -> Evidence:
+    return Evidence(Verdict.IGNORED, claim.stance.value, f"is no claim about today: {claim.cue}")
+
+
+def holds(claim: Claim, place: str, message: str = "", kind: Kind | None = None) -> Evidence:
+    if claim.pointed:  # the note says that it is gone, so this is a namesake
+        return ignored(claim)
+    message = message or f"is in {place}"
+    return Evidence(Verdict.FRESH, "found", message, found_at=place, kind=kind)
+
+
+def unknown(claim: Claim, reason: str, message: str) -> Evidence:
+    if not is_stated(claim):
+        return NO_REFERENCE
+    if claim.stance not in _ABOUT_THE_PRESENT:
+        return ignored(claim)
+    return Evidence(Verdict.UNKNOWN, reason, message)
+
+
+def never_seen(claim: Claim) -> Evidence:
+    """`phantoms` decides later, from its neighbours, whether this is worth a look."""
+    return unknown(claim, NEVER_SEEN, "is not in this repository, and history does not show it")
+
+
+def broken(claim: Claim, context: Context, found: Break) -> Evidence:
+    held = held_when_written(claim, context, found.born, found.revision)
+    verdict = _verdict(claim, held, found)
+    if verdict is Verdict.IGNORED:
+        return ignored(claim)
+    if verdict is Verdict.UNKNOWN:
+        return unknown(claim, "namesake", "is not here; something of that name once was")
+    return Evidence(
+        verdict,
+        found.reason,
+        found.message,
+        broke_at=found.revision.commit if found.revision else None,
+        uncommitted=found.revision is not None and not found.revision.id,
+        suggestion=found.suggestion,
+        replacement=found.replacement if verdict is Verdict.STALE and not claim.cue else None,
+        looked=found.looked,
+        kind=found.kind,
+    )
+
+
+def _verdict(claim: Claim, held: bool, found: Break) -> Verdict:
+    """A line that was true when written cannot have been recounting the removal, or planning it
+    into being, so only a plain cue excuses it. Any other line gets the benefit of the doubt."""
+    if claim.pointed or claim.stance in (Stance.HISTORY, Stance.PROHIBITION):
+        return Verdict.IGNORED
+    if not held and claim.stance in (Stance.EXAMPLE, Stance.PLAN):
+        return Verdict.IGNORED
+    if not found.ours or found.revision is None:
+        return Verdict.SUSPECT if held and claim.stance is Stance.CURRENT else Verdict.UNKNOWN
+    return Verdict.STALE if held or claim.stance is Stance.CURRENT else Verdict.SUSPECT

@@ -1,0 +1,133 @@
+"""Chooses among a path's candidates: what did it mean on the day it was written?"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from verifier.checks.context import Context
+from verifier.checks.judgement import held_when_written
+from verifier.checks.locate import Locator, is_pattern, joined, tidy
+from verifier.filetypes import parent
+from verifier.model import Claim, Role
+from verifier.repo.places import ancestors
+from verifier.repo.repository import Repository
+
+_CLEAR_LEAD = 2  # folders more in common with the note's other paths
+
+
+class Meaning(NamedTuple):
+    path: str
+    exists: bool
+    exact: bool = True  # the note gives the whole path, or the folder that it is in
+
+
+class NotePaths:
+    """The paths of one note, which shed light on each other."""
+
+    def __init__(
+        self, claims: Sequence[Claim], context: Context, repository: Repository, locator: Locator
+    ) -> None:
+        self._claims = claims
+        self._context = context
+        self._locator = locator
+        self._places = repository.places
+        self._prefix = repository.prefix.rstrip("/")
+        note = context.notes[claims[0].file]
+        self.home = repository.inside(note.path.parent)
+        self._nested = self.home if note.role is Role.INSTRUCTIONS else None
+
+    def meaning(self, claim: Claim, path: str) -> Meaning | None:
+        above = claim.detail.get("parent", "")
+        if not above:
+            return self._choose(claim, path, self._bases(claim))
+        # A tree's root is often the project's own name, which is no folder in it.
+        root, _, rest = above.partition("/")
+        for folder in (above,) if self._is_known(root) else (above, rest):
+            if found := self._choose(claim, f"{folder}/{path}".lstrip("/"), self._bases(claim)):
+                return found
+        below = self._locator.folders_of([above if self._is_known(root) else rest])
+        inside = [p for p in self._locator.ending_in(path).live if _is_under(p, below)]
+        return Meaning(inside[0], True) if inside else None  # trees skip levels
+
+    def _is_known(self, path: str) -> bool:
+        return any(self._locator.ending_in(path))
+
+    def _bases(self, claim: Claim) -> list[str]:
+        """The folders that a path may start from, likeliest first."""
+        form = claim.detail.get("form")
+        own = self.home if form in ("link", "import") or claim.target[0] == "." else self._nested
+        stated = [claim.detail["folder"]] if claim.detail.get("folder") else []
+        scoped = self._locator.folders_of([*stated, *claim.near])
+        return [*([own] if own else []), *scoped, self._prefix, "", *([self.home] if self.home else [])]
+
+    def _choose(self, claim: Claim, path: str, bases: list[str]) -> Meaning | None:
+        live, gone = self._locator.ending_in(path)
+        exact = self._locator.split(() if is_pattern(path) else (joined(b, tidy(path)) for b in bases))
+        if exact.live:
+            return Meaning(exact.live[0], True)
+        if not live:
+            best = exact.gone[0] if exact.gone else self._likeliest(claim, gone)
+            return Meaning(best, False, bool(exact.gone)) if best else None
+        rival = None if is_pattern(path) else self._vanished_rival(claim, path, bases, live, gone)
+        return Meaning(rival, False) if rival else Meaning(max(live[:50], key=self._closeness), True)
+
+    def _vanished_rival(
+        self, claim: Claim, path: str, bases: list[str], live: list[str], gone: list[str]
+    ) -> str | None:
+        """A former path that the line meant, although a namesake exists."""
+        meant = [candidate for candidate in gone[:50] if self._held(claim, candidate)]
+        scoped = [base for base in bases if base not in ("", self._prefix, self.home)]
+        placed = "/" in path.strip("/") or path.endswith("/") or claim.detail.get("form") == "tree"
+        for base in bases:
+            candidate = joined(base, tidy(path))
+            if candidate in meant and (placed or (base in scoped and self._is_stated(claim, base))):
+                others = [folder for folder in scoped if folder != base]
+                return None if any(_is_under(p, others) for p in live) else candidate
+        for candidate in meant:
+            moved_on = self._places.departure(candidate).successor in live
+            lead = self._closeness(candidate) - max(map(self._closeness, live[:50]))
+            if not moved_on and (candidate in self._spelt_out or lead >= _CLEAR_LEAD):
+                return candidate
+        return None
+
+    def _is_stated(self, claim: Claim, folder: str) -> bool:
+        """Named as a folder, rather than inferred from a neighbouring file."""
+        stated = (claim.detail.get("folder", ""), *claim.near)
+        linked = folder == self.home and claim.detail.get("form") == "link"
+        return linked or any(f"/{folder}".endswith(f"/{tidy(path)}") for path in stated if path)
+
+    def _held(self, claim: Claim, path: str) -> bool:
+        born, end = self._places.born(path), self._places.left_in(path)
+        return held_when_written(claim, self._context, born, end)
+
+    def _likeliest(self, claim: Claim, gone: list[str]) -> str | None:
+        def rank(path: str) -> tuple[bool, int, int]:
+            end = self._places.left_in(path)
+            closeness = 0 if is_pattern(claim.target) else self._closeness(path)
+            return self._held(claim, path), closeness, -end.age if end else -(1 << 30)
+
+        return max(gone, key=rank, default=None)
+
+    @cached_property
+    def _spelt_out(self) -> set[str]:
+        """The paths that the note names without ambiguity."""
+        found = set()
+        for target in {claim.target for claim in self._claims if not is_pattern(claim.target)}:
+            live, gone = self._locator.ending_in(target)
+            candidates = [path for path in live + gone if path == tidy(target)] or live + gone
+            if len(candidates) == 1:
+                found.add(candidates[0])
+        return found
+
+    @cached_property
+    def _neighbourhood(self) -> set[str]:
+        return {folder for path in self._spelt_out for folder in (path, *ancestors(path))}
+
+    def _closeness(self, path: str) -> int:
+        return sum(folder in self._neighbourhood for folder in (path, *ancestors(path)))
+
+
+def _is_under(path: str, folders: list[str]) -> bool:
+    return any(folder and f"{parent(path)}/".startswith(f"{folder}/") for folder in folders)

@@ -1,0 +1,99 @@
+"""A name in the place that the note gives it: `Owner.member`, or "`f` in `a.py`"."""
+
+from __future__ import annotations
+
+import re
+
+from verifier.checks import judgement
+from verifier.checks.context import Context
+from verifier.checks.judgement import Break
+from verifier.checks.removed import kind_of, removed
+from verifier.filetypes import base_name, parent, stem
+from verifier.model import Claim, Evidence
+from verifier.repo.names import Hold, Names, Sighting, any_symbol
+from verifier.repo.outline.shapes import Definition, Sort
+
+_MAX_FILES = 20
+_HEADER_BYTES = 300
+_TYPE_NAME = re.compile(rb"\b[A-Z]\w+")
+_OWNING = (Sort.TYPE, Sort.SCOPE, Sort.VARIABLE, Sort.FUNCTION)
+
+
+def _belongs(definition: Definition, path: str, owner: str) -> bool:
+    in_module = not definition.owner and owner in (stem(path), base_name(parent(path)))
+    return any_symbol(definition, path) and (definition.owner == owner or in_module)
+
+
+def check_member(claim: Claim, context: Context, owner: str, member: str) -> Evidence | None:
+    """None when neither the tree nor history ties the member to this owner."""
+    names = context.repo.names
+    if place := _member_now(names, owner, member):
+        kind = kind_of(place.definition, place.path)
+        return judgement.holds(claim, place.place, f"is in {place.place}", kind)
+    homes = set(names.files_with(owner)) | {change.path for change in names.losses(owner)}
+    changes = [c for c in names.losses(member) if c.path in homes or owner in c.path]
+    removal = names.undefined_by(member, lambda d, path: _belongs(d, path, owner), changes)
+    if removal is None or removal.definition is None or removal.definition.sort is Sort.LOCAL:
+        return None
+    if inherited := _inherited(names, owner, member):
+        return judgement.holds(claim, inherited.place, f"is inherited from {inherited.place}")
+    if not removal.definition.owner and names.sighting(member):
+        return None  # a module re-exports, and a variable may only share its name
+    return removed(claim, context, member, removal, scoped=True)
+
+
+def _member_now(names: Names, owner: str, member: str) -> Sighting | None:
+    code = names.code
+    in_module = [p for p in names.files_with(member) if owner in (stem(p), base_name(parent(p)))]
+    for path in in_module[:_MAX_FILES] if owner[:1].islower() else ():
+        if found := names.in_file(member, path):
+            return found
+    files = names.files_with(owner, member)
+    files.sort(key=lambda path: not code.is_named_after(owner, path))
+    files[:] = sorted(files[:100], key=lambda path: not code.may_define(owner, path))
+    access = re.compile(rb"\b%b(?:\.|::|->|#)%b\b" % (re.escape(owner).encode(), re.escape(member).encode()))
+    for path in files[:_MAX_FILES]:
+        outline, seen = code.outline(path), names.in_file(member, path)
+        for definition in outline.defining(member):
+            if definition.owner == owner:
+                return Sighting(Hold.DEFINED, path, definition)
+        if seen and (access.search(code.source(path)) or _in_body(names, path, owner, member)):
+            return seen._replace(definition=None)
+    return None
+
+
+def _in_body(names: Names, path: str, owner: str, member: str) -> bool:
+    """For members that no query captures: parameters, macros, generated accessors."""
+    word = re.compile(rb"(?<![\w.])%b\b" % re.escape(member).encode())
+    bodies = [d for d in names.code.outline(path).defining(owner) if d.sort in _OWNING]
+    return any(word.search(names.code.source(path, within=body)) for body in bodies)
+
+
+def _inherited(names: Names, owner: str, member: str) -> Sighting | None:
+    """A member that moved to a type which the owner's declaration names."""
+    for found in names.definitions(owner):
+        declaration = names.code.source(found.path, within=found.definition)
+        header = re.split(rb"\{|:\s*\n", declaration[:_HEADER_BYTES])[0]
+        for base in sorted({name.decode() for name in _TYPE_NAME.findall(header)} - {owner}):
+            if inherited := _member_now(names, base, member):
+                return inherited
+    return None
+
+
+def check_in_file(claim: Claim, context: Context, file: str, name: str) -> Evidence | None:
+    """None when the file does not hold the name and never defined it."""
+    names = context.repo.names
+    files = context.locator.ending_in(file).live[:_MAX_FILES]
+    for path in files:
+        if found := names.in_file(name, path):
+            return judgement.holds(claim, found.place, kind=kind_of(found.definition, path))
+    changes = [change for change in names.losses(name) if change.path in files]
+    removal = names.undefined_by(name, changes=changes)
+    if removal is None:
+        return None
+    elsewhere = names.sighting(name)
+    if not (elsewhere and elsewhere.definition):
+        return removed(claim, context, name, removal, scoped=True)
+    message = f"left {removal.change.path} for {elsewhere.path}"
+    moved = Break("moved", message, removal.change.revision, suggestion=elsewhere.path)
+    return judgement.broken(claim, context, moved)

@@ -1,0 +1,33 @@
+"""Which module checks which kind of claim. Each has `check(claims, context)`."""
+
+from __future__ import annotations
+
+import importlib
+
+from verifier.checks.context import Check
+from verifier.model import Kind
+
+# These answers follow from the repository and the note alone, so they are cached.
+ON_REPOSITORY = {
+    Kind.PATH: "path",
+    Kind.SYMBOL: "symbol",
+    Kind.ENV: "symbol",
+    Kind.CONFIG: "symbol",
+    Kind.FLAG: "flag",
+    Kind.COMMAND: "command",
+}
+# These depend on the day, the machine, the network or the other notes.
+ON_THE_WORLD = {
+    Kind.URL: "url",
+    Kind.LINK: "link",
+    Kind.TOOL: "tool",
+    Kind.TICKET: "ticket",
+    Kind.DATE: "date",
+}
+
+
+def check_for(kind: Kind) -> Check:
+    """Imported on first use, so that a run pays only for the kinds that it meets."""
+    module = importlib.import_module(f"verifier.checks.{(ON_REPOSITORY | ON_THE_WORLD)[kind]}")
+    check: Check = module.check
+    return check

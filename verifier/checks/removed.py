@@ -1,0 +1,63 @@
+"""The evidence for a name whose definition or last use a change removed."""
+
+from __future__ import annotations
+
+from verifier.checks import judgement
+from verifier.checks.context import Context
+from verifier.checks.judgement import Break
+from verifier.extract.names import is_distinctive
+from verifier.filetypes import extension
+from verifier.model import Claim, Evidence, Kind
+from verifier.repo.names import Hold, Removal, Sighting
+from verifier.repo.outline.shapes import Definition, Sort
+from verifier.repo.successors import successor_of
+
+_MAJOR = (Sort.TYPE, Sort.FUNCTION, Sort.TABLE, Sort.DROPPED)
+_DECLARED = (*_MAJOR, Sort.VARIABLE, Sort.ENV)
+
+
+def kind_of(definition: Definition | None, path: str) -> Kind | None:
+    if definition and (definition.sort is Sort.ENV or extension(path) == "env"):
+        return Kind.ENV
+    return Kind.CONFIG if definition and definition.sort is Sort.KEY else None
+
+
+def removed(
+    claim: Claim,
+    context: Context,
+    name: str,
+    removal: Removal,
+    survivor: Sighting | None = None,
+    scoped: bool = False,
+) -> Evidence:
+    """`scoped` says that the note names the owner or the file from which it was removed."""
+    change, definition = removal.change, removal.definition
+    held = judgement.held_when_written(claim, context, 0, change.revision)
+    ours = scoped or _is_ours(claim, name, removal, held)
+    if not (ours or judgement.is_stated(claim)):
+        return judgement.NO_REFERENCE
+    reason, message, new, replacement = "removed", f"removed from {change.path}", None, None
+    if definition and definition.sort is Sort.DROPPED:
+        message = f"dropped or renamed by {change.path}"
+    elif definition and ours and (found := successor_of(removal, context.repo.names)):
+        reason, message, new = "renamed", f"renamed to {found.name} in {found.path}", found.name
+        if found.certain and claim.text.endswith(name):
+            replacement = claim.text.removesuffix(name) + new
+    looked = (change.path, *([f"only the name survives in {survivor.path}"] if survivor else []))
+    kind = None if claim.kind is Kind.ENV else kind_of(definition, change.path)
+    broke = Break(reason, message, change.revision, 0, ours, new, replacement, kind, looked)
+    return judgement.broken(claim, context, broke)
+
+
+def _is_ours(claim: Claim, name: str, removal: Removal, held: bool) -> bool:
+    """Whether the note means the very thing that was removed. The plainer the name, and the less
+    the note marks it, the more it takes."""
+    sort = removal.definition.sort if removal.definition else None
+    marked = claim.detail.get("form") == "marked"
+    if not is_distinctive(name) and "-" not in name:
+        return marked and held and sort in (*_MAJOR, Sort.ENV)
+    if sort in _DECLARED:
+        return True
+    if sort is not None:
+        return held and (marked or sort is not Sort.LOCAL)
+    return marked and held and removal.hold is Hold.QUOTED

@@ -1,0 +1,151 @@
+"""Functions, classes, constants, environment variables and configuration keys."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from verifier.checks import judgement, members
+from verifier.checks.context import Context
+from verifier.checks.judgement import NO_REFERENCE
+from verifier.checks.removed import kind_of, removed
+from verifier.extract.names import is_distinctive
+from verifier.filetypes import Standing, standing
+from verifier.model import Claim, Evidence, Kind, Verdict
+from verifier.repo.names import Hold, Removal, Sighting
+from verifier.repo.outline.shapes import Sort
+
+_MAX_SPELLINGS = 12
+_MAX_FILES_READ = 30
+_SQL_USE = r"(?i)\b(?:from|join|into|update|table)\s+\"?{}\b"
+
+
+def check(claims: Sequence[Claim], context: Context) -> list[Evidence]:
+    return [check_one(claim, context) for claim in claims]
+
+
+def check_one(claim: Claim, context: Context) -> Evidence:
+    target = claim.target
+    if "*" in target:
+        return _wildcard(claim, context)
+    parts = target.split(".")
+    if owner := claim.detail.get("owner"):
+        return members.check_member(claim, context, owner, target) or NO_REFERENCE
+    if file := claim.detail.get("file"):
+        if found := members.check_in_file(claim, context, file, parts[-1]):
+            return found
+    if len(parts) == 1 or not all(parts) or ":" in target:
+        return check_name(claim, context, target)
+    return _qualified(claim, context, parts)
+
+
+def _qualified(claim: Claim, context: Context, parts: list[str]) -> Evidence:
+    """`a.B.c`: a module's path, a member of its owner, or a chain through variables."""
+    module = context.locator.ending_in("/".join(parts))
+    if module.live:
+        return judgement.holds(claim, module.live[0])
+    names = context.repo.names
+    if found := members.check_member(claim, context, parts[-2], parts[-1]):
+        return found
+    answers = [check_name(claim, context, part) for part in parts[-2:]]
+    for answer in answers:
+        if answer.verdict is Verdict.STALE:
+            return replace(answer, replacement=None)
+    if all(answer.verdict is Verdict.FRESH for answer in answers):
+        return answers[-1]
+    if parts[-2][:1].islower() and answers[-1].verdict is Verdict.FRESH:
+        sighting = names.sighting(parts[-1])  # the owner is only the writer's name for a value
+        if sighting and sighting.definition and is_distinctive(parts[-1]):
+            return answers[-1]
+    return judgement.never_seen(claim)
+
+
+def is_spelt_out(text: str, context: Context) -> bool:
+    """Whether this very text stands in code, outside strings."""
+    code = context.repo.code
+    parts = text.split(".")
+    files = context.repo.names.files_with(*parts)[:_MAX_FILES_READ]
+    pattern = re.compile(rb"""(?<![\w/"'-])%b(?![\w"'])""" % re.escape(text).encode())
+    return any(standing(p) is Standing.SOURCE and pattern.search(code.source(p)) for p in files)
+
+
+def check_name(claim: Claim, context: Context, name: str) -> Evidence:
+    names = context.repo.names
+    sighting = names.sighting(name)
+    if sighting and sighting.hold <= Hold.USED:
+        return _found(claim, sighting)
+    if removal := _outlived(name, sighting, context):
+        return removed(claim, context, name, removal, sighting)
+    if sighting:
+        return _found(claim, sighting)
+    if file := _file_called(name, context):
+        return judgement.holds(claim, file, f"names {file}")
+    if removal := names.removal(name):
+        return removed(claim, context, name, removal)
+    return judgement.never_seen(claim)
+
+
+def _found(claim: Claim, sighting: Sighting) -> Evidence:
+    verb = "is defined" if sighting.definition else "is used"
+    kind = kind_of(sighting.definition, sighting.path) or Kind.SYMBOL
+    if claim.kind is Kind.ENV:
+        kind = Kind.ENV
+    return judgement.holds(claim, sighting.place, f"{verb} in {sighting.place}", kind)
+
+
+def _outlived(name: str, sighting: Sighting | None, context: Context) -> Removal | None:
+    """The name is still somewhere, but the thing is not."""
+    if sighting is None or not is_distinctive(name):
+        return None
+    names = context.repo.names
+    if dropped := names.dropping_migration(name):
+        queried = re.compile(_SQL_USE.format(re.escape(name)).encode())
+        files = [p for p in names.files_with(name) if standing(p) is Standing.SOURCE]
+        still_used = any(queried.search(context.repo.code.source(p)) for p in files[:_MAX_FILES_READ])
+        return None if still_used or sighting.hold is Hold.QUOTED and not _is_table(dropped, context) else dropped
+    if sighting.hold is Hold.MIGRATED or _file_called(name, context):
+        return None
+    removal = names.undefined_by(name)
+    if removal is None or removal.definition is None:
+        return None
+    # A string may be how a function is called: a tool's name, a route, a job.
+    sorts = (Sort.TYPE,) if sighting.hold is Hold.QUOTED else (Sort.TYPE, Sort.FUNCTION, Sort.ENV)
+    moved_to_tests = sighting.definition and _arrived_with(sighting, removal)
+    return removal if removal.definition.sort in sorts and not moved_to_tests else None
+
+
+def _is_table(dropped: Removal, context: Context) -> bool:
+    statement = context.repo.code.source(dropped.change.path, within=dropped.definition)
+    return b"column" not in statement.lower()
+
+
+def _arrived_with(sighting: Sighting, removal: Removal) -> bool:
+    return any(c.path == sighting.path and not c.old for c in removal.change.revision.changes)
+
+
+def _file_called(name: str, context: Context) -> str | None:
+    """A module, a folder, a skill or an asset goes by its file's name."""
+    places = context.repo.places
+    return next((path for path in places.with_stem(name) if places.exists(path)), None)
+
+
+def _wildcard(claim: Claim, context: Context) -> Evidence:
+    """`cart_*` holds while any such name does."""
+    prefix, _, suffix = claim.target.rpartition(".")[2].partition("*")
+    code = context.repo.code
+    if "*" in suffix or len(prefix + suffix) < 3:
+        return NO_REFERENCE
+    spellings = code.words.spellings(prefix, suffix) or code.losses.spellings(prefix, suffix)
+    spellings = [word for word in spellings if word != prefix + suffix]
+    answers = []
+    for name in spellings[:_MAX_SPELLINGS]:
+        answers.append(check_name(claim, context, name))
+        if answers[-1].verdict in (Verdict.FRESH, Verdict.IGNORED):
+            return answers[-1]
+    stale = [answer for answer in answers if answer.verdict is Verdict.STALE]
+    if stale and len(spellings) <= _MAX_SPELLINGS:
+        last = max(stale, key=lambda answer: answer.broke_at.date if answer.broke_at else context.now)
+        message = "matches no name any more; the last one went"
+        return replace(last, reason="no-match", message=message, suggestion=None, replacement=None)
+    return judgement.unknown(claim, "pattern", "is a pattern that matches no name here")

@@ -1,0 +1,58 @@
+"""When each line of a note was written: the earliest credible date."""
+
+from __future__ import annotations
+
+from datetime import UTC, datetime
+from itertools import islice
+
+from verifier.identity import line_key
+from verifier.model import Claim, Note, Recall, Written
+from verifier.repo.repository import Repository
+
+_MAX_VERSIONS = 400
+_EARLIEST_CREDIBLE = datetime(2000, 1, 1, tzinfo=UTC)  # some archives and stores reset dates
+
+
+class Dating:
+    def __init__(self, note: Note, repository: Repository | None, recall: Recall) -> None:
+        self._lines = note.text.split("\n")
+        self._seen = recall.lines_seen.get(note.file, {})
+        self._committed: dict[str, int] = {}
+        dates = [(note.mtime, "mtime"), (note.frontmatter.modified, "frontmatter")]
+        self._whole = _earliest(dates) or Written(note.mtime, "mtime")
+        self.last_edit = self._whole.date
+        path = repository.inside(note.path) if repository else None
+        if repository and path:
+            self._read_versions(repository, path)
+
+    def _read_versions(self, repository: Repository, path: str) -> None:
+        """Like blame, but a line that only moved keeps its date, and no process is started."""
+        changes = list(islice(repository.history.lineage(path), _MAX_VERSIONS))
+        for change in changes:
+            content = repository.blobs.read(change.new) if change.revision.id else None
+            time = change.revision.time
+            for line in (content or b"").decode(errors="replace").splitlines():
+                words = " ".join(line.split())
+                self._committed[words] = min(time, self._committed.get(words, time))
+        if changes and changes[0].revision.id and changes[0].new:
+            self.last_edit = min(self.last_edit, _moment(changes[0].revision.time))
+
+    def of(self, claim: Claim) -> Written:
+        line = self._lines[claim.line - 1]
+        committed = self._committed.get(" ".join(line.split()))
+        dates = [
+            (None if committed is None else _moment(committed), "blame"),
+            (claim.dated, "heading"),
+            (self._whole.date, self._whole.source),
+            (self._seen.get(line_key(line)) if self._seen else None, "earlier run"),
+        ]
+        return _earliest(dates) or self._whole
+
+
+def _moment(time: int) -> datetime:
+    return datetime.fromtimestamp(time, UTC)
+
+
+def _earliest(dates: list[tuple[datetime | None, str]]) -> Written | None:
+    credible = [Written(date, source) for date, source in dates if date and date > _EARLIEST_CREDIBLE]
+    return min(credible, key=lambda written: written.date, default=None)

@@ -1,0 +1,77 @@
+"""A note's claims: every finder's mentions, with position, stance and scope."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from dataclasses import replace
+
+from verifier.extract import finders, references
+from verifier.extract.braces import brace_members
+from verifier.extract.lexicon import languages_of
+from verifier.extract.mention import Mention
+from verifier.extract.scope import Scope
+from verifier.extract.stance import StanceReader, with_echoes
+from verifier.extract.surroundings import date_in
+from verifier.memory.limits import MAX_CLAIMS_PER_NOTE
+from verifier.memory.markdown import passages
+from verifier.memory.passages import Passage, Span
+from verifier.model import Claim, Kind, Note, NoteRefusedError
+
+_ANY_ADDRESS = re.compile(r"://[^\s`)>]*")
+
+
+def claims_of(note: Note) -> list[Claim]:
+    mentions: dict[Passage, list[Mention]] = {}
+    count = 0
+    for passage in passages(note):
+        mentions[passage] = _mentions(passage)
+        count += len(mentions[passage])
+        if count > MAX_CLAIMS_PER_NOTE:
+            raise NoteRefusedError(f"the note has more than {MAX_CLAIMS_PER_NOTE:,} references")
+    reader = StanceReader(note, mentions, languages_of(note.text))
+    scope = Scope(mentions)
+    line_starts = [0, *(match.end() for match in re.finditer("\n", note.text))]
+    claims = []
+    for passage, found in mentions.items():
+        dated = next(filter(None, (date_in(h.text) for h in reversed(passage.headings))), None)
+        for mention in found:
+            start, end = passage.offset + mention.start, passage.offset + mention.end
+            line = bisect_right(line_starts, start)
+            reading, sentence = reader.read(mention, passage)
+            claim = Claim(
+                kind=mention.kind,
+                file=note.file,
+                line=line,
+                column=start - line_starts[line - 1] + 1,
+                text=note.text[start:end],
+                target=mention.target,
+                sentence=_quote(note, passage, sentence),
+                stance=reading.stance,
+                cue=reading.cue,
+                pointed=reading.pointed,
+                detail=mention.detail,
+                near=scope.near(mention, passage),
+                dated=dated,
+            )
+            if mention.kind is Kind.SYMBOL and (file := scope.stated_file(mention, passage)):
+                claim = replace(claim, detail={"file": file, **mention.detail})
+            claims.append(claim)
+    return with_echoes(claims)
+
+
+def _quote(note: Note, passage: Passage, sentence: Span) -> str:
+    return " ".join(note.text[passage.offset + sentence.start : passage.offset + sentence.end].split())
+
+
+def _mentions(passage: Passage) -> list[Mention]:
+    found = [mention for finder in finders.EXCLUSIVE for mention in finder(passage)]
+    taken = bytearray(len(passage.text))
+    spans = [(m.start, m.end) for m in found] + [m.span() for m in _ANY_ADDRESS.finditer(passage.text)]
+    for start, end in spans:
+        taken[start:end] = b"\1" * (end - start)
+    found += (m for m in references.find(passage) if not any(taken[m.start : m.end]))
+    found += [member for mention in found for member in brace_members(mention)]
+    found += (mention for finder in finders.FURTHER for mention in finder(passage))
+    distinct = {(m.start, m.end, m.kind): m for m in found if m.target and m.start < m.end}
+    return [distinct[key] for key in sorted(distinct)]

@@ -1,0 +1,93 @@
+"""Finds paths, symbols, flags and commands in a passage."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from urllib.parse import unquote
+
+from verifier.extract import fences, names
+from verifier.extract.mention import Mention
+from verifier.extract.shell import Shell, is_command
+from verifier.extract.words import loose_references
+from verifier.memory.passages import Passage, Span, Style
+from verifier.model import Kind
+
+_SCHEME = re.compile(r"[a-zA-Z][\w+.-]+:(?!\d)")
+_LEADING_NAME = re.compile(rf"(?:(?:def|fn|func|class|function) |[<@])?({names.CHAIN})(?= ?[(=:<{{\[]| \w+=)")
+_IMPORT = re.compile(r"(?<![^\s(])@((?:~/|\.{1,2}/)?[\w./-]+\.\w+)|#\[\[file:([^\]\n]+)\]\]")
+_SHELL_RUNNER = re.compile(r"\b(?:(?:npm|pnpm|yarn|bun) run|python3? -m) [\w:.-]*\w")
+_TYPOGRAPHIC_DASHES = re.compile(r"[–—](?=[a-z][\w-]*(?:[= ]|$))")
+
+
+def find(passage: Passage) -> Iterator[Mention]:
+    if passage.style is Style.FENCE:
+        yield from fences.find(passage)
+        return
+    text = passage.text
+    for span in passage.links:
+        yield from _link(text[span.start : span.end], span.start)
+    for start, end in passage.code:
+        for line in text[start:end].split("\n"):
+            code = line.strip()
+            if code:
+                yield from _code(code, start + line.index(code))
+            start += len(line) + 1
+    prose = _blanked(text, passage.code + passage.links)
+    imports = list(_IMPORT.finditer(prose))
+    for match in imports:
+        group = match.lastindex or 1
+        if names.has_extension(match[group]):
+            yield Mention(Kind.PATH, *match.span(group), match[group], {"form": "import"})
+    for match in _SHELL_RUNNER.finditer(prose):
+        yield Mention(Kind.COMMAND, *match.span(), match[0], {"form": names.LOOSE})
+    yield from loose_references(_blanked(prose, [Span(*match.span()) for match in imports]), 0)
+
+
+def _blanked(text: str, spans: list[Span]) -> str:
+    characters = list(text) if spans else None
+    if characters is None:
+        return text
+    for start, end in spans:
+        characters[start:end] = " " * len(characters[start:end])
+    return "".join(characters)
+
+
+def _link(destination: str, start: int) -> Iterator[Mention]:
+    path = destination.partition("#")[0].partition("?")[0]
+    if path and "\n" not in path and not _SCHEME.match(path) and not path.startswith("//"):
+        target = re.sub(r":\d+(-\d+)?$", "", unquote(path))
+        yield Mention(Kind.PATH, start, start + len(path), target, {"form": "link"})
+
+
+def _code(text: str, start: int) -> Iterator[Mention]:
+    """The content of one code span."""
+    if _TYPOGRAPHIC_DASHES.match(text):  # an editor made one dash of two
+        name = text[1:].partition("=")[0].split()[0]
+        yield Mention(Kind.FLAG, start, start + 1 + len(name), f"--{name}", {"form": names.MARKED})
+    elif flag := names.flag_in(text, start, names.MARKED):
+        yield flag
+        yield from loose_references(text[flag.end - start :], flag.end)
+    elif paths := list(names.path_in(text, start, names.MARKED)):
+        yield from paths
+        if "/" in text and "." not in text and not text.endswith("/") and text[0] != "/":
+            yield from (m for m in loose_references(text, start) if m.kind is Kind.SYMBOL)
+    elif name := names.name_in(text, start):
+        yield name
+        yield from loose_references(text[name.end - start :], name.end, names.QUOTED)
+    else:
+        yield from _phrase(text, start)
+
+
+def _phrase(text: str, start: int) -> Iterator[Mention]:
+    """Several words: a path with spaces in it, a command line or an expression."""
+    if " " in text and " -" not in text and (names.has_extension(text) or text.endswith("/")):
+        yield Mention(Kind.PATH, start, start + len(text), text, {"form": "spaced"})
+    if is_command(text) or re.match(r"[A-Z][A-Z0-9_]+=", text):
+        yield from Shell(names.MARKED).read(text, start)
+        return
+    head = _LEADING_NAME.match(text)
+    if head and not names.has_extension(head[1]):
+        yield names.symbol(head[1], start + head.start(1), names.MARKED)
+        text, start = text[head.end() :], start + head.end()
+    yield from loose_references(text, start, names.QUOTED)

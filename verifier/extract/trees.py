@@ -1,0 +1,52 @@
+"""Directory trees drawn with box characters or by indentation."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from verifier.extract import names
+from verifier.extract.mention import Mention
+from verifier.extract.words import loose_references
+from verifier.model import Kind
+
+_ENTRY = re.compile(r"([\s│├└─┬|`+\\┣┗┃━📁📂📄-]*+)([^\s#←]+)")
+_BRANCH = re.compile(r"[├└┣┗][─━ ]|[|`+\\]-- ")
+_NAME = re.compile(r"[\w.@\[({<*/~][\w.@\[\](){}<>*,+/~$-]*")
+
+
+def _is_file_or_folder(name: str) -> bool:
+    return name.endswith("/") or names.has_extension(name)
+
+
+def is_tree(text: str) -> bool:
+    entries = [match for line in text.split("\n") if (match := _ENTRY.match(line))]
+    paths = sum(1 for entry in entries if _is_file_or_folder(entry[2]) and _NAME.fullmatch(entry[2]))
+    if _BRANCH.search(text):
+        return paths * 4 >= len(entries) > 0
+    return paths * 3 >= len(entries) * 2 and any(entry[2].endswith("/") for entry in entries)
+
+
+def entries(lines: list[tuple[str, int]]) -> Iterator[Mention]:
+    above: list[tuple[int, str]] = []  # indentation and whole path
+    for line, start in lines:
+        match = _ENTRY.match(line)
+        name = match[2].rstrip(",:") if match else ""
+        if match is None or not _NAME.fullmatch(name):
+            yield from loose_references(line, start)
+            continue
+        depth = match.end(1)
+        while above and above[-1][0] >= depth:
+            above.pop()
+        folder = above[-1][1] if above else ""
+        whole = f"{folder}/{name}" if folder else name
+        above.append((depth, "" if name in (".", "./", "/") else whole.rstrip("/")))
+        if name.strip("./"):
+            form = "tree" if _is_file_or_folder(name) else "branch"
+            detail = {"form": form, "parent": folder}
+            yield Mention(Kind.PATH, start + depth, start + depth + len(name), name, detail)
+        for found in loose_references(line[match.end() :], start + match.end()):
+            # "a.py, b.py" are siblings; "# a.py, b.py" after a folder are its content.
+            inside = above[-1][1] if name.endswith("/") else folder
+            detail = {**found.detail, "folder": inside} if found.kind is Kind.PATH else found.detail
+            yield Mention(found.kind, found.start, found.end, found.target, detail)

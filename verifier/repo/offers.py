@@ -1,0 +1,104 @@
+"""What the repository's own programs offer: their names, tasks, subcommands and flags."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from functools import cached_property
+
+from verifier.filetypes import DEPENDENCY_FOLDERS, Standing, base_name, parent, standing, stem
+from verifier.repo.history import Change
+from verifier.repo.manifests import PROGRAM_MANIFESTS
+from verifier.repo.names import Hold, Names, Removal, Sighting
+from verifier.repo.outline.interface import as_typed
+from verifier.repo.outline.shapes import Definition, Sort
+from verifier.repo.places import Places
+
+Reader = Callable[[str], set[str] | None]
+_MAX_FILES = 80
+_MAX_VERSIONS = 300
+
+
+def spellings(typed: str) -> list[str]:
+    """How code may spell what a user types as `dry-run`."""
+    first, *rest = typed.split("-")
+    camel = first + "".join(word.capitalize() for word in rest)
+    return list(dict.fromkeys([typed, typed.replace("-", "_"), camel, camel[:1].upper() + camel[1:]]))
+
+
+class Offers:
+    def __init__(self, names: Names, places: Places) -> None:
+        self._names = names
+        self._code = names.code
+        self._places = places
+        self._read: dict[tuple[Reader, str], set[str] | None] = {}
+
+    def manifests(self, file_names: Iterable[str]) -> list[str]:
+        """Present and former, nearest the top first."""
+        found = {path for name in file_names for path in self._places.named(name)}
+        own = (path for path in found if DEPENDENCY_FOLDERS.isdisjoint(path.split("/")))
+        return sorted(own, key=lambda path: (path.count("/"), path))[:_MAX_VERSIONS]
+
+    def declared(self, reader: Reader, path: str, blob: str | None = None) -> set[str] | None:
+        blob = self._code.files.get(path, "") if blob is None else blob
+        if not blob:
+            return set()
+        if (reader, blob) not in self._read:
+            content = self._code.content(path, blob)
+            self._read[reader, blob] = reader(content.decode("utf-8-sig", "replace"))
+        return self._read[reader, blob]
+
+    def undeclared_by(self, reader: Reader, manifests: Iterable[str], name: str) -> Change | None:
+        """The newest change that took a name out of one of these manifests."""
+        by_path = self._code.history.by_path
+        changes = [change for path in manifests for change in by_path.get(path, ()) if change.old]
+        for change in sorted(changes, key=lambda change: change.revision.age)[:_MAX_VERSIONS]:
+            if name.encode() in self._code.content(change.path, change.old):
+                before, after = (self.declared(reader, change.path, blob) for blob in change[2:])
+                if before and after is not None and name in before - after:
+                    return change
+        return None
+
+    @cached_property
+    def programs(self) -> dict[str, str]:
+        """Where each program that the repository builds or installs is declared."""
+        found = {}
+        for path in self._places.files:
+            folder = parent(path)
+            if base_name(path) in ("main.go", "__main__.py") and folder:
+                found[base_name(folder)] = path
+            elif base_name(folder) in ("bin", "exe") and standing(path) is Standing.SOURCE:
+                found[stem(path)] = path
+        for name, reader in PROGRAM_MANIFESTS.items():
+            for path in self.manifests([name]):
+                found.update(dict.fromkeys(sorted(self.declared(reader, path) or ()), path))
+        return found
+
+    def offering(self, sort: Sort, typed: str, files: list[str] | None = None) -> Sighting | None:
+        """Where a flag or a subcommand is declared."""
+        if files is None:
+            words = [f"--{typed}"] * (sort is Sort.FLAG) + spellings(typed)
+            holders = dict.fromkeys(p for word in words for p in self._names.files_with(word, tests=True))
+            files = [path for path in holders if self._code.may_offer(path)]
+        for path in files[:_MAX_FILES]:
+            if found := _offered(self._code.outline(path).definitions, sort, typed):
+                return Sighting(Hold.DEFINED, path, found)
+        return None
+
+    def withdrawal(self, sort: Sort, typed: str, files: list[str] | None = None) -> Removal | None:
+        """The newest change after which a file no longer declared it."""
+        words = [f"--{typed}"] * (sort is Sort.FLAG) + spellings(typed)
+        changes = {change for word in words for change in self._code.losses.holding(word)}
+        ordered = sorted(changes, key=lambda change: (change.revision.age, change.path))
+        likely = (c for c in ordered[: _MAX_VERSIONS * 3] if files is None or c.path in files)
+        for change in likely:
+            if self._code.may_offer(change.path, change.old):
+                before, after = (self._code.outline(change.path, blob) for blob in change[2:])
+                found = _offered(before.definitions, sort, typed)
+                if found and not _offered(after.definitions, sort, typed):
+                    return Removal(Hold.DEFINED, change, found)
+        return None
+
+
+def _offered(definitions: Iterable[Definition], sort: Sort, typed: str) -> Definition | None:
+    name = as_typed(typed)
+    return next((d for d in definitions if d.sort is sort and d.name == name), None)

@@ -129,3 +129,16 @@ def test_all_projects_are_fixed_and_undone_together(tmp_path):
     for action, path in (("--write", "app/cli/run.py"), ("--undo", "lib/run.py")):
         assert cli("fix", action, "--all", "--config", config, cwd=tmp_path).returncode == 0
         assert {(repo.root / NOTE).read_text() for repo in repos} == {f"Start `{path}`.\n"}
+
+
+def test_two_references_that_would_become_one_are_left_to_a_person(repo):
+    note = "Both `lib/run.py` and `app/run.py` start the server.\n\nEdit `lib/run.py` first.\n"
+    code = "print('run')\n"
+    repo.commit("Start", {"lib/run.py": code})
+    repo.commit("Copy", {"app/run.py": code + "print('app')\n", NOTE: note})
+    repo.commit("Move", {"lib/run.py": None, "tmp/run.py": code})
+    repo.commit("Clear", {"app/run.py": None, "src/run.py": code + "print('app')\n"})
+    repo.commit("Merge", {"src/run.py": None})
+    repo.commit("Settle", {"tmp/run.py": None, "src/run.py": code})
+    cli("fix", "--write", cwd=repo.root)
+    assert (repo.root / NOTE).read_text() == note.replace("Edit `lib/", "Edit `src/")

@@ -48,7 +48,7 @@ def _fix(settings: Settings, write: bool) -> int:
     look, batch = Look(terminal.wants_colour()), new_batch()
     done: list[Fix] = []
     for note, claims in claims_by_note(document):
-        fixable = list(filter(fixes.is_fixable, claims))
+        fixable = fixes.unattended(claims)
         if not fixable:
             continue
         try:
@@ -64,11 +64,11 @@ def _fix(settings: Settings, write: bool) -> int:
             complete = False
         else:
             done.append(fix)
-    if write and done:
-        decisions.record_fixes(settings, document, [claim for fix in done for claim in fix.claims])
-        _check(settings, quietly=True)
     lines = [line for fix in done for line in fix.diff(look, document["checked_at"])]
     terminal.show("\n".join([*lines, *[""] * bool(lines), *_summary(document, done, write), ""]))
+    if write and done:  # after the diff, so that a record that fails cannot hide what was written
+        decisions.record_fixes(settings, document, [claim for fix in done for claim in fix.claims])
+        _check(settings, quietly=True)
     return 0 if complete else 3
 
 

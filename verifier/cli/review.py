@@ -106,7 +106,10 @@ def _act(action: str, rest: str, finding: Finding, session: Session) -> str:
 
 def _read_answer() -> str:
     sys.stdout.flush()
-    line = sys.stdin.readline()
+    try:
+        line = sys.stdin.readline()
+    except KeyboardInterrupt:  # at the prompt, nothing is half done
+        line = ""
     if not line or not sys.stdin.isatty():
         print()
     return line.strip() if line else "quit"

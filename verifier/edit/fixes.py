@@ -54,6 +54,19 @@ def is_fixable(claim: ClaimEntry) -> bool:
     return replacement.isprintable() and "`" not in replacement
 
 
+def unattended(claims: Sequence[ClaimEntry]) -> list[ClaimEntry]:
+    """The fixable claims of a note, less two on one line that would end up with the same name."""
+    fixable = list(filter(is_fixable, claims))
+    former_names: dict[tuple[int, str | None], set[str]] = {}
+    for claim in fixable:
+        former_names.setdefault(_outcome(claim), set()).add(claim["text"])
+    return [claim for claim in fixable if len(former_names[_outcome(claim)]) == 1]
+
+
+def _outcome(claim: ClaimEntry) -> tuple[int, str | None]:
+    return claim["line"], claim["detail"]["replacement"]
+
+
 def read_as_checked(note: NoteEntry) -> bytes:
     try:
         data, _ = read_file(Path(note["detail"]["path"]))

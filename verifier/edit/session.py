@@ -127,7 +127,7 @@ class Session:
         decisions.record_archive(self._settings, self.document, note, archived.place)
         self.check_again(finding)
         lines = "".join(f" Took its line out of {short_path(file)}." for file in archived.indexes)
-        return f"Archived as {short_path(archived.place)}.{lines}"
+        return f"Archived as {short_path(archived.place)}.{lines} `fix --undo` brings it back."
 
     def undo(self) -> str:
         if not self._undo_steps:

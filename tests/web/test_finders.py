@@ -130,6 +130,7 @@ def test_tools_said_to_be_installed(text, expected):
         ("- [x] ship by 2026-08-01", []),
         ("Reviewed by May Chen, written by June", []),
         ("Due 2026-13-45", []),
+        ("The sales data starts March 2025", []),
         ("Fixed 2026-03-01: the due date is shown", []),
     ],
 )

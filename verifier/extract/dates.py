@@ -55,6 +55,7 @@ _PLAN_BEFORE = lazy(
     rf"{_FILLER}",
     re.IGNORECASE,
 )
+_STARTS = lazy(rf"\b(?:begins|starts)(?: in)?{_FILLER}", re.IGNORECASE)
 _PAST = lazy(
     r"\b(?:was|were|had|did|been|used to|originally|previously"
     r"|met|missed|passed|said|ran|grew|went|took)\b",
@@ -90,7 +91,9 @@ def _mentions(passage: Passage) -> Iterator[Mention]:
         before = nearby_words.sentence_before(text, match.start())
         after = nearby_words.sentence_after(text, match.end())
         column = nearby_words.column_title(passage, match.start())
-        if _is_deadline(before[-100:], after, column) and (parts := _parts(match)):
+        if not _is_deadline(before[-100:], after, column) or not (parts := _parts(match)):
+            continue
+        if "day" in parts or not _STARTS.search(before):  # "the data starts in March 2025"
             yield Mention(Kind.DATE, *match.span(), match[0], parts)
 
 

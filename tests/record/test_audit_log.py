@@ -146,6 +146,7 @@ def test_a_scheduled_run_logs_an_uncommitted_break_once_it_has_lasted(shop):
 def test_a_manual_run_logs_an_uncommitted_break_at_once(shop):
     shop.repo.write({"scripts/deploy.sh": None})
     assert actions(shop.run()) == ["stale"]
+    assert shop.read("audit-log.md").count("not committed") == 1
 
 
 @pytest.fixture
@@ -175,6 +176,34 @@ def test_a_branch_that_stays_is_believed(shop, branches):
         ("stale", "scripts/deploy.sh", "spike"),
         ("resolved", "shop/pay.py", "spike"),
     ]
+
+
+def test_a_new_branch_every_day_does_not_silence_a_daily_schedule(shop):
+    shop.run(scheduled=True)
+    for day, step in enumerate([shop.remove_script, None, shop.restore_script, None]):
+        shop.repo.git("checkout", "-qb", f"day-{day}")
+        if step:
+            step()
+        shop.run(scheduled=True, minutes=24 * 60)
+    assert shop.actions() == ["stale", "resolved"]
+
+
+def test_a_tracked_note_deleted_on_another_branch_is_resolved_once_that_has_lasted(shop):
+    shop.repo.commit("Note", {"CLAUDE.md": "Run `scripts/deploy.sh`.\n", "AGENTS.md": "Be kind.\n"})
+    shop.remove_script()
+    shop.run(settings={"memory": ()})
+    shop.repo.git("checkout", "-qb", "tidy")
+    shop.repo.commit("Drop the note", {"CLAUDE.md": None})
+    assert actions(shop.run(settings={"memory": ()})) == []
+    assert actions(shop.run(settings={"memory": ()}, minutes=120)) == ["resolved"]
+
+
+def test_wrong_usage_in_a_scheduled_run_is_logged(shop, command):
+    shop.run()
+    shop.repo.commit("Configure", {".verify-memory.toml": "ignore_clams = []\n"})
+    assert "ignore_clams" in command("now", "--quiet", code=2)
+    assert "ignore_clams" in command("status", code=1)
+    assert shop.actions() == ["failed"]
 
 
 def test_a_ref_is_checked_whatever_is_checked_out(shop, branches):

@@ -4,8 +4,12 @@ from datetime import UTC, date, datetime, timedelta
 import pytest
 from markdown_it import MarkdownIt
 
+from verifier.audit.entries import checked_note
 from verifier.audit.schedule import set_next_run
+from verifier.audit.store import open_store
+from verifier.model import NoteReport, Problem
 from verifier.report import escape, markdown, text
+from verifier.report.document import Decisions, project_document
 from verifier.run import decisions
 
 OLD_NOTE = (
@@ -128,6 +132,27 @@ def test_the_worst_note_comes_first_with_a_proposal_to_delete_it(shop):
     assert [n["file"].rpartition("/")[2] for n in (parts, deploy)] == ["parts.md", "deploy.md"]
     assert (deploy["advice"], fine["advice"]) == (None, None)
     assert "deleting this note: 3 of the 4 things" in shop.read("report.md")
+
+
+def test_a_note_whose_code_was_rewritten_rises_above_an_old_one(shop):
+    def note(file, *codes):
+        problems = tuple(Problem(file + code, code, 1, "") for code in codes)
+        return checked_note("shop", shop.note, NoteReport(file, None, "", shop.clock, (), problems))
+
+    shop.run()
+    with open_store(shop.folder) as store:
+        last_run = store.last_run()
+    given = [
+        note("a", "missing-why", "duplicate"),
+        note("b", "past-lifespan"),
+        note("c", "code-changed"),
+    ]
+    ordered = project_document(last_run, given, Decisions({}, {}), shop.clock)["notes"]
+    assert [(n["file"], n["freshness"]) for n in ordered] == [
+        ("c", "suspect"),
+        ("b", "suspect"),
+        ("a", "unknown"),
+    ]
 
 
 def test_explain(shop, command, stale_id):

@@ -130,6 +130,15 @@ def test_all_checks_the_projects_beside_a_broken_one(shop, tmp_path):
     assert re.search(r"shop\]\(shop-\w+/report.md\) \| 1 \|", overview)
 
 
+def test_all_names_memory_whose_repository_is_gone(home):
+    memory = home / ".claude/projects/-srv-retired/memory"
+    memory.mkdir(parents=True)
+    (memory / "MEMORY.md").write_text("Be kind.\n")
+    done = cli("now", "--offline", cwd=home)
+    assert done.returncode == 0
+    assert re.search("whose repository is gone: .*retired", done.stdout)
+
+
 def test_a_bug_in_a_check_is_an_error_and_keeps_earlier_results(shop, command, monkeypatch):
     shop.remove_script()
     shop.run()

@@ -13,6 +13,8 @@ from typing import Literal, TypedDict
 
 from verifier.model import Failure, NoteReport, Result
 
+_UNCOMMITTED = " (not committed yet)"
+
 
 class BrokeAt(TypedDict):
     commit: str
@@ -197,7 +199,7 @@ def _claim_entry(project: str, file: str, result: Result) -> ClaimEntry:
         "text": claim.text,
         "verdict": str(evidence.verdict),
         "reason": evidence.reason,
-        "message": evidence.message,
+        "message": evidence.message + (_UNCOMMITTED if evidence.uncommitted else ""),
         "broke_at": broke_at,
         "suggestion": evidence.suggestion,
         "detail": {

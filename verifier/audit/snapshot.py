@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TypedDict
 
@@ -40,7 +40,6 @@ class Scope:
 class Snapshot:
     notes: list[CheckedNote]
     sightings: dict[str, Sighting]
-    deleted: Collection[str] = ()  # files that this run found to be gone
 
 
 def load_snapshot(store: Store) -> Snapshot:
@@ -56,7 +55,7 @@ def update_snapshot(
     sightings: dict[str, Sighting] = store.items("sightings")
     if rows.keys() != sightings.keys():
         raise DamagedRecordError(store.folder / RECORD, "its tables disagree")
-    notes, deleted = [], set()
+    notes = []
 
     for note in checked:
         file = note["file"]
@@ -77,16 +76,15 @@ def update_snapshot(
 
     for file, row in rows.items():
         sighting = sightings[file]
-        if scope.covers(file) and scope.is_gone(file):
-            deleted.add(file)
-        if file in deleted or (scope.discovery and scope.complete and sighting["discovered"]):
+        no_longer_found = scope.discovery and scope.complete and sighting["discovered"]
+        if no_longer_found or (scope.covers(file) and scope.is_gone(file)):
             forget_note(store, file)
             continue
         if sighting["checked_at"] is None:
             sighting["checked_at"] = previous_at
             store.put("sightings", file, sighting)
         notes.append(msgspec.json.decode(row))
-    return Snapshot(notes, sightings, deleted)
+    return Snapshot(notes, sightings)
 
 
 def forget_note(store: Store, file: str) -> None:

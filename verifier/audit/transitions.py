@@ -45,9 +45,26 @@ class Pass:
         return elapsed >= self.grace
 
 
-def finding_changes(
-    store: Store, this: Pass, deleted: Collection[str], dismissed: Collection[str]
-) -> list[Change]:
+class _Patience:
+    """Holds a change back until every run for a grace period has seen it."""
+
+    def __init__(self, store: Store, this: Pass) -> None:
+        self._store, self._this = store, this
+        self._before: dict[str, list[str]] = store.get("facts", "waiting", {})  # id: file, since
+        self._after = {id: e for id, e in self._before.items() if not this.scope.covers(e[0])}
+
+    def has_lasted(self, id: str, file: str) -> bool:
+        entry = self._before.get(id, [file, self._this.run["at"]])
+        if self._this.has_lasted(entry[1]):
+            return True
+        self._after[id] = entry
+        return False
+
+    def save(self) -> None:
+        self._store.put("facts", "waiting", self._after)
+
+
+def finding_changes(store: Store, this: Pass, dismissed: Collection[str]) -> list[Change]:
     claims = {claim["id"]: claim for note in this.notes for claim in note["claims"]}
     checked = {note["file"] for note in this.notes}
     findings: dict[str, Finding] = store.items("findings")
@@ -57,53 +74,48 @@ def finding_changes(
         if claim["verdict"] == "stale" and id not in findings and id not in dismissed
     ]
     unlogged = _follow_edited_lines(store, findings, claims, unlogged)
-    branches = _track_branch(store, this)
+    visiting, patience = _is_visiting(store, this), _Patience(store, this)
     changes = []
 
-    visiting = this.run["ref"] is None and branches["home"] != branches["current"]
-    lasting = _lasting(store, this, unlogged, checked)
-    if this.scheduled:
-        unlogged = [] if visiting else lasting
     for claim in unlogged:
-        finding: Finding = {
-            "logged_id": claim["id"],
-            "file": claim["file"],
-            "line": claim["line"],
-            "text": claim["text"],
-            "branch": this.run["branch"],
-        }
-        store.put("findings", claim["id"], finding)
-        entry = _about(finding, "stale", this.run, claim["message"])
-        changes.append(entry | {"broke_at": claim["broke_at"]})
+        fleeting = this.scheduled and (visiting or claim["detail"]["uncommitted"])
+        if not fleeting or patience.has_lasted(claim["id"], claim["file"]):
+            finding: Finding = {
+                "logged_id": claim["id"],
+                "file": claim["file"],
+                "line": claim["line"],
+                "text": claim["text"],
+                "branch": this.run["branch"],
+            }
+            store.put("findings", claim["id"], finding)
+            entry = _about(finding, "stale", this.run, claim["message"])
+            changes.append(entry | {"broke_at": claim["broke_at"]})
 
-    settled = this.has_lasted(branches["since"])
     for id, finding in findings.items():
-        today = claims.get(id)
-        why = _resolution(finding, today, checked, deleted)
-        # Another branch has other code and other tracked notes. It is believed once it has lasted.
-        edited_outside = today is None and PurePath(finding["file"]).is_absolute()
-        if why and (finding["branch"] == this.run["branch"] or settled or edited_outside):
+        today, file = claims.get(id), finding["file"]
+        why = _resolution(today) if file in checked else _deletion(file, this.scope)
+        # Another branch has other code and other tracked notes, but the same notes outside it.
+        edited_outside = today is None and PurePath(file).is_absolute()
+        fleeting = finding["branch"] != this.run["branch"] and not edited_outside
+        if why and (not fleeting or patience.has_lasted(id, file)):
             finding["line"] = today["line"] if today else finding["line"]
             store.delete("findings", id)
             changes.append(_about(finding, "resolved", this.run, why))
+    patience.save()
     return changes
 
 
-def _resolution(
-    finding: Finding, today: ClaimEntry | None, checked: Collection[str], deleted: Collection[str]
-) -> str | None:
+def _resolution(today: ClaimEntry | None) -> str | None:
     """Unknown and suspect resolve nothing."""
-    if finding["file"] in deleted:
-        return "the note was deleted"
-    if finding["file"] not in checked:
-        return None
     if today is None:
         return "no longer in the note"
     if today["verdict"] == "fresh":
-        return f"holds again: {today['message']}"
-    if today["verdict"] == "ignored":
-        return f"no longer a claim about the present: {today['message']}"
-    return None
+        return f"holds again ({today['message']})"
+    return today["message"] if today["verdict"] == "ignored" else None
+
+
+def _deletion(file: str, scope: Scope) -> str | None:
+    return "the note was deleted" if scope.covers(file) and scope.is_gone(file) else None
 
 
 def _follow_edited_lines(
@@ -129,7 +141,9 @@ def _follow_edited_lines(
     return [claim for claim in unlogged if claim["id"] not in findings]
 
 
-def _track_branch(store: Store, this: Pass) -> _Branches:
+def _is_visiting(store: Store, this: Pass) -> bool:
+    if this.run["ref"]:
+        return False
     branch, at = this.run["branch"], this.run["at"]
     first: _Branches = {"home": branch, "current": branch, "since": at}
     branches: _Branches = store.get("facts", "branches", first)
@@ -138,24 +152,7 @@ def _track_branch(store: Store, this: Pass) -> _Branches:
     if this.has_lasted(branches["since"]):
         branches["home"] = branch
     store.put("facts", "branches", branches)
-    return branches
-
-
-def _lasting(
-    store: Store, this: Pass, unlogged: Sequence[ClaimEntry], checked: Collection[str]
-) -> list[ClaimEntry]:
-    """The committed breaks, and the uncommitted ones that were first seen a grace period ago."""
-    before: dict[str, list[str]] = store.get("facts", "uncommitted", {})  # id -> [file, since]
-    waiting = {id: entry for id, entry in before.items() if entry[0] not in checked}
-    lasting = []
-    for claim in unlogged:
-        entry = before.get(claim["id"], [claim["file"], this.run["at"]])
-        if claim["detail"]["uncommitted"] and not this.has_lasted(entry[1]):
-            waiting[claim["id"]] = entry
-        else:
-            lasting.append(claim)
-    store.put("facts", "uncommitted", waiting)
-    return lasting
+    return branches["home"] != branch
 
 
 def failure_changes(store: Store, this: Pass) -> list[Change]:

@@ -50,6 +50,7 @@ def _explain(what: str, document: Document, look: Look) -> tuple[NoteEntry, str]
     from verifier.run import lookup
 
     today, pairs = document["checked_at"], claims_by_note(document)
+    projects = {project["repo"]: project for project in document["projects"]}
     id = line = named = None
     if _ID.fullmatch(what) and not lookup.notes_named(what, document):
         id = lookup.whole_id(what, lookup.every_id(document))
@@ -62,7 +63,7 @@ def _explain(what: str, document: Document, look: Look) -> tuple[NoteEntry, str]
         if id is None and line is None:
             return note, explanation.of_note(note, claims, look, today)
         parts = [
-            explanation.of_claim(claim, look, today)
+            explanation.of_claim(claim, projects[claim["project"]], look)
             for claim in claims
             if claim["id"] == id or claim["line"] == line
         ] + [

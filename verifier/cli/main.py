@@ -63,7 +63,7 @@ def build_parser(commands: Collection[str] = COMMANDS) -> ArgumentParser:
         if name in commands:
             module = import_module(f"verifier.cli.{name}")
             module.add_arguments(child)
-            child.set_defaults(run=module.run)
+            child.set_defaults(run=module.run, refuse=child.error)
     return parser
 
 
@@ -76,6 +76,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")
+    if argv is None and arguments[:1] != ["daemon"]:
+        _collect_garbage_rarely()
     try:
         code = _dispatch(arguments)
         sys.stdout.flush()
@@ -89,9 +91,20 @@ def main(argv: Sequence[str] | None = None) -> int:
     return code
 
 
+def _collect_garbage_rarely() -> None:
+    """A short-lived command makes many small values and hardly any cycles."""
+    import atexit
+    import gc
+
+    gc.set_threshold(400_000)
+    atexit.register(gc.freeze)  # spares the full collections at exit
+
+
 def _dispatch(arguments: list[str]) -> int:
     parser = build_parser(arguments[:1])
-    args = parser.parse_args(arguments)
+    args, unknown = parser.parse_known_args(arguments)
+    if unknown:  # with the command's own usage, which lists what it does take
+        getattr(args, "refuse", parser.error)(f"unrecognized arguments: {' '.join(unknown)}")
     if args.command is None:
         parser.print_help(sys.stderr)
         return 2

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from verifier.report import words
-from verifier.report.document import ClaimEntry, NoteEntry, ProblemEntry
+from verifier.report.document import ClaimEntry, NoteEntry, ProblemEntry, ProjectEntry
 from verifier.report.escape import plain
 from verifier.report.text import Look, claim_rows, note_heading, problem_rows
 
@@ -34,22 +34,23 @@ _WHY = {
 }
 
 
-def of_claim(claim: ClaimEntry, look: Look, today: str) -> str:
+def of_claim(claim: ClaimEntry, project: ProjectEntry, look: Look) -> str:
     place = f"{words.short_path(claim['file'])}:{claim['line']}:{claim['column']}"
     head = [look.paint(place, "bold"), plain(claim["text"])]
     head += [look.paint(claim["verdict"], claim["verdict"]), look.paint(claim["id"], "dim")]
-    rows = (f"  {look.paint(f'{k:10}', 'dim')} {plain(v)}" for k, v in _facts(claim, today))
+    rows = (f"  {look.paint(f'{k:10}', 'dim')} {plain(v)}" for k, v in _facts(claim, project))
     return "\n".join(["   ".join(head), *rows, ""])
 
 
-def _facts(claim: ClaimEntry, today: str) -> Iterator[tuple[str, str]]:
-    detail = claim["detail"]
+def _facts(claim: ClaimEntry, project: ProjectEntry) -> Iterator[tuple[str, str]]:
+    detail, today = claim["detail"], project["detail"]["checked_at"]
     yield "Sentence", " ".join(detail["sentence"].split()) or claim["text"]
     target = f" ({detail['target']})" if detail["target"] != claim["text"] else ""
     cue = f": {detail['cue']}" if detail["cue"] else ""
     yield "Read as", f"{claim['kind']}{target} {_STANCES[detail['stance']]}{cue}"
     source = _SOURCES.get(detail["written_source"], detail["written_source"])
     yield "Written", f"by {detail['written'][:10]}, going by {source}"
+    yield "Checked", f"{words.minute(today)}, {_against(project)}"
     for index, place in enumerate(detail["looked"]):
         yield "" if index else "Looked", place
     if detail["found_at"]:
@@ -58,14 +59,20 @@ def _facts(claim: ClaimEntry, today: str) -> Iterator[tuple[str, str]]:
     yield "Evidence", f"{claim['message']}{reused}"
     if claim["broke_at"]:
         yield "Broke", words.in_commit(claim["broke_at"], today)
-    elif detail["uncommitted"]:
-        yield "Broke", "in a change that is not committed yet"
     if claim["suggestion"]:
         yield "Suggestion", claim["suggestion"]
     why = "it was dismissed" if claim["reason"] == "dismissed" else _WHY[claim["verdict"]]
     yield "Verdict", f"{claim['verdict']} ({claim['reason']}): {why}"
     if step := _next_step(claim):
         yield "Next", step
+
+
+def _against(project: ProjectEntry) -> str:
+    if project["detail"]["root"] is None:
+        return "without a repository"
+    what = project["detail"]["ref"] or "the working tree"
+    at = f" at {project['commit'][: words.SHORT_ID]}" if project["commit"] else ""
+    return f"against {what} of {words.short_path(project['repo'])}{at}"
 
 
 def _next_step(claim: ClaimEntry) -> str | None:

@@ -19,7 +19,7 @@ def render(document: Document) -> str:
     lines = ["# verify-memory report", "", BANNER, "", *_projects(document), ""]
     lines += [f"**{' · '.join(words.summary(document['notes']))}**", ""]
     if document["errors"]:
-        lines += ["## Not checked", ""]
+        lines += ["## Errors", ""]
         for error in document["errors"]:
             where = code(error["file"] or error["project"])
             lines.append(f"- {where}: {markdown(error['message'])}")

@@ -12,6 +12,8 @@ from verifier.report.document import ClaimEntry, Document, NoteEntry, claims_by_
 from verifier.report.escape import plain
 
 _STYLES = {"bold": "1", "dim": "2", "stale": "31", "fresh": "32", "suspect": "33"}
+_LONGEST_SUBJECT = 60
+_MOST_NAMES = 3
 _WIDEST_REFERENCE = 36  # longer ones push their own message aside, not everyone's
 
 
@@ -64,12 +66,28 @@ def claim_rows(
     lengths = [len(claim["text"]) for claim in claims]
     place_width = max(map(len, places), default=0)
     width = max((length for length in lengths if length <= _WIDEST_REFERENCE), default=0)
+    told: set[str] = set()
     for claim, place in zip(claims, places, strict=True):
         verdict = claim["verdict"]
         reference = look.paint(claim["text"].ljust(width), verdict)
         label = "" if verdict == "stale" and not label_stale else f"{verdict}: "
-        message = plain(label + words.finding(claim, today))
+        message = plain(label + words.finding(_briefly(claim, told), today))
         yield f"  {place:{place_width}}   {reference}   {message}  {_handle(claim['id'], look)}"
+
+
+def _briefly(claim: ClaimEntry, told: set[str]) -> ClaimEntry:
+    """A commit's date and subject stand once a note, and a long subject is cut."""
+    broke_at = claim["broke_at"]
+    if broke_at is None:
+        return claim
+    commit, subject = broke_at["commit"], broke_at["subject"]
+    if commit in told:
+        message = f"{claim['message']} in {commit[: words.SHORT_ID]}"
+        return {**claim, "message": message, "broke_at": None}
+    told.add(commit)
+    if len(subject) > _LONGEST_SUBJECT:
+        subject = f"{subject[: _LONGEST_SUBJECT - 3].rstrip()}..."
+    return {**claim, "broke_at": {**broke_at, "subject": subject}}
 
 
 def problem_rows(note: NoteEntry, look: Look) -> Iterator[str]:
@@ -108,7 +126,8 @@ def _notes(document: Document, look: Look, new: Collection[str]) -> Iterator[lis
 def _remarks(document: Document, look: Look) -> Iterator[str]:
     if not look.verbose:
         for code, phrase in words.problem_summary(document["notes"]):
-            yield f"{phrase} {look.paint(f'({code})', 'dim')}"
+            names = plain(_few_names(code, document["notes"]))
+            yield f"{phrase}{names} {look.paint(f'({code})', 'dim')}"
     gaps: dict[str, list[str]] = {}
     for project in document["projects"]:
         if project["history_gap"]:
@@ -117,7 +136,15 @@ def _remarks(document: Document, look: Look) -> Iterator[str]:
         yield plain(f"{', '.join(projects)}: {gap}")
     for error in document["errors"]:
         where = plain(words.short_path(error["file"] or error["project"]))
-        yield f"{look.paint('Not checked:', 'stale')} {where}: {plain(error['message'])}"
+        yield f"{look.paint('Error:', 'stale')} {where}: {plain(error['message'])}"
+
+
+def _few_names(code: str, notes: list[NoteEntry]) -> str:
+    having = [note for note in notes if any(p["code"] == code for p in note["problems"])]
+    if code == "orphaned":  # nothing else in the output would say which repositories
+        return f": {', '.join(dict.fromkeys(words.short_path(n['project']) for n in having))}"
+    names = [note["file"].rpartition("/")[2] for note in having]
+    return f": {', '.join(names)}" if len(names) <= _MOST_NAMES else ""
 
 
 def _footer(document: Document, look: Look) -> Iterator[str]:

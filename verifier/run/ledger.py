@@ -98,9 +98,8 @@ class Ledger:
                     whole = project_document(run, snapshot.notes, self.decisions, self.now)
                 changes = [change("set-aside", run, message) for message in self._damage]
                 changes += failure_changes(store, this)
-                if this.notes or snapshot.deleted:
-                    dismissed = self.decisions.dismissals
-                    changes += finding_changes(store, this, snapshot.deleted, dismissed)
+                if this.scope.covers(None):
+                    changes += finding_changes(store, this, self.decisions.dismissals)
                     save_recall(store, self.recall, notes, self.now)
                 store.add_changes(changes)
                 store.save_run(

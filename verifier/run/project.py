@@ -72,6 +72,7 @@ class _Checked:
 
 def check_project(project: Project, request: Request) -> Part:
     part, checked = Part(encodable(project.label)), _Checked()
+    wrong_usage = None
     with Ledger(project, request.settings, request.record, request.clock) as ledger:
         # A second run waits before it looks at anything. A project without notes gets no folder.
         if ledger.exists:
@@ -80,7 +81,9 @@ def check_project(project: Project, request: Request) -> Part:
             _check(project, request, ledger, part, checked)
         except Exception as error:
             if isinstance(error, UsageError) and request.alone:
-                raise
+                if not (request.scheduled and ledger.exists):
+                    raise
+                wrong_usage = error  # nobody is watching, so the log and `status` learn of it first
             checked.failures.append(Failure(project.label, None, describe(error)))
 
         part.found_something = bool(checked.notes or checked.failures or part.put_off)
@@ -98,6 +101,8 @@ def check_project(project: Project, request: Request) -> Part:
             grace = timedelta(minutes=request.settings.uncommitted_grace_minutes)
             this = Pass(run, checked.results, checked.scope, request.scheduled, grace)
             ledger.save(this, checked.notes, part.document)
+    if wrong_usage:
+        raise wrong_usage
     part.folder = ledger.folder if ledger.usable else None
     part.changes, part.unlogged = ledger.changes, ledger.errors
     part.notices += ledger.notices

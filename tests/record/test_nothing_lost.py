@@ -251,3 +251,13 @@ def test_the_stored_record_of_format_1_opens(tmp_path):
         assert len(news.changes) == 2
     decisions.confirm(settings, document, document["notes"][:1])
     assert (folder / "audit-log.md").read_text().count("- **") == 6
+
+
+def test_a_run_carries_on_from_a_record_of_format_1(shop):
+    shop.run()
+    shutil.copy(Path(__file__).with_name("format-1.sqlite"), shop.folder / "record.sqlite")
+    shop.remove_script()
+    outcome = shop.run()
+    assert (outcome.exit_code, outcome.notices) == (1, [])
+    assert [change["action"] for change in outcome.changes] == ["stale"]
+    assert outcome.document["projects"][0]["detail"]["trend"][0]["stale"] == 3

@@ -16,7 +16,7 @@ def whole_id(prefix: str, ids: Iterable[str], what: str = "claim or problem") ->
     wanted = prefix.strip("[]").lower()  # as the text output prints it
     matches = sorted({id for id in ids if wanted and id.startswith(wanted)})
     if not matches:
-        raise UsageError(f"no {what} has an id that starts with {prefix!r}")
+        raise UsageError(f"no {what} here has the id {prefix!r}; --all looks in every project")
     if len(matches) > 1:
         raise UsageError(f"{prefix!r} starts several ids: {_listed(matches)}")
     return matches[0]

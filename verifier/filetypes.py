@@ -48,6 +48,7 @@ _TEST_FOLDERS = _words("test tests __tests__ spec e2e testdata fixtures __mocks_
 _TEST_NAME = re.compile(r"^(test_|conftest\.|tests?\.)|[._-](tests?|spec)\.|[a-z](Tests?|Spec)\.")
 _LOCK_NAME = re.compile(r"[.-]lock\.|\.min\.|^npm-shrinkwrap|^(CHANGELOG|CHANGES|LICENSE|NOTICE)")
 _MIGRATION = re.compile(r"(^|/)(migrat\w+|alembic|changelog)/|(^|/)V?\d{3,}[_-][^/]*\.sql$", re.I)
+_ROLLBACK = re.compile(r"(?i)[/._](?:down|rollback|undo)[/.]")
 
 
 class Standing(IntEnum):
@@ -55,7 +56,7 @@ class Standing(IntEnum):
 
     SOURCE = 0
     CONFIG = 1
-    MIGRATION = 2
+    MIGRATION = 2  # and other SQL, which may be just as superseded
     TEST = 3
     RETIRED = 4  # kept for reference, and no longer part of the program
     NONE = 5  # prose, locks, assets, generated files
@@ -85,6 +86,10 @@ def extension(path: str) -> str:
     return last if dot else ""
 
 
+def is_migration(path: str) -> bool:
+    return standing(path) is Standing.MIGRATION and _MIGRATION.search(path) is not None
+
+
 @lru_cache(maxsize=1 << 17)
 def standing(path: str) -> Standing:
     *folders, name = path.split("/")
@@ -97,10 +102,10 @@ def standing(path: str) -> Standing:
         return Standing.NONE
     if not (GENERATED_FOLDERS.isdisjoint(folders) and _RECORDED_FOLDERS.isdisjoint(folders)):
         return Standing.NONE
-    if not _RETIRED_FOLDERS.isdisjoint(folders[:2]):
+    if not _RETIRED_FOLDERS.isdisjoint(folders if kind == "sql" else folders[:2]):
         return Standing.RETIRED
     if _TEST_NAME.search(name) or not _TEST_FOLDERS.isdisjoint(folders):
         return Standing.TEST
-    if _MIGRATION.search(path):
-        return Standing.MIGRATION
+    if kind == "sql" or _MIGRATION.search(path):
+        return Standing.RETIRED if _ROLLBACK.search(path) else Standing.MIGRATION
     return Standing.CONFIG if kind in CONFIG_EXTENSIONS else Standing.SOURCE

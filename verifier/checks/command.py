@@ -60,9 +60,9 @@ def _task(claim: Claim, context: Context, runner: Runner, words: list[str]) -> E
             return judgement.unknown(claim, "unreadable", f"cannot be looked up: {path} is invalid")
         if task in tasks or any("%" in t and fnmatchcase(task, t.replace("%", "*")) for t in tasks if len(t) > 1):
             return judgement.holds(claim, path, f"is declared in {path}")
-    change = offers.undeclared_by(runner.tasks, manifests, task)
-    if included := _included(task, runner, context):
+    if included := _included(task, runner, context) or (runner.verbs and offers.programs.get(task)):
         return judgement.holds(claim, included, f"is declared in {included}")
+    change = offers.undeclared_by(runner.tasks, manifests, task)
     if change is None:
         return judgement.never_seen(claim) if manifests else NO_REFERENCE
     before, after = (offers.declared(runner.tasks, change.path, blob) or set() for blob in change[2:])
@@ -116,7 +116,7 @@ def _subcommand(claim: Claim, context: Context, program: str, words: list[str]) 
         elif removal := offers.withdrawal(Sort.SUBCOMMAND, word):
             change = removal.change
             # Still a string in that file: it may be registered in a way that no rule knows.
-            ours = not context.repo.code.outline(change.path).in_strings(word) or not _is_listed(word, change.path, context)
+            ours = not _is_listed(word, change.path, context)
             message = f"{word} removed from {change.path}"
             return judgement.broken(claim, context, Break("removed", message, change.revision, 0, ours))
         else:
@@ -132,8 +132,8 @@ def _is_listed(word: str, path: str, context: Context) -> bool:
 
 
 def _quoted_alone(word: str, context: Context) -> str | None:
-    files = [p for p in context.repo.names.files_with(word) if context.repo.code.may_offer(p)]
-    return next((path for path in files[:20] if _is_listed(word, path, context)), None)
+    files = context.repo.offers.parsers_with(word)
+    return next((path for path in files[:8] if _is_listed(word, path, context)), None)
 
 
 def _former_program(claim: Claim, context: Context, program: str) -> Evidence:

@@ -16,6 +16,7 @@ from verifier.repo.outline.shapes import Sort
 from verifier.repo.successors import successor_of
 
 _BUILT_IN = {"help", "version"}
+_BUILD_WRAPPERS = {"gradlew", "mvnw", "rails", "rake", "bundle", "rspec", "rubocop", "sail"}
 _MAX_FILES = 30
 
 
@@ -35,7 +36,10 @@ def script_files(program: str, context: Context) -> list[str]:
 def is_own(program: str, context: Context) -> bool:
     name = base_name(program)
     modules = context.locator.ending_in(name.partition(".")[0] + "/__init__.py").live
-    return bool(name in context.repo.offers.programs or modules or script_files(program, context))
+    if name.removesuffix(".bat") in _BUILD_WRAPPERS:
+        return False
+    built = "/" in program and not program.startswith(("/", "~")) and "venv" not in program
+    return bool(built or modules or name in context.repo.offers.programs or script_files(program, context))
 
 
 def _check(claim: Claim, context: Context) -> Evidence:

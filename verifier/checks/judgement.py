@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from verifier.checks.context import Context
 from verifier.model import Claim, Evidence, Kind, Stance, Verdict
@@ -44,7 +44,8 @@ def ignored(claim: Claim) -> Evidence:
 
 
 def holds(claim: Claim, place: str, message: str = "", kind: Kind | None = None) -> Evidence:
-    if claim.pointed:  # the note says that it is gone, so this is a namesake
+    # The note says that it is gone, so this is a namesake, unless it is the very file.
+    if claim.pointed and claim.stance is not Stance.PROHIBITION and place != claim.target:
         return ignored(claim)
     message = message or f"is in {place}"
     return Evidence(Verdict.FRESH, "found", message, found_at=place, kind=kind)
@@ -60,7 +61,8 @@ def unknown(claim: Claim, reason: str, message: str) -> Evidence:
 
 def never_seen(claim: Claim) -> Evidence:
     """`phantoms` decides later, from its neighbours, whether this is worth a look."""
-    return unknown(claim, NEVER_SEEN, "is not in this repository, and history does not show it")
+    found = unknown(claim, NEVER_SEEN, "is not in this repository, and history does not show it")
+    return replace(found, reason=NEVER_SEEN) if found.reason == Stance.EXAMPLE else found
 
 
 def broken(claim: Claim, context: Context, found: Break) -> Evidence:
@@ -88,7 +90,7 @@ def _verdict(claim: Claim, held: bool, found: Break) -> Verdict:
     into being, so only a plain cue excuses it. Any other line gets the benefit of the doubt."""
     if claim.pointed or claim.stance in (Stance.HISTORY, Stance.PROHIBITION):
         return Verdict.IGNORED
-    if not held and claim.stance in (Stance.EXAMPLE, Stance.PLAN):
+    if not held and claim.stance in (Stance.EXAMPLE, Stance.PLAN, Stance.DOUBTFUL):
         return Verdict.IGNORED
     if not found.ours or found.revision is None:
         return Verdict.SUSPECT if held and claim.stance is Stance.CURRENT else Verdict.UNKNOWN

@@ -13,6 +13,7 @@ from verifier.filetypes import CODE_EXTENSIONS, base_name, extension, parent, st
 from verifier.repo.places import Places
 
 _ALIAS = re.compile(r"^(?:[@~#]/|@(?=\w+/)|\$\{?\w+\}?/|(?:\.{1,3}/|…/)+|/)")
+PLACEHOLDER = re.compile(r"<[^<>]*>|\{[^{},]*\}|\$\{?\w+|%\w+%")
 _ELLIPSIS = re.compile(r"(?:\*\*|\.{3}|…)/?")
 _COMPILED_FROM = {"js": ("ts", "tsx"), "jsx": ("tsx",), "mjs": ("mts",), "cjs": ("cts",)}
 _MAX_MATCHES = 2000
@@ -84,7 +85,7 @@ class Locator:
 
     def in_other_case(self, path: str) -> str | None:
         tail = "/" + _ALIAS.sub("", tidy(path)).lower()
-        found = self.places.named(base_name(tail))
+        found = () if self.ending_in(path).live else self.places.named(base_name(tail))
         return next((p for p in found if f"/{p.lower()}".endswith(tail) and self.places.exists(p)), None)
 
     def folders_of(self, near: Iterable[str]) -> list[str]:

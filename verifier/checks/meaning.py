@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from verifier.checks.context import Context
 from verifier.checks.judgement import held_when_written
-from verifier.checks.locate import Locator, is_pattern, joined, tidy
+from verifier.checks.locate import PLACEHOLDER, Locator, is_pattern, joined, tidy
 from verifier.filetypes import parent
 from verifier.model import Claim, Role
 from verifier.repo.places import ancestors
@@ -43,16 +43,18 @@ class NotePaths:
         if not above:
             return self._choose(claim, path, self._bases(claim))
         # A tree's root is often the project's own name, which is no folder in it.
+        above = PLACEHOLDER.sub("*", above)
         root, _, rest = above.partition("/")
-        for folder in (above,) if self._is_known(root) else (above, rest):
-            if found := self._choose(claim, f"{folder}/{path}".lstrip("/"), self._bases(claim)):
-                return found
-        below = self._locator.folders_of([above if self._is_known(root) else rest])
-        inside = [p for p in self._locator.ending_in(path).live if _is_under(p, below)]
-        return Meaning(inside[0], True) if inside else None  # trees skip levels
-
-    def _is_known(self, path: str) -> bool:
-        return any(self._locator.ending_in(path))
+        starts = [above] if self._places.is_folder(root) else [above, rest]
+        found = [self._choose(claim, f"{s}/{path}".lstrip("/"), self._bases(claim)) for s in starts]
+        if best := max(filter(None, found), key=lambda meaning: meaning.exists, default=None):
+            return best
+        live, gone = self._locator.ending_in(path)
+        below = self._locator.folders_of(starts)
+        if inside := [p for p in live + gone if _is_under(p, below)]:  # trees skip levels
+            return Meaning(inside[0], inside[0] in live)
+        holder = self._locator.ending_in(above)
+        return Meaning(holder.gone[0], False) if holder.gone and not holder.live else None
 
     def _bases(self, claim: Claim) -> list[str]:
         """The folders that a path may start from, likeliest first."""
@@ -88,7 +90,7 @@ class NotePaths:
         for candidate in meant:
             moved_on = self._places.departure(candidate).successor in live
             lead = self._closeness(candidate) - max(map(self._closeness, live[:50]))
-            if not moved_on and (candidate in self._spelt_out or lead >= _CLEAR_LEAD):
+            if "/" in candidate and not moved_on and (candidate in self._spelt_out or lead >= _CLEAR_LEAD):
                 return candidate
         return None
 
@@ -105,8 +107,9 @@ class NotePaths:
     def _likeliest(self, claim: Claim, gone: list[str]) -> str | None:
         def rank(path: str) -> tuple[bool, int, int]:
             end = self._places.left_in(path)
-            closeness = 0 if is_pattern(claim.target) else self._closeness(path)
-            return self._held(claim, path), closeness, -end.age if end else -(1 << 30)
+            held = self._held(claim, path)
+            closeness = self._closeness(path) if held and not is_pattern(claim.target) else 0
+            return held, closeness, -end.age if end else -(1 << 30)
 
         return max(gone, key=rank, default=None)
 

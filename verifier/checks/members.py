@@ -10,10 +10,11 @@ from verifier.checks.judgement import Break
 from verifier.checks.removed import kind_of, removed
 from verifier.filetypes import base_name, parent, stem
 from verifier.model import Claim, Evidence
-from verifier.repo.names import Hold, Names, Sighting, any_symbol
+from verifier.repo.names import Hold, Names, Removal, Sighting, any_symbol
 from verifier.repo.outline.shapes import Definition, Sort
 
-_MAX_FILES = 20
+_MAX_FILES = 12
+_MAX_GUESSED = 100
 _HEADER_BYTES = 300
 _TYPE_NAME = re.compile(rb"\b[A-Z]\w+")
 _OWNING = (Sort.TYPE, Sort.SCOPE, Sort.VARIABLE, Sort.FUNCTION)
@@ -27,14 +28,17 @@ def _belongs(definition: Definition, path: str, owner: str) -> bool:
 def check_member(claim: Claim, context: Context, owner: str, member: str) -> Evidence | None:
     """None when neither the tree nor history ties the member to this owner."""
     names = context.repo.names
-    if place := _member_now(names, owner, member):
-        kind = kind_of(place.definition, place.path)
-        return judgement.holds(claim, place.place, f"is in {place.place}", kind)
+    place = _member_now(names, owner, member)
+    found = place and judgement.holds(claim, place.place, kind=kind_of(place.definition, place.path))
+    if place and place.hold is Hold.DEFINED:
+        return found
     homes = set(names.files_with(owner)) | {change.path for change in names.losses(owner)}
     changes = [c for c in names.losses(member) if c.path in homes or owner in c.path]
     removal = names.undefined_by(member, lambda d, path: _belongs(d, path, owner), changes)
     if removal is None or removal.definition is None or removal.definition.sort is Sort.LOCAL:
-        return None
+        return found
+    if found and not _is_closed_set(removal, names):
+        return found
     if inherited := _inherited(names, owner, member):
         return judgement.holds(claim, inherited.place, f"is inherited from {inherited.place}")
     if not removal.definition.owner and names.sighting(member):
@@ -47,19 +51,32 @@ def _member_now(names: Names, owner: str, member: str) -> Sighting | None:
     in_module = [p for p in names.files_with(member) if owner in (stem(p), base_name(parent(p)))]
     for path in in_module[:_MAX_FILES] if owner[:1].islower() else ():
         if found := names.in_file(member, path):
-            return found
+            return found._replace(hold=Hold.DEFINED)
+    used = None
     files = names.files_with(owner, member)
     files.sort(key=lambda path: not code.is_named_after(owner, path))
-    files[:] = sorted(files[:100], key=lambda path: not code.may_define(owner, path))
+    files = sorted(files[:_MAX_GUESSED], key=lambda path: not code.may_define(owner, path))
     access = re.compile(rb"\b%b(?:\.|::|->|#)%b\b" % (re.escape(owner).encode(), re.escape(member).encode()))
     for path in files[:_MAX_FILES]:
+        if used and not code.may_define(owner, path) and not code.may_define(member, path):
+            continue
         outline, seen = code.outline(path), names.in_file(member, path)
         for definition in outline.defining(member):
             if definition.owner == owner:
                 return Sighting(Hold.DEFINED, path, definition)
-        if seen and (access.search(code.source(path)) or _in_body(names, path, owner, member)):
-            return seen._replace(definition=None)
-    return None
+        if seen and _in_body(names, path, owner, member):
+            return Sighting(Hold.DEFINED, path)
+        if seen and not used and access.search(code.source(path)):
+            used = Sighting(Hold.USED, path)
+    return used
+
+
+def _is_closed_set(removal: Removal, names: Names) -> bool:
+    """An enum has no other way of gaining a member, so a use that is left is dead code."""
+    owner = removal.definition.owner if removal.definition else ""
+    path = removal.change.path
+    heads = (names.code.source(path, within=d)[:60] for d in names.code.defining(owner, path))
+    return any(b"enum " in head for head in heads)
 
 
 def _in_body(names: Names, path: str, owner: str, member: str) -> bool:

@@ -11,16 +11,15 @@ from itertools import groupby
 from verifier.checks import judgement, symbol
 from verifier.checks.context import Context
 from verifier.checks.judgement import NO_REFERENCE, Break
-from verifier.checks.locate import is_pattern, joined, tidy
+from verifier.checks.locate import PLACEHOLDER, is_pattern, joined, tidy
 from verifier.checks.meaning import Meaning, NotePaths
 from verifier.checks.outside_path import within_repository
 from verifier.extract.braces import expand
-from verifier.extract.names import has_extension
+from verifier.extract.names import has_extension, is_distinctive
 from verifier.filetypes import parent
 from verifier.model import Claim, Evidence, Verdict
 from verifier.repo.places import Departure, ancestors
 
-_PLACEHOLDER = re.compile(r"<[^<>]*>|\{[^{},]*\}|\$\{?\w+|%\w+%")
 _WORST_FIRST = (Verdict.STALE, Verdict.SUSPECT, Verdict.IGNORED, Verdict.UNKNOWN, Verdict.FRESH)
 _DOTTED_NAME = re.compile(r"\w+(?:\.\w+)+")
 
@@ -61,20 +60,30 @@ class _Checker:
         path = within_repository(written, self.context) or written
         if tidy(path).strip("./*") == "":
             return NO_REFERENCE
+        if path[0] == "/" and not has_extension(path) and not self.places.exists(path.strip("/")):
+            return NO_REFERENCE  # a route or a slash command
         meaning = self.paths.meaning(claim, path)
         if meaning is None:
             return self._unmatched(claim, path)
+        if meaning.exists and self._climbs_out(claim):
+            message = f"leads out of the repository; there is {meaning.path}"
+            return Evidence(Verdict.SUSPECT, "phantom", message, suggestion=meaning.path)
         if meaning.exists:
             return judgement.holds(claim, meaning.path, f"exists: {meaning.path}")
-        if self._is_overlooked(claim, path) or self._is_ignored(meaning.path):
+        if self._is_ignored(meaning.path) or (not meaning.exact and self._is_overlooked(claim, path)):
             return _ignored_file(claim)
         return self._behind_portal(claim, meaning.path) or self._gone(claim, path, meaning)
+
+    def _climbs_out(self, claim: Claim) -> bool:
+        home = self.paths.home if claim.detail.get("form") == "link" else None
+        return home is not None and joined(home, tidy(claim.target)).startswith("../")
 
     def _gone(self, claim: Claim, path: str, meaning: Meaning) -> Evidence:
         left = self.places.departure(meaning.path)
         held = judgement.held_when_written(claim, self.context, left.born, left.revision)
         shaped = has_extension(path) or path.endswith("/") or claim.detail.get("form") != "loose"
-        placed = "/" in path.strip("/") or "parent" in claim.detail
+        shaped = shaped and claim.detail.get("form") != "label"
+        placed = "/" in path.strip("/") or "parent" in claim.detail or is_distinctive(path)
         if is_pattern(path):
             found = Break("no-match", "matches nothing any more", left.revision, left.born)
         else:
@@ -118,13 +127,14 @@ class _Checker:
                 return as_symbol
         if not (has_extension(path) or path.endswith("/") or form in ("link", "import")):
             return _ignored_file(claim) if self._is_overlooked(claim, path) else NO_REFERENCE
-        if _PLACEHOLDER.search(path) and judgement.is_stated(claim):
+        if PLACEHOLDER.search(claim.detail.get("parent", "") + path) and judgement.is_stated(claim):
             return Evidence(Verdict.IGNORED, "example", "is a pattern with a placeholder")
         if self._is_overlooked(claim, path):
             return _ignored_file(claim)
-        if (other := self.context.locator.in_other_case(path)) and judgement.is_stated(claim):
+        other = self.context.locator.in_other_case(path)
+        if other and (has_extension(path) or "/" in path.strip("/")):
             found = judgement.unknown(claim, "letter-case", f"differs in letter case from {other}")
-            if found.verdict is Verdict.UNKNOWN:
+            if found.reason == "letter-case":
                 return replace(found, verdict=Verdict.SUSPECT, suggestion=other)
         return self._behind_portal(claim, tidy(path)) or judgement.never_seen(claim)
 
@@ -142,7 +152,7 @@ class _Checker:
         if self.places.is_ignored(path):
             return True
         reachable = self.repository.on_disk and self.places.portals.isdisjoint(ancestors(path))
-        if not reachable or self.places.is_folder(path) or self.context.locator.in_other_case(path):
+        if not reachable or self.places.exists(path) or self.places.is_folder(path) or self.context.locator.in_other_case(path):
             return False
         return self.context.on_disk(self.repository.top / path)
 

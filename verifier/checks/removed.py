@@ -60,4 +60,4 @@ def _is_ours(claim: Claim, name: str, removal: Removal, held: bool) -> bool:
         return True
     if sort is not None:
         return held and (marked or sort is not Sort.LOCAL)
-    return marked and held and removal.hold is Hold.QUOTED
+    return marked and (held or name.isupper()) and removal.hold is Hold.QUOTED

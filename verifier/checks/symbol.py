@@ -16,8 +16,9 @@ from verifier.model import Claim, Evidence, Kind, Verdict
 from verifier.repo.names import Hold, Removal, Sighting
 from verifier.repo.outline.shapes import Sort
 
-_MAX_SPELLINGS = 12
+_MAX_SPELLINGS = 30
 _MAX_FILES_READ = 30
+_ABOUT_TESTS = re.compile(r"(?i)test|helper|fixture|mock|spec\b|测试|テスト|테스트")
 _SQL_USE = r"(?i)\b(?:from|join|into|update|table)\s+\"?{}\b"
 
 
@@ -75,7 +76,8 @@ def check_name(claim: Claim, context: Context, name: str) -> Evidence:
     sighting = names.sighting(name)
     if sighting and sighting.hold <= Hold.USED:
         return _found(claim, sighting)
-    if removal := _outlived(name, sighting, context):
+    of_tests = sighting and sighting.hold is Hold.TESTED and _ABOUT_TESTS.search(claim.sentence)
+    if not of_tests and (removal := _outlived(name, sighting, context)):
         return removed(claim, context, name, removal, sighting)
     if sighting:
         return _found(claim, sighting)
@@ -103,21 +105,18 @@ def _outlived(name: str, sighting: Sighting | None, context: Context) -> Removal
         queried = re.compile(_SQL_USE.format(re.escape(name)).encode())
         files = [p for p in names.files_with(name) if standing(p) is Standing.SOURCE]
         still_used = any(queried.search(context.repo.code.source(p)) for p in files[:_MAX_FILES_READ])
-        return None if still_used or sighting.hold is Hold.QUOTED and not _is_table(dropped, context) else dropped
+        column = dropped.definition and names.is_column(dropped.change.path, dropped.definition)
+        return None if still_used or (column and sighting.hold is Hold.QUOTED) else dropped
     if sighting.hold is Hold.MIGRATED or _file_called(name, context):
         return None
     removal = names.undefined_by(name)
     if removal is None or removal.definition is None:
         return None
     # A string may be how a function is called: a tool's name, a route, a job.
-    sorts = (Sort.TYPE,) if sighting.hold is Hold.QUOTED else (Sort.TYPE, Sort.FUNCTION, Sort.ENV)
+    by_string = sighting.hold is Hold.QUOTED and not (name[0].isupper() and not name.isupper())
+    sorts = (Sort.TYPE,) if by_string else (Sort.TYPE, Sort.FUNCTION, Sort.ENV)
     moved_to_tests = sighting.definition and _arrived_with(sighting, removal)
     return removal if removal.definition.sort in sorts and not moved_to_tests else None
-
-
-def _is_table(dropped: Removal, context: Context) -> bool:
-    statement = context.repo.code.source(dropped.change.path, within=dropped.definition)
-    return b"column" not in statement.lower()
 
 
 def _arrived_with(sighting: Sighting, removal: Removal) -> bool:
@@ -137,7 +136,7 @@ def _wildcard(claim: Claim, context: Context) -> Evidence:
     if "*" in suffix or len(prefix + suffix) < 3:
         return NO_REFERENCE
     spellings = code.words.spellings(prefix, suffix) or code.losses.spellings(prefix, suffix)
-    spellings = [word for word in spellings if word != prefix + suffix]
+    spellings = [word for word in spellings if word != prefix + suffix and "-" not in word.removeprefix(prefix)]
     answers = []
     for name in spellings[:_MAX_SPELLINGS]:
         answers.append(check_name(claim, context, name))

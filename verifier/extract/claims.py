@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from dataclasses import replace
+from itertools import islice
 
 from verifier.extract import finders, references
 from verifier.extract.braces import brace_members
@@ -70,8 +71,10 @@ def _mentions(passage: Passage) -> list[Mention]:
     spans = [(m.start, m.end) for m in found] + [m.span() for m in _ANY_ADDRESS.finditer(passage.text)]
     for start, end in spans:
         taken[start:end] = b"\1" * (end - start)
-    found += (m for m in references.find(passage) if not any(taken[m.start : m.end]))
+    found += (m for m in islice(references.find(passage), MAX_CLAIMS_PER_NOTE * 2) if not any(taken[m.start : m.end]))
     found += [member for mention in found for member in brace_members(mention)]
     found += (mention for finder in finders.FURTHER for mention in finder(passage))
+    tools = {(m.start, m.end) for m in found if m.kind is Kind.TOOL}
+    found = [m for m in found if m.kind is not Kind.SYMBOL or (m.start, m.end) not in tools]
     distinct = {(m.start, m.end, m.kind): m for m in found if m.target and m.start < m.end}
     return [distinct[key] for key in sorted(distinct)]

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from verifier.extract.lexicon import Cue, Hit, Lexicon
+from verifier.extract.names import has_extension
 from verifier.memory.passages import Span
 from verifier.model import Stance
 
@@ -22,7 +23,7 @@ _ARROW = re.compile(r"[\s*_\"']{0,6}(?:→|->|=>|⇒|➜|⟶)[\s*_\"']{0,6}")
 _COUNTED_WORD = re.compile(r"[A-Za-zÀ-ÿ][\w'-]*|[\u3040-\ud7a3]{1,2}")
 _ASIDE = re.compile(r"\([^()]*\)")
 _NOUN_FOLLOWS = re.compile(r"[ *_]{0,4}(?:[A-Za-zÀ-ÿ\u3040-\ud7a3\x01])")
-_LABEL = re.compile(r"[\W\d]{0,12}(?:\[[ xX]\] ?)?(?:\*\*[^*\n]{1,60}\*\*:? ?[—–:-]? ?)?\W{0,4}")
+_LABEL = re.compile(r"(?:[^\w*\x01]|\d){0,12}(?:\[[ xX]\] ?)?(?:\*\*[^*\n]{1,60}\*\*:? ?[—–:-]? ?)?[^\w\x01]{0,4}")
 _NAME_PART = re.compile(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}")
 
 
@@ -105,31 +106,44 @@ class Sentences:
         if gap.broken or gap.turned or gap.references or Cue.NEUTRAL in hit.cues:
             return None
         closed = between.lstrip("*_ ").startswith(",")  # "was removed, `b` stays"
-        if hit.cues & {Cue.REMOVED, Cue.CHANGED} and gap.words <= 4 and not closed:
-            return Stance.HISTORY if Cue.SUPERSEDED not in hit.cues or hit.phrase.isalpha() else None
+        if Cue.REMOVED in hit.cues and gap.words <= 4 and not closed:
+            return Stance.HISTORY
+        only_back = Cue.SUPERSEDED in hit.cues and not hit.phrase.isascii()
+        if Cue.CHANGED in hit.cues and gap.words <= 2 and not (closed or only_back):
+            return Stance.HISTORY if self._names_successor(span) else None
         if Cue.REMOVING in hit.cues and gap.words <= 3 and not closed:
             return Stance.PLAN
         if Cue.FORMER in hit.cues and gap.words <= 1 and not closed:
-            plain_tense = hit.phrase in ("was", "before") and gap.words
+            plain_tense = hit.phrase == "was" and gap.words
             return None if plain_tense else Stance.HISTORY
         if Cue.NEGATED in hit.cues and gap.words == 0 and not closed:
             return Stance.PROHIBITION
         return None
+
+    def _names_successor(self, span: Span) -> bool:
+        rest = self.hits_in(span.end, min(self.around(span).end, span.end + 80))
+        return any(Cue.SUCCESSOR in hit.cues for hit in rest)
 
     def _points_back(self, hit: Hit, span: Span) -> bool:
         gap = self._gap(span.end, hit.start, cue_first=False)
         between = self.text[span.end : hit.start]
         # "`a` — removed", "| `a` | gone |": a break is fine when the cue is all that follows it.
         tail = _CLAUSE_BREAK.split(between)[-1]
+        if Cue.CHANGED_TO in hit.cues:  # the name right before the verb is the new one
+            return bool(between.strip(" *")) and not gap.broken and gap.words <= 4
         if gap.references or (gap.broken and (REFERENCE in tail or ";" in between)):
             return False
-        if gap.words > (2 if gap.broken or "(" in between else 4):
+        if gap.words > (2 if gap.broken or "(" in between or "," in tail[-12:] else 4):
             return False
         if hit.cues & {Cue.GONE, Cue.SUPERSEDED}:
             return True
+        if Cue.NOW in hit.cues:
+            return gap.words == 0 and self.text[hit.end :][:4].lstrip(" *").startswith(REFERENCE)
         following = self.hits_in(hit.end, hit.end + 4)
         small_word = any(h.cues & {Cue.LINKING, Cue.SUCCESSOR} for h in following)
         passive = any(Cue.PAST in h.cues for h in self.hits_in(span.end, hit.start))
+        if Cue.REMOVED not in hit.cues:
+            return passive
         return passive or small_word or not _NOUN_FOLLOWS.match(self.text, hit.end)
 
     def _arrow(self, span: Span, sentence: Span) -> Reading | None:
@@ -178,7 +192,7 @@ class Sentences:
 
 
 _LEADING = {Cue.REMOVED, Cue.REMOVING, Cue.FORMER, Cue.CHANGED, Cue.NEGATED}
-_TRAILING = {Cue.REMOVED, Cue.GONE, Cue.SUPERSEDED, Cue.CHANGED}
+_TRAILING = {Cue.NOW, Cue.CHANGED_TO, Cue.REMOVED, Cue.GONE, Cue.SUPERSEDED, Cue.CHANGED}
 _UNSETTLING = {Cue.REMOVED, Cue.GONE, Cue.SUPERSEDED, Cue.CHANGED, Cue.PAST, Cue.DOUBT}
 _REFERENCES = re.compile(f"{REFERENCE}+")
 _LIST_JOINT = re.compile(r"[,/+&、・和与及とや및와과]|\b(?:and|or|nor|y|e|o|ou|et|und|oder)\b")
@@ -191,7 +205,7 @@ def _joins_list(between: str) -> bool:
 
 
 def _alike(left: str, right: str) -> bool:
-    if "/" in left and "/" in right:
+    if all("/" in side or has_extension(side.strip("`")) for side in (left, right)):
         return True
     parts = [{part.lower() for part in _NAME_PART.findall(side)} for side in (left, right)]
     return 2 * len(parts[0] & parts[1]) >= max(map(len, parts)) > 0

@@ -27,6 +27,8 @@ class Cue(StrEnum):
     FORMER = auto()  # right before: "the old `a`"
     CHANGED = auto()  # before the old name: "renamed `a` to `b`"
     SUPERSEDED = auto()  # after the old name: "`a` is now `b`"
+    CHANGED_TO = auto()  # where the verb comes last, after the old name and then the new one
+    NOW = auto()  # between the old name and the new: "`a`, now `b`"
     SUCCESSOR = auto()  # turns from the old name to the new one: "to", "by"
     NEGATED = auto()  # before: "never `a`"
     PLAN = auto()

@@ -16,6 +16,7 @@ from verifier.model import Kind
 _SCHEME = re.compile(r"[a-zA-Z][\w+.-]+:(?!\d)")
 _LEADING_NAME = re.compile(rf"(?:(?:def|fn|func|class|function) |[<@])?({names.CHAIN})(?= ?[(=:<{{\[]| \w+=)")
 _IMPORT = re.compile(r"(?<![^\s(])@((?:~/|\.{1,2}/)?[\w./-]+\.\w+)|#\[\[file:([^\]\n]+)\]\]")
+_BOLD_LABEL = re.compile(r"\*\*([a-z][a-z0-9-]+)\*\*(?::| [—–-])")
 _SHELL_RUNNER = re.compile(r"\b(?:(?:npm|pnpm|yarn|bun) run|python3? -m) [\w:.-]*\w")
 _TYPOGRAPHIC_DASHES = re.compile(r"[–—](?=[a-z][\w-]*(?:[= ]|$))")
 
@@ -39,6 +40,8 @@ def find(passage: Passage) -> Iterator[Mention]:
         group = match.lastindex or 1
         if names.has_extension(match[group]):
             yield Mention(Kind.PATH, *match.span(group), match[group], {"form": "import"})
+    if passage.listed and (label := _BOLD_LABEL.match(text)):  # "**billing**: invoices, refunds"
+        yield Mention(Kind.PATH, *label.span(1), f"{label[1]}/", {"form": "label"})
     for match in _SHELL_RUNNER.finditer(prose):
         yield Mention(Kind.COMMAND, *match.span(), match[0], {"form": names.LOOSE})
     yield from loose_references(_blanked(prose, [Span(*match.span()) for match in imports]), 0)
@@ -83,6 +86,8 @@ def _phrase(text: str, start: int) -> Iterator[Mention]:
     """Several words: a path with spaces in it, a command line or an expression."""
     if " " in text and " -" not in text and (names.has_extension(text) or text.endswith("/")):
         yield Mention(Kind.PATH, start, start + len(text), text, {"form": "spaced"})
+        if "{" in text and not is_command(text):
+            return
     if is_command(text) or re.match(r"[A-Z][A-Z0-9_]+=", text):
         yield from Shell(names.MARKED).read(text, start)
         return

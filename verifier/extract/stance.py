@@ -43,13 +43,20 @@ class StanceReader:
             own, sentence = self._in_prose(span, passage), self._sentences.around(span)
         if mention.detail.get("form") in ("link", "import") and self._is_entry(mention):
             return Reading(), sentence  # the words beside an index entry describe the note
-        if own.pointed or own.stance in _SETTLED:
-            return own, sentence
-        if self._inherited and (self._inherited.stance in _SETTLED or not own.cue):
-            return self._inherited, sentence
+        reading = self._with_inherited(own)
+        if reading.pointed or reading.stance in _SETTLED:
+            return reading, sentence
+        if mention.kind is Kind.URL and reading.stance in (Stance.PLAN, Stance.FOREIGN):
+            return Reading(), sentence  # a plan's reading list is meant to open today
         if mention.kind in _CODE_KINDS and _PLACEHOLDER.search(mention.target):
             return Reading(Stance.EXAMPLE, "it looks like a placeholder"), sentence
-        return own, sentence
+        return reading, sentence
+
+    def _with_inherited(self, own: Reading) -> Reading:
+        inherited = self._inherited
+        if own.pointed or own.stance in _SETTLED or inherited is None:
+            return own
+        return inherited if inherited.stance in _SETTLED or not own.cue else own
 
     def _is_entry(self, mention: Mention) -> bool:
         struck = self._passage and any(s.start <= mention.start < s.end for s in self._passage.struck)

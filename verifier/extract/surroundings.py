@@ -109,10 +109,10 @@ class Surroundings:
             return Reading(Stance.HISTORY, "the note is the log of a day")
         if note.path.parent.name.lower() in _LOG_FOLDERS or _opens_with_date(note.path.name):
             return Reading(Stance.HISTORY, "the note is filed as a log")
-        for passage in passages[:_BANNER_PASSAGES]:
-            text = _without_names(passage)
+        opening = [_without_names(p) for p in passages[:_BANNER_PASSAGES] if not p.listed]
+        for text in (note.frontmatter.name or "", *opening):
             for hit in self._titles.hits(text[:200]):
-                if Cue.CLOSED in hit.cues and not passage.listed and _is_banner(text, hit):
+                if Cue.CLOSED in hit.cues and _is_banner(text, hit):
                     return Reading(Stance.HISTORY, f'the note is marked "{hit.phrase}"')
         return None
 

@@ -45,8 +45,14 @@ def entries(lines: list[tuple[str, int]]) -> Iterator[Mention]:
             form = "tree" if _is_file_or_folder(name) else "branch"
             detail = {"form": form, "parent": folder}
             yield Mention(Kind.PATH, start + depth, start + depth + len(name), name, detail)
-        for found in loose_references(line[match.end() :], start + match.end()):
-            # "a.py, b.py" are siblings; "# a.py, b.py" after a folder are its content.
-            inside = above[-1][1] if name.endswith("/") else folder
-            detail = {**found.detail, "folder": inside} if found.kind is Kind.PATH else found.detail
-            yield Mention(found.kind, found.start, found.end, found.target, detail)
+        # "a.py, b.py" are siblings; "# a.py, b.py" after a folder are its content.
+        inside = above[-1][1] if name.endswith("/") else folder
+        yield from _remark(line[match.end() :], start + match.end(), inside)
+
+
+def _remark(text: str, start: int, folder: str) -> Iterator[Mention]:
+    listing = "," in text and all(map(_is_file_or_folder, text.strip("#, ").replace(",", " ").split()))
+    placed = {"form": "tree", "parent": folder} if listing else {"folder": folder}
+    for found in loose_references(text, start):
+        detail = {**found.detail, **placed} if found.kind is Kind.PATH else found.detail
+        yield Mention(found.kind, found.start, found.end, found.target, detail)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from itertools import accumulate
 from typing import Any
@@ -30,6 +31,7 @@ _FOLDED = str.maketrans(
 )
 _CONTAINERS = {"List", "BlockQuote"}
 _LEAVES = {"Paragraph", "Heading", "CodeBlock", "Item", "HtmlBlock", "TableHead", "TableRow"}
+_LINK_DEFINITION = re.compile(r"^ {0,3}\[[^\]\n^]+\]: *<?([^\s>]+)", re.MULTILINE)
 _FENCE_LINE = re.compile(r"^[ \t>]*(```+|~~~+)", re.MULTILINE)
 
 
@@ -47,7 +49,20 @@ def passages(note: Note) -> list[Passage]:
         found.append(description)
     cut = body + _end_of_unclosed_fence(text[body:])
     reader = _Reader()
-    return found + reader.read(text[body:cut], body) + reader.read(text[cut:], cut)
+    found += reader.read(text[body:cut], body) + reader.read(text[cut:], cut)
+    return found + _link_definitions(text, body, found)
+
+
+def _link_definitions(text: str, body: int, found: list[Passage]) -> list[Passage]:
+    """The parser reports nothing for a line such as `[guide]: docs/guide.md`."""
+    starts = [passage.offset for passage in found]
+    definitions = []
+    for match in _LINK_DEFINITION.finditer(text, body):
+        index = bisect_right(starts, match.start(1)) - 1
+        if index < 0 or starts[index] + len(found[index].text) <= match.start(1):
+            link = Span(match.start(1) - match.start(), match.end(1) - match.start())
+            definitions.append(Passage(Style.PROSE, match.start(), match[0], links=[link]))
+    return definitions
 
 
 def _end_of_unclosed_fence(text: str) -> int:

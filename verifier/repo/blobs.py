@@ -11,6 +11,7 @@ from typing import IO, Any
 from verifier.repo.git import Git
 
 MAX_FILE_BYTES = 2_000_000  # larger files are generated or data, and are not searched
+_MAX_KEPT_BYTES = 40_000_000
 _WORTH_A_PROCESS = 50  # blobs
 
 
@@ -19,6 +20,8 @@ class Blobs:
         self._git = git
         self._partial = partial
         self._reader: Any = None
+        self._kept: dict[str, bytes] = {}
+        self._kept_bytes = 0
         self.on_disk: dict[str, Path] = {}  # uncommitted content, under ids of our own
 
     @cached_property
@@ -49,7 +52,24 @@ class Blobs:
         """None when the content is missing or larger than the limit."""
         if blob in self.on_disk:
             return _read_file(self.on_disk[blob], limit)
-        if not self._in_git(blob) or self._git is None:
+        if not self._in_git(blob):
+            return None
+        content = self._kept.get(blob)
+        if content is None:
+            content = self._ask(blob, limit)
+            self.keep(blob, content)
+        return content if content is not None and len(content) <= limit else None
+
+    def keep(self, blob: str, content: bytes | None) -> None:
+        """Hold on to content that will probably be asked for again."""
+        if content is not None and blob not in self._kept:
+            if self._kept_bytes > _MAX_KEPT_BYTES:
+                self._kept, self._kept_bytes = {}, 0
+            self._kept[blob] = content
+            self._kept_bytes += len(content)
+
+    def _ask(self, blob: str, limit: int) -> bytes | None:
+        if self._git is None:
             return None
         self._reader = self._reader or self._git.start("cat-file", "--batch")
         try:

@@ -3,25 +3,25 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property, lru_cache
 
 from verifier.repo.blobs import Blobs
 from verifier.filetypes import Standing, extension, standing, stem
 from verifier.repo.history import Change, History
-from verifier.repo.outline import interface
+from verifier.repo.outline import interface, plain
 from verifier.repo.outline.reader import outline_of
 from verifier.repo.outline.shapes import Definition, Outline, blanked
 from verifier.repo.shelf import Shelves
-from verifier.repo.words import WordIndex, index_files, index_losses, packed
+from verifier.repo.words import WordIndex, index_files, index_losses
 
-_OFFERS = b"!"  # marks a file that declares flags or subcommands
-_DECLARING = re.compile(
+_MAX_OCCURRENCES = 60
+_DECLARES = re.compile(
     rb"\b(?:class|def|fn|func|function|fun|struct|enum|interface|trait|type|record|object|module"
-    rb"|const|val|var|let|model|protocol|define|TABLE|EXISTS)[ \t]+(?:\([^()\n]{1,80}\) )?(\w+)"
-    rb"|^[ \t]*(?:[\w<>,.?\[\]]+ ){1,5}(\w+)\(|^[ \t]*(\w+)(?: ?[=:]|\(\) ?\{)",
-    re.MULTILINE,
+    rb"|const|val|var|let|model|protocol|define|TABLE|EXISTS|impl|extension) (?:\([^()]*\) )?$"
+    rb"|^\s*(?:\"|self\.)?$|^\s*(?!return|await|new|import|from|if)(?:[\w<>,.?*&:\[\]]++ )++$"
 )
+_DECLARED = re.compile(rb"\"?(?: ?[(=:<{,;?!]| \w|\s*$|\r?\n)")
 
 
 def _plain(name: str) -> str:
@@ -33,7 +33,7 @@ class Code:
         self.files = files
         self.history = history
         self._blobs = blobs
-        self._shelves = shelves
+        self.shelves = shelves
         self._outlines: dict[str, Outline] = {}
         self._expected: set[str] = set()
         self._source = lru_cache(maxsize=64)(self._read_source)
@@ -48,7 +48,7 @@ class Code:
     @cached_property
     def words(self) -> WordIndex[str]:
         """Files by word, those that prove most first."""
-        index = index_files(self.files, self._blobs, self._shelves["words"])
+        index = index_files(self.files, self._blobs, self.shelves["words"])
         index.prepare(self._expected)
         return index
 
@@ -61,7 +61,7 @@ class Code:
         return self._losses(tests=True)
 
     def _losses(self, tests: bool) -> WordIndex[Change]:
-        shelf = self._shelves["test-losses" if tests else "losses"]
+        shelf = self.shelves["test-losses" if tests else "losses"]
         index = index_losses(self.history, self._blobs, shelf, tests)
         index.prepare(self._expected)
         return index
@@ -75,7 +75,7 @@ class Code:
         kind, migration = extension(path), standing(path) is Standing.MIGRATION
         key = f"{blob[:20]}.{kind}.{migration:d}"
         if key not in self._outlines:
-            shelf = self._shelves["outlines"]
+            shelf = self.shelves["outlines"]
             outline = shelf.load(key, Outline)
             if outline is None and (content := self._blobs.read(blob)) is not None:
                 outline = outline_of(content, kind, migration)
@@ -99,20 +99,33 @@ class Code:
         """A guess that is cheaper than parsing, for choosing which files to parse first."""
         if self.is_named_after(name, path):
             return True
-        return f" {name} ".encode() in self._declared(path, blob)
+        around = _lines_around(name.encode(), self.content(path, blob))
+        return any(_DECLARES.search(before) and _DECLARED.match(after) for before, after in around)
 
-    def may_offer(self, path: str, blob: str | None = None) -> bool:
-        """Likewise, for flags and subcommands."""
-        return standing(path) is not Standing.CONFIG and _OFFERS in self._declared(path, blob)
+    def defining(self, name: str, path: str, blob: str | None = None) -> list[Definition]:
+        """With the places that read it from the environment, which is all a variable has."""
+        outline = self.outline(path, blob)
+        found = outline.defining(name)
+        if name.isupper() and not found and (outline.in_strings(name) or outline.in_code(name)):
+            return interface.environment_reads(name, self.source(path, blob))
+        return found
 
-    def _declared(self, path: str, blob: str | None) -> bytes:
+    def command_line(self, path: str, blob: str | None = None) -> list[Definition]:
+        """The flags and subcommands that a file declares."""
         blob = self.files.get(path, "") if blob is None else blob
-        shelf = self._shelves["declared"]
-        declared = shelf.get(blob[:20])
-        if declared is None:
-            content = self._blobs.read(blob)
-            declared = packed({b"".join(groups) for groups in _DECLARING.findall(content or b"")})
-            declared += _OFFERS * interface.has_command_line(content or b"")
-            if content is not None:
-                shelf.put(blob[:20], declared)
-        return declared
+        shelf = self.shelves["command-lines"]
+        found = shelf.load(blob[:20], list[Definition])
+        if found is None and (content := self._blobs.read(blob)) is not None:
+            code = blanked(content, plain.comments_in(content, extension(path)))
+            found = list(interface.definitions(code))
+            shelf.store(blob[:20], found)
+        return found or []
+
+
+def _lines_around(word: bytes, content: bytes) -> Iterator[tuple[bytes, bytes]]:
+    """What stands before and after each of a word's first occurrences, on its line."""
+    at = -1
+    for _ in range(_MAX_OCCURRENCES):
+        if (at := content.find(word, at + 1)) < 0:
+            return
+        yield content[max(0, at - 100) : at].rpartition(b"\n")[2], content[at + len(word) : at + len(word) + 8]

@@ -8,13 +8,15 @@ from enum import IntEnum
 from itertools import islice
 from typing import NamedTuple
 
-from verifier.filetypes import Standing, standing
+from verifier.filetypes import Standing, is_migration, standing
+from verifier.identity import stable_id
 from verifier.repo.code import Code
 from verifier.repo.history import Change
 from verifier.repo.outline.shapes import Definition, Sort
 
 _MAX_GUESSED = 120  # files looked at cheaply for one name
 _MAX_PARSED = 25
+_FEW = 6  # changes, all of which are worth parsing
 _TOKEN = re.compile(r"[\w-]+", re.ASCII)
 _TEST_NAME = re.compile(r"^[Tt]est|(?:Tests?|Spec|_test|_spec)$")
 _INTERFACE = (Sort.FLAG, Sort.SUBCOMMAND, Sort.DROPPED, Sort.SCOPE)
@@ -80,40 +82,46 @@ class Names:
         named = sorted(files, key=lambda path: not self.code.is_named_after(name, path))
         likely = (path for path in named[:_MAX_GUESSED] if self.code.may_define(name, path))
         for path in islice(likely, _MAX_PARSED):
-            for definition in sorted(self.code.outline(path).defining(name), key=_weight):
+            for definition in sorted(self.code.defining(name, path), key=_weight):
                 yield Sighting(Hold.DEFINED, path, definition)
 
     def sighting(self, name: str) -> Sighting | None:
         if name not in self._sightings:
-            self._sightings[name] = self._look(name)
+            # The answer stands for as long as the files that hold the word do.
+            files = self.files_with(name, tests=True)
+            key = stable_id(name, len(files), *(f + self.code.files[f] for f in files[:_MAX_GUESSED]))
+            found = self.code.shelves["sightings"].remember(
+                key, list[Sighting], lambda: list(filter(None, [self._look(name, files)]))
+            )
+            self._sightings[name] = found[0] if found else None
         return self._sightings[name]
 
-    def _look(self, name: str) -> Sighting | None:
-        files = self.files_with(name, tests=True)
+    def _look(self, name: str, files: list[str]) -> Sighting | None:
+        common, files = len(files) > _MAX_GUESSED, files[:_MAX_GUESSED]
         live = [path for path in files if standing(path) <= Standing.CONFIG]
         best = None
-        for found in self.definitions(name, live[:_MAX_PARSED] if name.isalpha() else live):
+        for found in self.definitions(name, live[:3] if name.isalpha() and name.islower() else live):
             if found.definition and found.definition.sort in _WEIGHT:
                 return found
-        for path in files[:_MAX_GUESSED]:
+        for path in files:
             if best and (best.hold <= Hold.USED or standing(path) > Standing.CONFIG):
                 break
             sighting = self.in_file(name, path)
             best = sighting if sighting and (best is None or sighting.hold < best.hold) else best
-        if best is None and len(files) > _MAX_GUESSED:
+        if best is None and common:
             return Sighting(Hold.USED, files[-1])  # too common to prove absent
         return best
 
     def in_file(self, name: str, path: str, blob: str | None = None) -> Sighting | None:
         outline, rank = self.code.outline(path, blob), standing(path)
-        defined = [d for d in outline.defining(name) if any_symbol(d, path)]
+        defined = [d for d in self.code.defining(name, path, blob) if any_symbol(d, path)]
         definition = min(defined, key=_weight, default=None)
         if _TOKEN.fullmatch(name):
             used, quoted = outline.in_code(name), outline.in_strings(name)
         else:
             used, quoted = False, name.encode() in self.code.source(path, blob)
         if not (definition or used or quoted):
-            return None
+            return Sighting(Hold.TESTED, path) if outline.in_tests(name) else None
         if rank is Standing.TEST and not _TEST_NAME.search(name):
             return Sighting(Hold.TESTED, path, definition)
         if rank is Standing.MIGRATION:
@@ -131,7 +139,7 @@ class Names:
     ) -> Removal | None:
         """The newest change after which a file no longer had such a definition."""
         changes = self.losses(name) if changes is None else changes
-        if len(changes) > _MAX_PARSED:
+        if len(changes) > _FEW:
             ranked = sorted(changes, key=lambda c: not self.code.is_named_after(name, c.path))
             likely = (c for c in ranked[:_MAX_GUESSED] if self.code.may_define(name, c.path, c.old))
             changes = sorted(islice(likely, _MAX_PARSED), key=lambda change: change.revision.age)
@@ -145,7 +153,7 @@ class Names:
         return best
 
     def _accepted(self, name: str, path: str, blob: str, accept: Accept) -> Definition | None:
-        found = [d for d in self.code.outline(path, blob).defining(name) if accept(d, path)]
+        found = [d for d in self.code.defining(name, path, blob) if accept(d, path)]
         return min(found, key=_weight, default=None)
 
     def removal(self, name: str) -> Removal | None:
@@ -163,14 +171,21 @@ class Names:
 
     def dropping_migration(self, name: str) -> Removal | None:
         """The migration that has the last word on a table or column, if that word is to drop it."""
-        files = [p for p in self.files_with(name) if standing(p) is Standing.MIGRATION]
+        files = [path for path in self.files_with(name) if is_migration(path)]
+        mentioned_later = False
         history = self.code.history
         for path in sorted(files, key=lambda p: (history.born(p), p), reverse=True)[:_MAX_PARSED]:
             outline = self.code.outline(path)
             last = max(outline.defining(name), key=lambda d: d.start, default=None)
             if last and last.sort is Sort.DROPPED:
-                added = list(history.lineage(path))
+                # Nothing here marks a column's return, so any later mention may be one.
+                returned = mentioned_later and self.is_column(path, last)
+                added = [] if returned else list(history.lineage(path))
                 return Removal(Hold.DEFINED, added[-1], last) if added else None
-            if last or outline.in_code(name):
+            if last:
                 return None
+            mentioned_later = mentioned_later or outline.in_code(name)
         return None
+
+    def is_column(self, path: str, statement: Definition) -> bool:
+        return b"column" in self.code.source(path, within=statement).lower()

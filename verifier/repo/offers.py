@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+from collections import Counter
 from collections.abc import Callable, Iterable
 from functools import cached_property
 
@@ -9,12 +11,13 @@ from verifier.filetypes import DEPENDENCY_FOLDERS, Standing, base_name, parent, 
 from verifier.repo.history import Change
 from verifier.repo.manifests import PROGRAM_MANIFESTS
 from verifier.repo.names import Hold, Names, Removal, Sighting
-from verifier.repo.outline.interface import as_typed
+from verifier.repo.outline.interface import MARKER_WORDS, as_typed
 from verifier.repo.outline.shapes import Definition, Sort
 from verifier.repo.places import Places
 
 Reader = Callable[[str], set[str] | None]
-_MAX_FILES = 80
+_ENTRY_PATH = re.compile(r"(?i)cli|cmd|command|main|args|option|flag|bin/|\.sh$")
+_MAX_FILES = 60
 _MAX_VERSIONS = 300
 
 
@@ -76,27 +79,45 @@ class Offers:
     def offering(self, sort: Sort, typed: str, files: list[str] | None = None) -> Sighting | None:
         """Where a flag or a subcommand is declared."""
         if files is None:
-            words = [f"--{typed}"] * (sort is Sort.FLAG) + spellings(typed)
-            holders = dict.fromkeys(p for word in words for p in self._names.files_with(word, tests=True))
-            files = [path for path in holders if self._code.may_offer(path)]
+            spelt = self._code.words.holding(f"--{typed}") if sort is Sort.FLAG else []
+            files = [path for path in spelt if _is_program(path)] + self.parsers_with(typed)
         for path in files[:_MAX_FILES]:
-            if found := _offered(self._code.outline(path).definitions, sort, typed):
+            if found := _offered(self._code.command_line(path), sort, typed):
                 return Sighting(Hold.DEFINED, path, found)
         return None
+
+    def parsers_with(self, typed: str) -> list[str]:
+        """The files that hold the word and may read a command line, likeliest first."""
+        holders = {p for word in spellings(typed) for p in self._code.words.holding(word)}
+        files = sorted(holders.intersection(self._parsers))
+        return sorted(files, key=lambda path: (not _is_entry(path, typed), -self._parsers[path]))
+
+    @cached_property
+    def _parsers(self) -> Counter[str]:
+        holders = (path for word in MARKER_WORDS for path in self._code.words.holding(word))
+        return Counter(filter(_is_program, holders))
 
     def withdrawal(self, sort: Sort, typed: str, files: list[str] | None = None) -> Removal | None:
         """The newest change after which a file no longer declared it."""
         words = [f"--{typed}"] * (sort is Sort.FLAG) + spellings(typed)
         changes = {change for word in words for change in self._code.losses.holding(word)}
         ordered = sorted(changes, key=lambda change: (change.revision.age, change.path))
-        likely = (c for c in ordered[: _MAX_VERSIONS * 3] if files is None or c.path in files)
-        for change in likely:
-            if self._code.may_offer(change.path, change.old):
-                before, after = (self._code.outline(change.path, blob) for blob in change[2:])
-                found = _offered(before.definitions, sort, typed)
-                if found and not _offered(after.definitions, sort, typed):
-                    return Removal(Hold.DEFINED, change, found)
+        ordered = [c for c in ordered if _is_program(c.path) and (files is None or c.path in files)]
+        spelt = set(self._code.losses.holding(words[0])) if sort is Sort.FLAG else set()
+        likely = [change for change in ordered if change in spelt or _is_entry(change.path, typed)]
+        for change in (likely if len(ordered) > _MAX_FILES else ordered)[:_MAX_FILES]:
+            found = _offered(self._code.command_line(change.path, change.old), sort, typed)
+            if found and not _offered(self._code.command_line(change.path, change.new), sort, typed):
+                return Removal(Hold.DEFINED, change, found)
         return None
+
+
+def _is_program(path: str) -> bool:
+    return standing(path) is Standing.SOURCE or path.endswith("conftest.py")
+
+
+def _is_entry(path: str, typed: str) -> bool:
+    return bool(_ENTRY_PATH.search(path)) or stem(path) in spellings(typed)
 
 
 def _offered(definitions: Iterable[Definition], sort: Sort, typed: str) -> Definition | None:

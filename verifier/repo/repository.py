@@ -21,6 +21,7 @@ from verifier.repo.names import Names
 from verifier.repo.offers import Offers
 from verifier.repo.places import Places
 from verifier.repo.shelf import Shelves
+from verifier.repo.words import WordIndex, index_files
 
 _MAX_NOTE_BYTES = 16_000_000  # above the note limit, which has the clearer message
 _MAX_UNMERGED_COMMITS = 300
@@ -111,6 +112,11 @@ class Repository:
         selection = (f"--max-count={_MAX_UNMERGED_COMMITS}", "--branches", "--remotes")
         shelf = self.shelves["history"]
         return History(read_revisions(self.git, shelf, *selection, f"^{self.commit}")[0])
+
+    @cached_property
+    def unmerged_words(self) -> WordIndex[str]:
+        newest = {path: changes[0].new for path, changes in self.unmerged.by_path.items()}
+        return index_files(newest, self.blobs, self.shelves["words"])
 
     @cached_property
     def refs(self) -> dict[str, str]:

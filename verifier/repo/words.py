@@ -84,15 +84,16 @@ def _is_text(content: bytes | None) -> bool:
 
 
 def index_files(files: Mapping[str, str], blobs: Blobs, shelf: Shelf) -> WordIndex[str]:
-    searched = {p: b for p, b in files.items() if b != OPAQUE and standing(p) is not Standing.NONE}
+    searched = {p: b for p, b in files.items() if b not in ("", OPAQUE) and standing(p) is not Standing.NONE}
     unread = sorted({blob for blob in searched.values() if shelf.get(blob) is None})
     sizes = blobs.sizes(unread)
     for blob, size in sizes.items():
         if size > MAX_FILE_BYTES:
             shelf.put(blob, b"")
-    unread = [blob for blob in unread if sizes.get(blob, MAX_FILE_BYTES + 1) <= MAX_FILE_BYTES]
+    unread = [blob for blob in unread if blob in sizes and sizes[blob] <= MAX_FILE_BYTES]
     for blob, content in zip(unread, blobs.read_each(unread), strict=True):
         if content is not None:
+            blobs.keep(blob, content)
             shelf.put(blob, packed(words_of(content)) if _is_text(content) else b"")
     documents = [(path, shelf.get(blob) or b"") for path, blob in searched.items()]
     documents.sort(key=lambda entry: (standing(entry[0]), entry[0]))

@@ -23,19 +23,18 @@ class Rule(NamedTuple):
 _NAME = rb"(?P<name>[A-Za-z][\w-]*)"
 _QUOTED = rb"""["'`]""" + _NAME + rb"""["'` ]"""
 _SHORT = rb"""(?:["']-\w["'],\s*["']|["']-\w,? |["'])"""
-_VARIABLE = rb"(?P<name>[A-Z][A-Z0-9_]+)\b"
 _RULES = (
     Rule(
         "an option declared by its spelling: argparse, click, commander, picocli, OptionParser",
         Sort.FLAG,
-        (b"--",),
+        (b'"-', b"'-"),
         rb"(?:rgument|ption|[fF]lag|\.on|\bopt|\barg)\w{0,12}(?:<\w+>)?\(\s*"
         rb"(?:[\w.]{1,30},\s*|names = \{?)?" + _SHORT + rb"--" + _NAME,
     ),
     Rule(
         "an argument compared by hand",
         Sort.FLAG,
-        (b"--",),
+        (b'"--', b"'--"),
         rb"""(?:==|case|when|includes\(|indexOf\(|[sS]tarts[wW]ith\(|ontains\(|has\w*\(|if) ?["']--"""
         + _NAME,
     ),
@@ -51,7 +50,7 @@ _RULES = (
         (b"flag.", b"Flags()", b"FlagSet"),
         rb'\.(?:String|Bool|U?[iI]nt|Float|Duration|Count|Var)\w*\((?:&?[\w.]+, )?"' + _NAME + b'"',
     ),
-    Rule("clap's explicit name", Sort.FLAG, (b"long",), rb'\blong(?: = |\()"' + _NAME + b'"'),
+    Rule("clap's explicit name", Sort.FLAG, (b'long = "', b'long("'), rb'\blong(?: = |\()"' + _NAME + b'"'),
     Rule(
         "clap's derived field",
         Sort.FLAG,
@@ -68,7 +67,7 @@ _RULES = (
     Rule(
         "a subcommand registered by name: argparse, click, Typer, commander, clap",
         Sort.SUBCOMMAND,
-        (b"add_parser", b"ommand", b"add_typer", b"group("),
+        (b"add_parser", b"ommand(", b"Command::new", b"add_typer", b".group("),
         rb"(?:add_parser|\.command|\.group|Command::new|new Command|add_(?:typer|command))"
         rb"\(\s*(?:[\w.]+,\s*)?(?:name ?= ?)?" + _QUOTED,
     ),
@@ -97,13 +96,14 @@ _RULES = (
         (b"argv", b"os.Args", b"env::args"),
         rb"(?:\bcase|(?:command|cmd|action|\[[012]\]) ===?) " + _QUOTED,
     ),
-    Rule(
-        "an environment variable that is read",
-        Sort.ENV,
-        (b"env", b"Env", b"ENV"),
-        rb"""(?:[eE]nv(?:iron|::var)?\w{0,20}|ENV)(?:\.(?:get|fetch))?(?:[(\[]\s*["']|\.)""" + _VARIABLE,
-    ),
-    Rule("a variable with a default", Sort.ENV, (b"${",), rb"\$\{" + _VARIABLE + b":"),
+)
+# A file without any of these words, or the flag's own spelling, declares nothing.
+MARKER_WORDS = (
+    *("typer", "cyclopts", "clap", "structopt", "flag", "Flags", "FlagSet", "option", "cobra"),
+    *("add_parser", "command", "Command", "Subcommand", "group", "esac", "argv", "Args"),
+)
+_READS_VARIABLE = re.compile(
+    rb"""(?:(?:[eE]nv(?:iron|::var)?\w{0,20}|ENV)(?:\.(?:get|fetch))?(?:[(\[]\s*["']|\.)|\$\{)$"""
 )
 _WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])")
 
@@ -113,14 +113,16 @@ def as_typed(name: str) -> str:
     return _WORD_START.sub("-", name).replace("_", "-").lower()
 
 
-def has_command_line(code: bytes) -> bool:
-    rules = tuple(rule for rule in _RULES if rule.sort is not Sort.ENV)
-    return next(definitions(code, rules), None) is not None
-
-
-def definitions(code: bytes, rules: tuple[Rule, ...] = _RULES) -> Iterator[Definition]:
-    for rule in rules:
+def definitions(code: bytes) -> Iterator[Definition]:
+    for rule in _RULES:
         if any(marker in code for marker in rule.markers):
             for found in matches(re.compile(rule.pattern), code, rule.sort):
-                name = found.name if rule.sort is Sort.ENV else as_typed(found.name)
-                yield Definition(name, rule.sort, "", found.line, found.start, found.end)
+                yield Definition(as_typed(found.name), rule.sort, "", found.line, found.start, found.end)
+
+
+def environment_reads(name: str, code: bytes) -> list[Definition]:
+    for match in re.finditer(re.escape(name).encode() + rb"\b", code):
+        start, end = match.span()
+        if _READS_VARIABLE.search(code[max(0, start - 60) : start]):
+            return [Definition(name, Sort.ENV, "", code.count(b"\n", 0, start) + 1, start, end)]
+    return []

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from verifier.repo.outline import grammars, interface, keys, plain, schema
+from verifier.repo.outline import grammars, keys, plain, schema
 from verifier.repo.outline.grammars import Parsed
-from verifier.repo.outline.shapes import Outline, blanked
+from verifier.repo.outline.shapes import Outline, Sort, blanked
 from verifier.repo.words import packed, words_of
 
 _MAX_PARSED_BYTES = 600_000
@@ -20,12 +20,18 @@ def outline_of(content: bytes, extension: str, migration: bool) -> Outline:
         extension = next((kind for name, kind in _INTERPRETERS.items() if name in first), "")
     parsed = _parse(content, extension)
     code = blanked(content, parsed.comments)
+    # Rust keeps its tests beside the code.
+    tests = [(d.start, d.end) for d in parsed.definitions if d.sort is Sort.SCOPE and d.name == "tests"]
+    tested = b" ".join(code[start:end] for start, end in tests)
+    code = blanked(code, tests)
+    definitions = [d for d in parsed.definitions if not any(a <= d.start < b for a, b in tests)]
     strings = b" ".join(code[start:end] for start, end in parsed.strings)
     return Outline(
-        (*parsed.definitions, *schema.definitions(code), *interface.definitions(code)),
+        (*definitions, *schema.definitions(code)),
         packed(words_of(blanked(code, parsed.strings))),
         packed(words_of(strings)),
         tuple(parsed.comments),
+        packed(words_of(tested)),
     )
 
 

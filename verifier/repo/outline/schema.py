@@ -23,7 +23,8 @@ _STATEMENTS = (
     (Sort.DROPPED, rb"(?:remove|rename|drop)_column ?" + _SECOND_ARGUMENT),
 )
 _ROLLBACK = re.compile(rb"def downgrade\b|def down\b|function down\b|async down\b|\+goose Down")
-_MENTION = re.compile(rb"(?i)(?:create|drop|rename|remove)[ _](?:table|view|column|to|or)")
+_MARKERS = (b"create table", b"create_table", b"drop table", b"drop_table", b"alter table")
+_MARKERS += (b"rename_table", b"_column", b" view ")
 
 
 def forward_part(content: bytes) -> bytes:
@@ -33,7 +34,8 @@ def forward_part(content: bytes) -> bytes:
 
 
 def definitions(code: bytes) -> list[Definition]:
-    if not _MENTION.search(code):
+    lowered = code.lower()
+    if not any(marker in lowered for marker in _MARKERS):
         return []
     found = [d for sort, text in _STATEMENTS for d in matches(re.compile(text, re.I), code, sort)]
     return sorted(found, key=lambda definition: definition.start)

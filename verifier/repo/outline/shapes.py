@@ -36,6 +36,7 @@ class Outline(msgspec.Struct, frozen=True, array_like=True, gc=False):
     code: bytes = b""  # packed words outside comments and strings
     strings: bytes = b""  # packed words inside strings
     comments: tuple[tuple[int, int], ...] = ()  # byte ranges, docstrings included
+    tested: bytes = b""  # packed words of the tests that share the file
 
     def defining(self, name: str) -> list[Definition]:
         return [definition for definition in self.definitions if definition.name == name]
@@ -45,6 +46,9 @@ class Outline(msgspec.Struct, frozen=True, array_like=True, gc=False):
 
     def in_strings(self, word: str) -> bool:
         return f" {word} ".encode() in self.strings
+
+    def in_tests(self, word: str) -> bool:
+        return f" {word} ".encode() in self.tested
 
 
 def blanked(content: bytes, ranges: list[tuple[int, int]] | tuple[tuple[int, int], ...]) -> bytes:

@@ -142,3 +142,11 @@ def test_two_references_that_would_become_one_are_left_to_a_person(repo):
     repo.commit("Settle", {"tmp/run.py": None, "src/run.py": code})
     cli("fix", "--write", cwd=repo.root)
     assert (repo.root / NOTE).read_text() == note.replace("Edit `lib/", "Edit `src/")
+
+
+def test_a_link_and_its_label_are_rewritten_together(moved):
+    root = moved({"CLAUDE.md": "See [`scripts/deploy.sh`](./scripts/deploy.sh).\n"})
+    cli("fix", "--write", cwd=root)
+    assert (root / "CLAUDE.md").read_text().replace(
+        "./", ""
+    ) == "See [`ops/deploy.sh`](ops/deploy.sh).\n"

@@ -165,4 +165,5 @@ def _explanation(finding: Finding, session: Session, look: Look) -> str:
     if finding.problem:
         return explanation.of_problem(finding.note, finding.problem, look)
     assert finding.claim
-    return explanation.of_claim(finding.claim, look, session.document["checked_at"])
+    [project] = (p for p in session.document["projects"] if p["repo"] == finding.note["project"])
+    return explanation.of_claim(finding.claim, project, look)

@@ -59,7 +59,7 @@ def unattended(claims: Sequence[ClaimEntry]) -> list[ClaimEntry]:
     fixable = list(filter(is_fixable, claims))
     former_names: dict[tuple[int, str | None], set[str]] = {}
     for claim in fixable:
-        former_names.setdefault(_outcome(claim), set()).add(claim["text"])
+        former_names.setdefault(_outcome(claim), set()).add(claim["text"].removeprefix("./"))
     return [claim for claim in fixable if len(former_names[_outcome(claim)]) == 1]
 
 

@@ -28,6 +28,8 @@ const plural = (count, word) => `${number(count)} ${word}${count === 1 ? "" : "s
 const dayFormat = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeZone: "UTC" });
 const day = (date) => dayFormat.format(new Date(date));
 
+const worstFirst = (a, b) => VERDICTS.indexOf(a.verdict) - VERDICTS.indexOf(b.verdict);
+
 function tally(values) {
   const counts = Object.fromEntries(VERDICTS.map((verdict) => [verdict, 0]));
   for (const value of values) counts[value] += 1;
@@ -223,7 +225,7 @@ function drawNotes() {
     .filter((note) => !project || note.project === Number(project))
     .map((note) => ({
       note,
-      claims: note.claims.filter((claim) => wanted(claim) && found(note, claim)),
+      claims: note.claims.filter((claim) => wanted(claim) && found(note, claim)).sort(worstFirst),
       problems: verdict || kind ? [] : note.problems.filter((problem) => found(note, problem)),
     }))
     .filter(({ note, claims, problems }) => claims.length || problems.length || (!verdict && !kind && found(note)));

@@ -15,6 +15,10 @@ ON_REPOSITORY = {
     Kind.CONFIG: "symbol",
     Kind.FLAG: "flag",
     Kind.COMMAND: "command",
+    Kind.VALUE: "value",
+    Kind.VERSION: "version",
+    Kind.COMMIT: "commit",
+    Kind.BRANCH: "branch",
 }
 # These depend on the day, the machine, the network or the other notes.
 ON_THE_WORLD = {

@@ -4,7 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 
-from verifier.extract import dates, tickets, tools, urls, wikilinks
+from verifier.extract import (
+    branches,
+    commits,
+    dates,
+    tickets,
+    tools,
+    urls,
+    values,
+    versions,
+    wikilinks,
+)
 from verifier.extract.mention import Mention
 from verifier.memory.passages import Passage
 
@@ -12,4 +22,12 @@ Finder = Callable[[Passage], Iterable[Mention]]
 
 # What these find is nothing else as well: a URL's path is no file.
 EXCLUSIVE: tuple[Finder, ...] = (urls.find, wikilinks.find)
-FURTHER: tuple[Finder, ...] = (tickets.find, tools.find, dates.find)
+FURTHER: tuple[Finder, ...] = (
+    tickets.find,
+    tools.find,
+    dates.find,
+    values.find,
+    versions.find,
+    commits.find,
+    branches.find,
+)

@@ -41,8 +41,9 @@ DEPENDENCY_FOLDERS = _words(
     "node_modules .venv venv __pycache__ site-packages .tox .mypy_cache .pytest_cache .ruff_cache "
     ".gradle .next Pods bower_components"
 )
-GENERATED_FOLDERS = DEPENDENCY_FOLDERS | _words("dist coverage htmlcov .nuxt .svelte-kit")
-_RECORDED_FOLDERS = _words("cassettes __snapshots__ .yarn")
+GENERATED_FOLDERS = DEPENDENCY_FOLDERS | _words("dist coverage htmlcov .nuxt .svelte-kit .output .turbo DerivedData")
+_RECORDED_FOLDERS = _words("cassettes __snapshots__ .yarn .idea .obsidian")
+VENDORED_FOLDERS = _words("vendor vendors third_party third-party thirdparty external extern deps")
 _RETIRED_FOLDERS = _words("archive archived _archive .archive attic backup backups")
 _TEST_FOLDERS = _words("test tests __tests__ spec e2e testdata fixtures __mocks__ androidTest")
 _TEST_NAME = re.compile(r"^(test_|conftest\.|tests?\.)|[._-](tests?|spec)\.|[a-z](Tests?|Spec)\.")
@@ -98,6 +99,8 @@ def standing(path: str) -> Standing:
         return Standing.CONFIG
     if kind in PROSE_EXTENSIONS or kind in ASSET_EXTENSIONS or _LOCK_NAME.search(name):
         return Standing.NONE
+    if folders[-1:] in ([".claude"], [".serena"]) and kind in CONFIG_EXTENSIONS:
+        return Standing.NONE  # an agent's settings list whatever it was once allowed to run
     if name.endswith("rules") and name.startswith("."):  # an agent's instructions
         return Standing.NONE
     if not (GENERATED_FOLDERS.isdisjoint(folders) and _RECORDED_FOLDERS.isdisjoint(folders)):

@@ -18,6 +18,7 @@ from verifier.repo.outline.shapes import Sort
 
 _FOLDER_OPTIONS = {"-C", "--prefix", "--cwd", "--dir", "--directory", "-d"}
 _VALUE_OPTIONS = {*_FOLDER_OPTIONS, "--filter", "-F", "-w", "--workspace", "-f", "-j", "workspace"}
+_PYTHON = re.compile(r"(?:.*/)?(?:python[\d.]*|py)")
 _WORD = re.compile(r"[A-Za-z][\w:.-]*")
 
 
@@ -28,7 +29,7 @@ def check(claims: Sequence[Claim], context: Context) -> list[Evidence]:
 def _check(claim: Claim, context: Context) -> Evidence:
     words = claim.target.split()
     program = claim.detail.get("program", words[0])
-    if "-m" in words[1:3] and words[0].rpartition("/")[2].startswith("py"):
+    if "-m" in words[1:3] and _PYTHON.fullmatch(words[0]):
         module = words[words.index("-m") + 1 :]
         return _module(claim, context, module) if module else NO_REFERENCE
     if program in RUNNER_OF:
@@ -64,7 +65,8 @@ def _task(claim: Claim, context: Context, runner: Runner, words: list[str]) -> E
         return judgement.holds(claim, included, f"is declared in {included}")
     change = offers.undeclared_by(runner.tasks, manifests, task)
     if change is None:
-        return judgement.never_seen(claim) if manifests else NO_REFERENCE
+        # Without its verb, a task cannot be told from one of the runner's own commands.
+        return judgement.never_seen(claim) if manifests and (introduced or not runner.verbs) else NO_REFERENCE
     before, after = (offers.declared(runner.tasks, change.path, blob) or set() for blob in change[2:])
     still = offers.declared(runner.tasks, change.path) or set()
     similar = get_close_matches(task, sorted((after - before) & still), 1)

@@ -11,6 +11,7 @@ from verifier.repo.history import Revision
 # The text only looked like a reference; the engine leaves it out.
 NO_REFERENCE = Evidence(Verdict.UNKNOWN, "no-reference", "")
 NEVER_SEEN = "never-seen"
+_SAME_WORK = 86_400  # seconds by which a note may precede the commit of what it describes
 _STATED_FORMS = ("marked", "link", "import", "tree")
 _ABOUT_THE_PRESENT = (Stance.CURRENT, Stance.DOUBTFUL, Stance.FOREIGN)
 
@@ -36,7 +37,7 @@ def is_stated(claim: Claim) -> bool:
 
 
 def held_when_written(claim: Claim, context: Context, born: int, end: Revision | None) -> bool:
-    return end is not None and born <= context.written(claim).date.timestamp() < end.time
+    return end is not None and born - _SAME_WORK <= context.written(claim).date.timestamp() < end.time
 
 
 def ignored(claim: Claim) -> Evidence:
@@ -88,9 +89,9 @@ def broken(claim: Claim, context: Context, found: Break) -> Evidence:
 def _verdict(claim: Claim, held: bool, found: Break) -> Verdict:
     """A line that was true when written cannot have been recounting the removal, or planning it
     into being, so only a plain cue excuses it. Any other line gets the benefit of the doubt."""
-    if claim.pointed or claim.stance in (Stance.HISTORY, Stance.PROHIBITION):
+    if claim.pointed or claim.stance is Stance.HISTORY:
         return Verdict.IGNORED
-    if not held and claim.stance in (Stance.EXAMPLE, Stance.PLAN, Stance.DOUBTFUL):
+    if not held and claim.stance not in (Stance.CURRENT, Stance.FOREIGN):
         return Verdict.IGNORED
     if not found.ours or found.revision is None:
         return Verdict.SUSPECT if held and claim.stance is Stance.CURRENT else Verdict.UNKNOWN

@@ -81,10 +81,12 @@ class NotePaths:
         """A former path that the line meant, although a namesake exists."""
         meant = [candidate for candidate in gone[:50] if self._held(claim, candidate)]
         scoped = [base for base in bases if base not in ("", self._prefix, self.home)]
-        placed = "/" in path.strip("/") or path.endswith("/") or claim.detail.get("form") == "tree"
+        whole = "/" in path.strip("/") or claim.detail.get("form") == "tree"
+        placed = whole or path.endswith("/")
         for base in bases:
             candidate = joined(base, tidy(path))
-            if candidate in meant and (placed or (base in scoped and self._is_stated(claim, base))):
+            stated = base in scoped and self._is_stated(claim, base)
+            if candidate in meant and (placed or stated) and (whole or base not in scoped or stated):
                 others = [folder for folder in scoped if folder != base]
                 return None if any(_is_under(p, others) for p in live) else candidate
         for candidate in meant:

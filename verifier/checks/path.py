@@ -78,17 +78,24 @@ class _Checker:
         home = self.paths.home if claim.detail.get("form") == "link" else None
         return home is not None and joined(home, tidy(claim.target)).startswith("../")
 
+    def _is_rooted(self, claim: Claim) -> bool:
+        """An entry of a tree, under a folder that the repository has or had."""
+        above = claim.detail.get("parent", "")
+        return any(any(self.context.locator.ending_in(p)) for p in (above, above.partition("/")[2]) if p)
+
     def _gone(self, claim: Claim, path: str, meaning: Meaning) -> Evidence:
         left = self.places.departure(meaning.path)
         held = judgement.held_when_written(claim, self.context, left.born, left.revision)
         shaped = has_extension(path) or path.endswith("/") or claim.detail.get("form") != "loose"
         shaped = shaped and claim.detail.get("form") != "label"
-        placed = "/" in path.strip("/") or "parent" in claim.detail or is_distinctive(path)
+        placed = "/" in tidy(path).strip("/") or is_distinctive(path)
+        placed = (placed or self._is_rooted(claim)) and not path.startswith("$")
         if is_pattern(path):
             found = Break("no-match", "matches nothing any more", left.revision, left.born)
         else:
             found = self._departure(claim, path, meaning.path, left)
-        ours = (held or placed or meaning.exact) and (shaped or (held and meaning.exact))
+        telling = placed or has_extension(path)  # any project may have had a `tools/` somewhere
+        ours = (meaning.exact or placed or (held and telling)) and (shaped or (held and meaning.exact))
         return judgement.broken(claim, self.context, replace(found, ours=ours, looked=(meaning.path,)))
 
     def _departure(self, claim: Claim, written: str, path: str, left: Departure) -> Break:
@@ -110,7 +117,9 @@ class _Checker:
         slash, bare = "/" * text.endswith("/"), text.rstrip("/")
         if claim.detail.get("form") in ("link", "import") and self.paths.home is not None:
             if joined(self.paths.home, bare) == old:
-                return posixpath.relpath(new, self.paths.home or ".") + slash
+                relative = posixpath.relpath(f"/{new}", f"/{self.paths.home}")
+                dot = bare.startswith("./") and not relative.startswith("../")
+                return "./" * dot + relative + slash
         for start in ("", "./"):
             if bare == start + old:
                 return start + new + slash

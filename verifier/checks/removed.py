@@ -6,13 +6,20 @@ from verifier.checks import judgement
 from verifier.checks.context import Context
 from verifier.checks.judgement import Break
 from verifier.extract.names import is_distinctive
-from verifier.filetypes import extension
+from verifier.filetypes import VENDORED_FOLDERS, Standing, extension, standing
 from verifier.model import Claim, Evidence, Kind
 from verifier.repo.names import Hold, Removal, Sighting
 from verifier.repo.outline.shapes import Definition, Sort
 from verifier.repo.successors import successor_of
 
 _MAJOR = (Sort.TYPE, Sort.FUNCTION, Sort.TABLE, Sort.DROPPED)
+# The agent's own tools, and variables that platforms read, whatever the repository once had.
+_EVERYONES = frozenset(
+    "read_file write_file edit_file list_dir list_files search_files run_command web_search "
+    "web_fetch apply_patch read_memory write_memory find_symbol WebFetch WebSearch TodoWrite "
+    "NODE_ENV NODE_OPTIONS RAILS_ENV RUST_LOG RUST_BACKTRACE JAVA_HOME PYTHONPATH PATH HOME CI "
+    "GITHUB_TOKEN GH_TOKEN ANTHROPIC_API_KEY CGO_ENABLED".split()
+)
 _DECLARED = (*_MAJOR, Sort.VARIABLE, Sort.ENV)
 
 
@@ -33,7 +40,7 @@ def removed(
     """`scoped` says that the note names the owner or the file from which it was removed."""
     change, definition = removal.change, removal.definition
     held = judgement.held_when_written(claim, context, 0, change.revision)
-    ours = scoped or _is_ours(claim, name, removal, held)
+    ours = _was_written_here(change.path, context) and (scoped or _is_ours(claim, name, removal, held))
     if not (ours or judgement.is_stated(claim)):
         return judgement.NO_REFERENCE
     reason, message, new, replacement = "removed", f"removed from {change.path}", None, None
@@ -49,15 +56,26 @@ def removed(
     return judgement.broken(claim, context, broke)
 
 
+def _was_written_here(path: str, context: Context) -> bool:
+    """Not a library or a build that was once committed."""
+    return VENDORED_FOLDERS.isdisjoint(path.split("/")) and not context.repo.places.is_ignored(path)
+
+
 def _is_ours(claim: Claim, name: str, removal: Removal, held: bool) -> bool:
     """Whether the note means the very thing that was removed. The plainer the name, and the less
     the note marks it, the more it takes."""
     sort = removal.definition.sort if removal.definition else None
+    if name in _EVERYONES or name.startswith("mcp__"):
+        return False
     marked = claim.detail.get("form") == "marked"
     if not is_distinctive(name) and "-" not in name:
         return marked and held and sort in (*_MAJOR, Sort.ENV)
     if sort in _DECLARED:
         return True
+    if removal.change.path.startswith(".github/") and not name.isupper():
+        return False  # the workflow language's own keys
     if sort is not None:
         return held and (marked or sort is not Sort.LOCAL)
-    return marked and (held or name.isupper()) and removal.hold is Hold.QUOTED
+    if not (marked and removal.hold is Hold.QUOTED):
+        return False
+    return name.isupper() or (held and standing(removal.change.path) is Standing.SOURCE)

@@ -7,18 +7,17 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from fnmatch import fnmatchcase
 
-from verifier.checks import judgement, outside_path, phantoms
+from verifier.checks import drift, judgement, outside_path, phantoms
 from verifier.checks.context import Context
 from verifier.checks.judgement import NO_REFERENCE
 from verifier.checks.registry import ON_REPOSITORY, check_for
 from verifier.checks.settled import Open, Settled, finished, may_be_cached
-from verifier.checks.written import Dating
+from verifier.checks.written import Dating, plain_words
 from verifier.identity import stable_id
 from verifier.model import Claim, Evidence, Kind, Note, NoteRefusedError, Verdict
 from verifier.repo.offers import spellings
 
 _WORD = re.compile(r"\w[\w-]*", re.ASCII)
-_REFERENCES = re.compile(r"`[^`]*`|\S*[/_.]\w\S*")
 _IGNORED_BY_SETTING = Evidence(Verdict.IGNORED, "configured", "matches `ignore_claims`")
 
 
@@ -82,14 +81,15 @@ def _settle(note: Note, claims: list[Claim], context: Context) -> Settled:
             left_open.append(question)
     answers = _answers([question.claim for question in asked], context)
     results += (finished(q, a) for q, a in zip(asked, answers, strict=True) if a is not NO_REFERENCE)
-    return Settled(dating.last_edit, results, left_open, [], dict(context.witnesses))
+    problems = drift.problems(note, results, context)
+    return Settled(dating.last_edit, results, left_open, problems, dict(context.witnesses))
 
 
 def _identified(note: Note, claims: list[Claim], dating: Dating, context: Context) -> Iterator[Open]:
     """An id rests on the reference and on the plain words of its line, so that neither an edit of
     another line nor the correction of another reference changes it."""
     lines = note.text.split("\n")
-    wording = {n: stable_id(*_REFERENCES.sub("", lines[n - 1]).split()) for n in {c.line for c in claims}}
+    wording = {n: stable_id(*plain_words(lines[n - 1])) for n in {c.line for c in claims}}
     seen: Counter[tuple[str, ...]] = Counter()
     for claim in claims:
         key = (note.file, claim.kind, claim.text, wording[claim.line])

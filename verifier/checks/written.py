@@ -2,15 +2,25 @@
 
 from __future__ import annotations
 
+import re
 from datetime import UTC, datetime
 from itertools import islice
 
 from verifier.identity import line_key
 from verifier.model import Claim, Note, Recall, Written
+from verifier.repo.history import Change
 from verifier.repo.repository import Repository
 
+_CODE_SPAN = re.compile(r"`[^`\n]*`")
+_REFERENCE_SIGN = re.compile(r"[/_.]\w")
 _MAX_VERSIONS = 400
 _EARLIEST_CREDIBLE = datetime(2000, 1, 1, tzinfo=UTC)  # some archives and stores reset dates
+
+
+def plain_words(text: str) -> list[str]:
+    """The words of a text without its references."""
+    words = _CODE_SPAN.sub("", text).split()
+    return [word for word in words if not _REFERENCE_SIGN.search(word)]
 
 
 class Dating:
@@ -35,7 +45,17 @@ class Dating:
                 words = " ".join(line.split())
                 self._committed[words] = min(time, self._committed.get(words, time))
         if changes and changes[0].revision.id and changes[0].new:
-            self.last_edit = min(self.last_edit, _moment(changes[0].revision.time))
+            self.last_edit = min(self.last_edit, _moment(self._last_rewording(repository, changes)))
+
+    @staticmethod
+    def _last_rewording(repository: Repository, changes: list[Change]) -> int:
+        """A commit that only corrects references does not make the note new."""
+        for change in changes:
+            old, new = (repository.blobs.read(blob) or b"" for blob in (change.old, change.new))
+            before, after = (plain_words(text.decode(errors="replace")) for text in (old, new))
+            if before != after:
+                return change.revision.time
+        return changes[-1].revision.time
 
     def of(self, claim: Claim) -> Written:
         line = self._lines[claim.line - 1]

@@ -76,6 +76,8 @@ class Sentences:
             if hit.cues & _LEADING and (stance := self._points_forward(hit, span)):
                 return Reading(stance, f'"{hit.phrase}" stands before it', True)
         for hit in after:
+            if Cue.FORBIDDEN in hit.cues and self._gap(span.end, hit.start, False).words <= 1:
+                return Reading(Stance.PROHIBITION, f'"{hit.phrase}" follows it', True)
             if hit.cues & _TRAILING and self._points_back(hit, span):
                 return Reading(Stance.HISTORY, f'"{hit.phrase}" follows it', True)
         if arrow and arrow.pointed:
@@ -163,6 +165,8 @@ class Sentences:
         self, span: Span, sentence: Span, before: list[Hit], after: list[Hit]
     ) -> Reading | None:
         """Cues that colour the sentence without being about this reference."""
+        condition = next((h.start for h in before + after if Cue.CONDITION in h.cues), sentence.end)
+        told = [hit for hit in before + after if hit.start < condition]
         label = _LABEL.match(self.text, sentence.start)
         opening = label.end() if label else sentence.start
         for hit in before:
@@ -174,8 +178,8 @@ class Sentences:
                 if gap.words <= 2 and not (gap.broken or gap.references or gap.turned):
                     return Reading(Stance.PROHIBITION, f'"{hit.phrase}" stands before it')
         for cues, stance, hits in (
-            ({Cue.PAST}, Stance.HISTORY, [h for h in before + after if self._shares_clause(h, span)]),
-            (_UNSETTLING, Stance.DOUBTFUL, before + after),
+            ({Cue.PAST}, Stance.HISTORY, [hit for hit in told if self._shares_clause(hit, span)]),
+            (_UNSETTLING, Stance.DOUBTFUL, told),
             ({Cue.EXAMPLE}, Stance.EXAMPLE, before),
             ({Cue.PLAN}, Stance.PLAN, before + [h for h in after if not h.phrase.isascii()]),
             ({Cue.FOREIGN}, Stance.FOREIGN, before + after),

@@ -31,6 +31,8 @@ class Cue(StrEnum):
     NOW = auto()  # between the old name and the new: "`a`, now `b`"
     SUCCESSOR = auto()  # turns from the old name to the new one: "to", "by"
     NEGATED = auto()  # before: "never `a`"
+    FORBIDDEN = auto()  # the same, where it comes after
+    CONDITION = auto()  # "if it was moved" tells no story
     PLAN = auto()
     EXAMPLE = auto()
     FOREIGN = auto()  # not ours, or not in the repository
@@ -40,12 +42,13 @@ class Cue(StrEnum):
     NEUTRAL = auto()  # only there to shadow a shorter cue
     LINKING = auto()  # small words that put no distance between a cue and its reference
     HISTORY_HEADING = auto()
+    HISTORY_LABEL = auto()  # only as a whole label: "Before", but not "Before you commit"
     PLAN_HEADING = auto()
     EXAMPLE_HEADING = auto()
     CLOSED = auto()  # as a banner, says that the whole note is over
 
 
-_TITLES = {Cue.HISTORY_HEADING, Cue.PLAN_HEADING, Cue.EXAMPLE_HEADING, Cue.CLOSED}
+_TITLES = {Cue.HISTORY_HEADING, Cue.HISTORY_LABEL, Cue.PLAN_HEADING, Cue.EXAMPLE_HEADING, Cue.CLOSED}
 
 
 class Hit(NamedTuple):
@@ -91,7 +94,7 @@ class Lexicon:
         cues: dict[str, set[Cue]] = defaultdict(set)
         unspaced = set()
         for name, table in zip(languages, tables, strict=True):
-            for cue in _TITLES if titles else set(Cue) - _TITLES:
+            for cue in {*_TITLES, Cue.CONDITION} if titles else set(Cue) - _TITLES:
                 phrases = set(_split(table.get(cue, ""))) - (misleading if name == "en" else set())
                 for phrase in phrases:
                     cues[phrase].add(cue)

@@ -19,7 +19,6 @@ _PLACEHOLDER = re.compile(
 )
 _SHORT_CELL = 40
 _CODE_KINDS = {Kind.PATH, Kind.SYMBOL, Kind.FLAG, Kind.ENV, Kind.CONFIG, Kind.COMMAND}
-_SETTLED = (Stance.HISTORY, Stance.PROHIBITION)
 
 
 class StanceReader:
@@ -44,7 +43,7 @@ class StanceReader:
         if mention.detail.get("form") in ("link", "import") and self._is_entry(mention):
             return Reading(), sentence  # the words beside an index entry describe the note
         reading = self._with_inherited(own)
-        if reading.pointed or reading.stance in _SETTLED:
+        if reading.pointed or reading.stance is Stance.HISTORY:
             return reading, sentence
         if mention.kind is Kind.URL and reading.stance in (Stance.PLAN, Stance.FOREIGN):
             return Reading(), sentence  # a plan's reading list is meant to open today
@@ -54,9 +53,9 @@ class StanceReader:
 
     def _with_inherited(self, own: Reading) -> Reading:
         inherited = self._inherited
-        if own.pointed or own.stance in _SETTLED or inherited is None:
+        if own.pointed or own.stance is Stance.HISTORY or inherited is None:
             return own
-        return inherited if inherited.stance in _SETTLED or not own.cue else own
+        return inherited if inherited.stance is Stance.HISTORY or not own.cue else own
 
     def _is_entry(self, mention: Mention) -> bool:
         struck = self._passage and any(s.start <= mention.start < s.end for s in self._passage.struck)
@@ -135,7 +134,7 @@ def with_echoes(claims: list[Claim]) -> list[Claim]:
     }
     return [
         replace(claim, stance=Stance.HISTORY, cue=f"line {line} says that it is gone")
-        if claim.stance not in _SETTLED and not claim.pointed and (line := told.get(_subject(claim)))
+        if claim.stance is not Stance.HISTORY and not claim.pointed and (line := told.get(_subject(claim)))
         else claim
         for claim in claims
     ]

@@ -12,12 +12,13 @@ from verifier.model import Note, Role, Stance
 
 _DATE = re.compile(r"(?<!\d)(20\d\d)[-/.年_] ?(\d\d?)[-/.月_] ?(\d\d?)(?!\d)")
 _LOG_NAME = re.compile(
-    r"(?i)(?:^|[_-])(?:sessions?|changelog|history|log|archived?|retro)(?:[_.-]|$)"
+    r"(?i)(?:^|[_-])(?:sessions?|changelog|history|log|archived?|retro|review|audit|incident)(?:[_.-]|$)"
 )
 _LOG_FOLDERS = {"archive", "archived", "sessions", "history", "logs", "daily", "journal"}
 _CODE_WORD = re.compile(r"\w+[_/.]\w[\w/.]*")
 _BANNER_PASSAGES = 4
 _BANNER_OPENING = re.compile(r"(?i)[\W\d]*(?:(?:status|state|update|note|状态|状態|상태)[\W\d]*)?")
+_PART_BREAK = re.compile(r"[():\[\],—–✅]| - ")
 _SHORT_LEAD = 90
 _BY_HEADING = (
     (Cue.HISTORY_HEADING, Stance.HISTORY),
@@ -59,6 +60,11 @@ class Surroundings:
     def label(self, text: str) -> Reading | None:
         """The stance that a short label, such as a comment or a column's name, gives."""
         hits = self._titles.hits(text)
+        if any(Cue.CONDITION in hit.cues for hit in hits):
+            return None
+        for hit in hits:
+            if Cue.HISTORY_LABEL in hit.cues and _stands_alone(text, hit):
+                return Reading(Stance.HISTORY, f'it stands under "{hit.phrase}"')
         for cue, stance in _BY_HEADING:
             if hit := next((hit for hit in hits if cue in hit.cues), None):
                 return Reading(stance, f'it stands under "{hit.phrase}"')
@@ -95,6 +101,8 @@ class Surroundings:
         sentences = Sentences(f"{ending}`", [], self._sentences)
         reading = sentences.read(Span(len(ending), len(ending) + 1))
         last = ending[sentences.around(Span(len(ending), len(ending))).start :]
+        if reading.pointed and reading.stance is not Stance.HISTORY:
+            return Reading(Stance.HISTORY, f"in its lead-in, {reading.cue}")
         titled = self.label(last) if len(last) < _SHORT_LEAD else None
         if titled and not reading.pointed:
             return titled
@@ -124,6 +132,11 @@ def _without_names(passage: Passage) -> str:
 
 def _opens_with_date(text: str) -> bool:
     return _DATE.match(text.lstrip("#*_[(| ")) is not None
+
+
+def _stands_alone(text: str, hit: Hit) -> bool:
+    before, after = _PART_BREAK.split(text[: hit.start])[-1], _PART_BREAK.split(text[hit.end :])[0]
+    return not any(character.isalpha() for character in before + after)
 
 
 def _is_banner(text: str, hit: Hit) -> bool:

@@ -59,8 +59,13 @@ def walk_folder(top: Path) -> Iterator[str]:
 
 def lay_over(tree: Tree, top: Path, paths: list[str], blobs: Blobs) -> None:
     """Bring the given paths up to what is on disk."""
-    for path in sorted(set(paths)):
-        old, new = tree.files.get(path, ""), _identify(top, path)
+    now = {path: _identify(top, path) for path in sorted(set(paths))}
+    vanished = [tree.files[path] for path, new in now.items() if not new and path in tree.files]
+    lacking = set(vanished) - blobs.sizes(vanished).keys() - {OPAQUE}
+    for path, new in now.items():
+        old = tree.files.get(path, "")
+        if not new and old in lacking:
+            continue  # nobody deleted it: this clone could not check it out
         if new == OPAQUE and not (top / path).is_symlink() and (top / path).is_dir():
             # A folder where a file was, unless it is a repository of its own.
             new = OPAQUE if (top / path / ".git").exists() else ""

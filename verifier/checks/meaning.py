@@ -87,7 +87,7 @@ class NotePaths:
             candidate = joined(base, tidy(path))
             stated = base in scoped and self._is_stated(claim, base)
             if candidate in meant and (placed or stated) and (whole or base not in scoped or stated):
-                others = [folder for folder in scoped if folder != base]
+                others = [f for f in scoped if f != base and self._is_stated(claim, f)]
                 return None if any(_is_under(p, others) for p in live) else candidate
         for candidate in meant:
             moved_on = self._places.departure(candidate).successor in live

@@ -35,6 +35,7 @@ def check_member(claim: Claim, context: Context, owner: str, member: str) -> Evi
     homes = set(names.files_with(owner)) | {change.path for change in names.losses(owner)}
     changes = [c for c in names.losses(member) if c.path in homes or owner in c.path]
     removal = names.undefined_by(member, lambda d, path: _belongs(d, path, owner), changes)
+    removal = removal or _removed_beside_twin(names, owner, member)
     if removal is None or removal.definition is None or removal.definition.sort is Sort.LOCAL:
         return found
     if found and not _is_closed_set(removal, names):
@@ -69,6 +70,16 @@ def _member_now(names: Names, owner: str, member: str) -> Sighting | None:
         if seen and not used and access.search(code.source(path)):
             used = Sighting(Hold.USED, path)
     return used
+
+
+def _removed_beside_twin(names: Names, owner: str, member: str) -> Removal | None:
+    """When another type in the file has the very same line, no line seems to have been lost."""
+    for path in names.files_with(owner, member)[:_MAX_FILES]:
+        if names.code.may_define(owner, path) and names.code.may_define(member, path):
+            for change in names.code.history.by_path.get(path, [])[:_MAX_FILES]:
+                if found := names.undefined_by(member, lambda d, _: d.owner == owner, [change]):
+                    return found
+    return None
 
 
 def _is_closed_set(removal: Removal, names: Names) -> bool:

@@ -33,7 +33,7 @@ class Sample:
 
 
 def sample(pid: int) -> Sample:
-    """The least of several looks, since a pass under way holds three pipes and one child."""
+    """The least of several looks, since a pass under way holds three pipes and a thread."""
     looks = []
     for _ in range(10):
         lines = Path(f"/proc/{pid}/status").read_text().splitlines()
@@ -113,7 +113,7 @@ def growth(samples: list[Sample]) -> list[str]:
     verdicts = {
         "memory grew": last.memory_kb - first.memory_kb > MOST_GROWTH_KB,
         "descriptors grew": last.descriptors - first.descriptors > PIPES_OF_A_PASS,
-        "threads grew": last.threads > first.threads,
+        "threads grew": last.threads > first.threads + 1,
         "runs overlapped, or children were left": any(now.children > 1 for now in samples),
     }
     return [fault for fault, found in verdicts.items() if found]

@@ -11,6 +11,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from contextlib import suppress
 
 from verifier.service.plan import Order, Receipt
@@ -32,14 +33,14 @@ class Child:
             if self._closed:
                 return Receipt()
             process = self._process = _start()
+        deadline = threading.Timer(self._limit, _kill, (process,))
+        deadline.daemon = True
+        started = time.monotonic()
         try:
-            with process:
-                try:
-                    output, complaint = process.communicate(pickle.dumps(order), self._limit)
-                except subprocess.TimeoutExpired:
-                    _kill(process)
-                    return _failure(f"it had not finished after {self._limit:g} s")
+            deadline.start()
+            output, complaint = process.communicate(pickle.dumps(order))
         finally:
+            deadline.cancel()
             with self._lock:
                 self._process = None
             _reap_orphans()
@@ -48,6 +49,8 @@ class Child:
             return receipt
         if self._closed:
             return Receipt([("info", "the run was cut short; the next one makes up for it")])
+        if time.monotonic() - started >= self._limit:
+            return _failure(f"it had not finished after {self._limit:g} s")
         if process.returncode < 0:
             return _failure(f"it was killed by signal {-process.returncode}")
         last_words = complaint.decode(errors="replace").strip().rpartition("\n")[2]

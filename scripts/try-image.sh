@@ -20,7 +20,7 @@ daemon=""
 buildah() { command buildah --root "$work/storage" --runroot "$work/run" --storage-driver vfs "$@"; }
 pass() { echo "ok: $1"; }
 fail() { echo "FAILED: $1" >&2; [ ! -f "$scene/daemon.log" ] || cat "$scene/daemon.log" >&2; exit 1; }
-check() { if "${@:2}" >/dev/null; then pass "$1"; else fail "$1"; fi; }
+check() { if "${@:2}" >"$scene/output"; then pass "$1"; else cat "$scene/output" >&2; fail "$1"; fi; }
 eventually() { for _ in $(seq 120); do "$@" 2>/dev/null && return; sleep 0.5; done; return 1; }
 refused() { ! "$@" 2>/dev/null; }
 
@@ -98,12 +98,12 @@ sys.exit([c["verdict"] for c in claims if c["text"] == sys.argv[2]] != [sys.argv
         "$scene/now.json" "$1" "$2"
 }
 
-# buildah passes on no signals, so find the daemon by the volume that only it has mounted.
+# buildah turns any signal into SIGKILL, so find the daemon by the volume that only it has mounted.
 find_daemon() {
     local process
     for process in /proc/[0-9]*; do
         if [ "$process/root/state" -ef "$scene/state-$stranger" ] &&
-            tr '\0' ' ' <"$process/cmdline" | grep -q 'bin/verify-memory daemon'; then
+            tr '\0' ' ' <"$process/cmdline" | grep -q '^/opt/[^ ]*python.* daemon '; then
             daemon=${process#/proc/}
             return
         fi
@@ -117,6 +117,8 @@ make_base
 build_image
 make_scene
 container=$(buildah from --pull=never verify-memory)
+# Else buildah now and then mounts an empty volume of its own over ours.
+buildah config --volume /state- "$container"
 root=$(buildah mount "$container")
 mapfile -t entrypoint < <(setting Entrypoint)
 mapfile -t default_command < <(setting Cmd)
@@ -130,7 +132,7 @@ check "the default command is the daemon" [ "${default_command[*]}" = daemon ]
 new_volume "${user%:*}"
 new_volume "$stranger"
 chown -R 0:0 "$root/home"
-find "$root" -xdev ! -type l -perm -o+w -exec chmod o-w {} +
+find "$root" -xdev ! -type l -perm /go+w -exec chmod go-w {} +
 check "/tmp cannot be written" refused in_image "$stranger" touch /tmp/probe
 check "the repository cannot be written" refused in_image "$stranger" touch /repo/probe
 check "unhealthy before any run" refused in_image "$stranger" "${healthcheck[@]}"

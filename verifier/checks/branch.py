@@ -31,7 +31,8 @@ def _check_one(claim: Claim, branches: Branches, context: Context) -> Evidence:
             return _merged(claim, trunk, squashes[0], context)
         return Evidence(Verdict.FRESH, "found", f"has commits that {trunk.name} lacks")
     if merge := named or next(filter(None, map(trunk.merge_of, tips)), None):
-        return _merged(claim, trunk, merge, context)
+        restarted = any(trunk.revisions[tip].age < merge.age for tip in tips)
+        return _merged(claim, trunk, merge, context, restarted=restarted)
     if tips:  # fast-forwarded, or not begun
         return Evidence(Verdict.UNKNOWN, "no-commits", f"has no commit that {trunk.name} lacks")
     return _unseen(claim)
@@ -43,7 +44,9 @@ def _unseen(claim: Claim) -> Evidence:
     return Evidence(Verdict.UNKNOWN, "not-in-clone", "has no merge that this clone shows")
 
 
-def _merged(claim: Claim, trunk: Trunk, merge: Revision, context: Context) -> Evidence:
+def _merged(
+    claim: Claim, trunk: Trunk, merge: Revision, context: Context, restarted: bool = False
+) -> Evidence:
     """The finder has read "not yet merged", which the stance reader takes for history or a plan."""
     if context.notes[claim.file].role is Role.DIARY:
         return Evidence(Verdict.IGNORED, "history", "is no claim about today: it stands in a diary")
@@ -52,5 +55,5 @@ def _merged(claim: Claim, trunk: Trunk, merge: Revision, context: Context) -> Ev
     written = context.written(claim)
     may_be_reused = written.source == "blame" and written.date.timestamp() > merge.time
     other_target = claim.detail.get("into", trunk.name).removeprefix("origin/") != trunk.name
-    sure = not (may_be_reused or other_target or "logged" in claim.detail)
+    sure = not (restarted or may_be_reused or other_target or "logged" in claim.detail)
     return facts.overtaken("merged", f"was merged into {trunk.name}", merge, sure=sure)

@@ -27,6 +27,7 @@ _EDITS_COMPARED = 30
 # Formatters add and remove brackets, commas, semicolons and quotes, so those are no tokens.
 _TOKEN = re.compile(rb"[\w\x80-\xff]+|[-+*/%<>=!&|^~?\[]")
 _NAMES = re.compile(r"`[^`]*`|[\w./]*(?:[_./]\w|[a-z][A-Z])[\w./]*", re.ASCII)
+_LABEL = re.compile(r"^[^`:]{1,40}:\**(?= `)")
 _WORD = re.compile(r"[A-Za-zÀ-ÿЀ-ӿ]{2,}|[\u3040-\ud7a3]{2}")
 
 Shape = Counter[tuple[bytes, bytes]]  # how often each token follows each other
@@ -45,14 +46,19 @@ def problems(note: Note, results: Sequence[Result], context: Context) -> list[Pr
 
 
 def _describes(result: Result) -> bool:
-    """A bare list of names stays true whatever happens inside them."""
     claim = result.claim
     return (
         claim.kind is Kind.SYMBOL
         and result.evidence.verdict is Verdict.FRESH
         and claim.stance is Stance.CURRENT
-        and len(_WORD.findall(_NAMES.sub(" ", claim.sentence))) >= _FEWEST_WORDS
+        and _says_something(claim.sentence)
     )
+
+
+def _says_something(sentence: str) -> bool:
+    """A list of names stays true whatever happens inside them."""
+    prose, names = _NAMES.subn(" ", _LABEL.sub("", sentence))
+    return len(_WORD.findall(prose)) >= max(_FEWEST_WORDS, names / 2)
 
 
 def _problem(note: Note, result: Result, place: str, context: Context) -> Problem | None:

@@ -64,10 +64,13 @@ def _functions(claim: Claim, context: Context) -> list[tuple[str, Definition]]:
     *owners, name = claim.target.split(".")
     names = context.repo.names
     files = [path for path in names.files_with(name) if standing(path) is Standing.SOURCE]
+    if len(files) > _MAX_NAMESAKES:
+        files = list(dict.fromkeys(each.path for each in names.definitions(name, files)))
     found = (
-        (each.path, each.definition)
-        for each in names.definitions(name, files)
-        if each.definition and each.definition.sort is Sort.FUNCTION
+        (path, definition)
+        for path in files
+        for definition in names.code.outline(path).defining(name)
+        if definition.sort is Sort.FUNCTION
     )
     owner = owners[-1].lower().replace("_", "") if owners and owners[-1] != "self" else ""
     owned = (

@@ -18,6 +18,7 @@ Version = tuple[int, ...]
 
 _LOWEST = re.compile(r"(?:^|,) *(?:[=~^]=?|~>|>=?|===)? *v?(\d{1,9}(?:\.\d{1,9})*)")
 _SHORTEST_DROPPED = 3
+_MAJORS_APART = 3
 # A note's "Redis 7" is the server, and the manifest's `redis` only its client.
 _SERVERS = {"redis", "postgres", "postgresql", "mysql", "mongodb", "sqlite", "sqlite3", "docker"}
 # Every machine has its own, whatever the project asks for.
@@ -57,6 +58,10 @@ def _lowest(written: str) -> Version:
     return tuple(map(int, match[1].split("."))) if match else ()
 
 
+def _listed(written: Sequence[str]) -> str:
+    return " and ".join(filter(None, written))
+
+
 def _matches(stated: Version, written: Sequence[str]) -> bool:
     """4.2 is true of 4.2.7, and 4.0 of 4."""
     padded = ((*version, 0, 0, 0) for version in map(_lowest, written) if version)
@@ -83,7 +88,9 @@ def _compare(
     today = {source: dependencies.versions(source) for source in in_force}
     for source, written in today.items():
         if _matches(stated, written):
-            return facts.agrees(source.path, f"is {' and '.join(written)} in {source.path}")
+            return facts.agrees(source.path, f"is {_listed(written)} in {source.path}")
+    if key in _SERVERS:
+        return NO_REFERENCE
     numbered = [
         (source, each) for source, written in today.items() for each in written if _lowest(each)
     ]
@@ -95,13 +102,11 @@ def _compare(
         return facts.undecided(claim, "range", f"{found}, which leaves the version open")
     asked_for = any(_matches(stated, dependencies.versions(manifest)) for manifest in manifests)
     if asked_for and _lowest(actual)[:2] == stated[:2]:
-        return facts.agrees(
-            source.path, found
-        )  # the note quotes the manifest, and a patch came out
+        return facts.agrees(source.path, f"is what the manifest asks for, and {found}")
     for each in dict.fromkeys([*in_force, *manifests]):
         if change := _last_held(stated, each, dependencies):
             same_line = _lowest(actual)[0] == stated[0]
-            sure = not (asked_for and same_line) and key not in _SERVERS
+            sure = not (asked_for and same_line)
             message = f"became {actual} ({source.path})"
             return facts.outdated(
                 claim,
@@ -112,8 +117,9 @@ def _compare(
                 suggestion=actual.removeprefix("=="),
                 place=source.path,
             )
-    near = abs(_lowest(actual)[0] - stated[0]) <= 1
-    firm = near and not (minimum or asked_for or key in _SERVERS | _RUNTIMES)
+    if abs(_lowest(actual)[0] - stated[0]) > _MAJORS_APART:
+        return NO_REFERENCE  # a port, a year or a count
+    firm = not (minimum or asked_for or key in _RUNTIMES)
     return facts.differs(claim, found, actual.removeprefix("=="), firm=firm)
 
 

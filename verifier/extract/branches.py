@@ -33,6 +33,7 @@ _NOT_NOW = lazy(
     r"(?i)\b(?:was|were|wasn't|if|when|while|until|unless|longer|e\.g)\b|已合"
     r"|(?<!not )(?<!yet )(?<!n't )(?<!been )(?<!be )\b(?:merged|landed)\b"
 )
+_CONDITION = lazy(r"(?i)^\W*(?:if|when|at the time|back then|previously)\b")
 _CANDIDATE = lazy(
     r"(?<![\w./:@-])[A-Za-z0-9][\w-]{0,80}+(?:[./][\w-]{1,80}+){0,6}+(?![/*<{])", re.ASCII
 )
@@ -65,7 +66,11 @@ def find(passage: Passage) -> Iterator[Mention]:
         said = _UNMERGED_AFTER.match(after) or _UNMERGED_BEFORE.search(before)
         if not (said or (listed and not any(map(str.isalpha, before)))):
             continue
-        if _NOT_NOW.search(f"{before[-60:]} {after}") or _IS_TARGET.search(before):
+        if (
+            _CONDITION.search(before)
+            or _NOT_NOW.search(f"{before.rpartition(',')[2][-60:]} {after}")
+            or _IS_TARGET.search(before)
+        ):
             continue
         if not is_struck(passage, start):
             detail = {"form": form, "present": "", **frame(passage)}

@@ -13,6 +13,7 @@ from verifier.model import Kind
 
 _HASH = lazy(r"(?<![A-Za-z0-9_#/.:=@-])[0-9a-f]{7,64}+(?![A-Za-z0-9_/-]|\.\w)")
 _CALLED_COMMIT = lazy(r"(?i)(?:\b(?:commits?|sha|rev|revision|head)|提交|コミット|커밋)[ :(\[]*$")
+_OTHER_ID = lazy(r"(?i)\b(?:\w*id|session|node|container|image|key|token|checksum)[ :=(]*$")
 _UNDONE = lazy(
     r"(?i)revert|roll(?:ed|ing)?[ -]?back|back(?:ed)? out|undo|undid|回滚|撤销|回退|取り消|롤백"
 )
@@ -39,7 +40,8 @@ def find(passage: Passage) -> Iterator[Mention]:
             continue
         detail = frame(passage)
         sentence = f"{before} {nearby_words.sentence_after(text, end)}"
-        if called or (mixed and len(match[0]) in _PRINTED_LENGTHS):
+        other_id = _OTHER_ID.search(before) or text.startswith(("…", "..."), end)
+        if called or (mixed and len(match[0]) in _PRINTED_LENGTHS and not other_id):
             detail["form"] = "marked"
         nearby = nearby_words.line_before(text, start) + nearby_words.line_after(text, end)
         if _UNDONE.search(f"{nearby} {sentence} {nearby_words.introduction(passage)}"):

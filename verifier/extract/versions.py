@@ -78,7 +78,8 @@ def _versioned(passage: Passage, match: re.Match[str]) -> Mention | None:
     at_least = match["plus"] or ">=" in joint or "≥" in joint or "^" in joint or "~" in joint
     if at_least or _OR_LATER.match(after) or _AT_LEAST.search(before):
         detail["minimum"] = ""
-    return Mention(Kind.VERSION, start, match.end(), text[start : match.end("name")], detail)
+    end = match.end("name") if any(mark in joint for mark in "`*|") else match.end()
+    return Mention(Kind.VERSION, start, end, text[start : match.end("name")], detail)
 
 
 def _may_be_package(word: str) -> bool:

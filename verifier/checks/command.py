@@ -11,13 +11,15 @@ from verifier.checks import judgement
 from verifier.checks.context import Context
 from verifier.checks.flag import is_own, script_files
 from verifier.checks.judgement import NO_REFERENCE, Break
-from verifier.filetypes import parent
+from verifier.filetypes import base_name, parent
 from verifier.model import Claim, Evidence
 from verifier.repo.manifests import PROGRAM_MANIFESTS, RUNNER_OF, Runner
 from verifier.repo.outline.shapes import Sort
 
 _FOLDER_OPTIONS = {"-C", "--prefix", "--cwd", "--dir", "--directory", "-d"}
 _VALUE_OPTIONS = {*_FOLDER_OPTIONS, "--filter", "-F", "-w", "--workspace", "-f", "-j", "workspace"}
+_COMMAND_FOLDERS = {"commands", "command", "cmd", "cmds", "cli", "subcommands"}
+_MAX_FILES = 12
 _PYTHON = re.compile(r"(?:.*/)?(?:python[\d.]*|py)")
 _WORD = re.compile(r"[A-Za-z][\w:.-]*")
 
@@ -115,27 +117,26 @@ def _subcommand(claim: Claim, context: Context, program: str, words: list[str]) 
         own = next(filter(None, (names.in_file(word, path) for path in script)), None)
         if found := own or offers.offering(Sort.SUBCOMMAND, word):
             answer = answer or judgement.holds(claim, found.place, f"is declared in {found.place}")
+        elif place := _registered_otherwise(word, context):
+            answer = answer or judgement.holds(claim, place)
         elif removal := offers.withdrawal(Sort.SUBCOMMAND, word):
-            change = removal.change
-            # Still a string in that file: it may be registered in a way that no rule knows.
-            ours = not _is_listed(word, change.path, context)
-            message = f"{word} removed from {change.path}"
-            return judgement.broken(claim, context, Break("removed", message, change.revision, 0, ours))
+            message = f"{word} removed from {removal.change.path}"
+            return judgement.broken(claim, context, Break("removed", message, removal.change.revision))
         else:
             break
-    if answer is None and words and (found := _quoted_alone(words[0], context)):
-        return judgement.holds(claim, found)
     return answer
 
 
-def _is_listed(word: str, path: str, context: Context) -> bool:
-    source = context.repo.code.source(path)
-    return any(f"{quote}{word}{quote}".encode() in source for quote in "\"'")
-
-
-def _quoted_alone(word: str, context: Context) -> str | None:
-    files = context.repo.offers.parsers_with(word)
-    return next((path for path in files[:8] if _is_listed(word, path, context)), None)
+def _registered_otherwise(word: str, context: Context) -> str | None:
+    """A program's own way of registering commands: the word as a name, a key or a file."""
+    code = context.repo.code
+    quoted = rb"""["']%b["']""" % re.escape(word).encode()
+    registers = re.compile(rb"(?i)(?:name ?[=:] ?|command\w*\(|cmd\w*\(|case |== )%b|%b ?(?::|=>)" % (quoted, quoted))
+    for path in context.repo.offers.parsers_with(word)[:_MAX_FILES]:
+        if registers.search(code.source(path)):
+            return path
+    files = (p for p in context.repo.places.with_stem(word.replace("-", "_")) if p in code.files)
+    return next((path for path in files if base_name(parent(path)) in _COMMAND_FOLDERS), None)
 
 
 def _former_program(claim: Claim, context: Context, program: str) -> Evidence:

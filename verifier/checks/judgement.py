@@ -46,7 +46,7 @@ def ignored(claim: Claim) -> Evidence:
 
 def holds(claim: Claim, place: str, message: str = "", kind: Kind | None = None) -> Evidence:
     # The note says that it is gone, so this is a namesake, unless it is the very file.
-    if claim.pointed and claim.stance is not Stance.PROHIBITION and place != claim.target:
+    if claim.pointed and claim.stance in (Stance.HISTORY, Stance.PLAN) and place != claim.target:
         return ignored(claim)
     message = message or f"is in {place}"
     return Evidence(Verdict.FRESH, "found", message, found_at=place, kind=kind)
@@ -89,10 +89,11 @@ def broken(claim: Claim, context: Context, found: Break) -> Evidence:
 def _verdict(claim: Claim, held: bool, found: Break) -> Verdict:
     """A line that was true when written cannot have been recounting the removal, or planning it
     into being, so only a plain cue excuses it. Any other line gets the benefit of the doubt."""
+    real_example = claim.stance is Stance.EXAMPLE and found.ours and is_stated(claim)
     if claim.pointed or claim.stance is Stance.HISTORY:
         return Verdict.IGNORED
-    if not held and claim.stance not in (Stance.CURRENT, Stance.FOREIGN):
+    if not held and claim.stance not in (Stance.CURRENT, Stance.FOREIGN) and not real_example:
         return Verdict.IGNORED
     if not found.ours or found.revision is None:
         return Verdict.SUSPECT if held and claim.stance is Stance.CURRENT else Verdict.UNKNOWN
-    return Verdict.STALE if held or claim.stance is Stance.CURRENT else Verdict.SUSPECT
+    return Verdict.STALE if held or real_example or claim.stance is Stance.CURRENT else Verdict.SUSPECT

@@ -17,6 +17,7 @@ _MAX_FILES = 12
 _MAX_GUESSED = 100
 _HEADER_BYTES = 300
 _TYPE_NAME = re.compile(rb"\b[A-Z]\w+")
+_PASSES_ON = re.compile(rb"import \*|export \*|::\*")
 _OWNING = (Sort.TYPE, Sort.SCOPE, Sort.VARIABLE, Sort.FUNCTION)
 
 
@@ -40,10 +41,14 @@ def check_member(claim: Claim, context: Context, owner: str, member: str) -> Evi
         return found
     if found and not _is_closed_set(removal, names):
         return found
-    if inherited := _inherited(names, owner, member):
-        return judgement.holds(claim, inherited.place, f"is inherited from {inherited.place}")
+    if base := inherited(names, owner, member):
+        return judgement.holds(claim, base.place, f"is inherited from {base.place}")
     if not removal.definition.owner and names.sighting(member):
-        return None  # a module re-exports, and a variable may only share its name
+        # A package re-exports, and a variable may only share a module's name.
+        path = removal.change.path
+        closed = stem(path) == owner and path in names.code.files
+        closed = closed and not _PASSES_ON.search(names.code.source(path))
+        return left(claim, context, member, removal) if closed else None
     return removed(claim, context, member, removal, scoped=True)
 
 
@@ -97,14 +102,14 @@ def _in_body(names: Names, path: str, owner: str, member: str) -> bool:
     return any(word.search(names.code.source(path, within=body)) for body in bodies)
 
 
-def _inherited(names: Names, owner: str, member: str) -> Sighting | None:
+def inherited(names: Names, owner: str, member: str) -> Sighting | None:
     """A member that moved to a type which the owner's declaration names."""
     for found in names.definitions(owner):
         declaration = names.code.source(found.path, within=found.definition)
         header = re.split(rb"\{|:\s*\n", declaration[:_HEADER_BYTES])[0]
         for base in sorted({name.decode() for name in _TYPE_NAME.findall(header)} - {owner}):
-            if inherited := _member_now(names, base, member):
-                return inherited
+            if place := _member_now(names, base, member):
+                return place
     return None
 
 
@@ -117,11 +122,14 @@ def check_in_file(claim: Claim, context: Context, file: str, name: str) -> Evide
             return judgement.holds(claim, found.place, kind=kind_of(found.definition, path))
     changes = [change for change in names.losses(name) if change.path in files]
     removal = names.undefined_by(name, changes=changes)
-    if removal is None:
-        return None
-    elsewhere = names.sighting(name)
+    return left(claim, context, name, removal) if removal else None
+
+
+def left(claim: Claim, context: Context, name: str, removal: Removal) -> Evidence:
+    """For a name that is no longer in its place, whether or not it is in another."""
+    elsewhere = context.repo.names.sighting(name)
     if not (elsewhere and elsewhere.definition):
         return removed(claim, context, name, removal, scoped=True)
-    message = f"left {removal.change.path} for {elsewhere.path}"
+    message = f"is defined in {elsewhere.path}, but was removed from {removal.change.path}"
     moved = Break("moved", message, removal.change.revision, suggestion=elsewhere.path)
     return judgement.broken(claim, context, moved)

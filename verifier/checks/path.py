@@ -70,7 +70,7 @@ class _Checker:
             return Evidence(Verdict.SUSPECT, "phantom", message, suggestion=meaning.path)
         if meaning.exists:
             return judgement.holds(claim, meaning.path, f"exists: {meaning.path}")
-        if self._is_ignored(meaning.path) or (not meaning.exact and self._is_overlooked(claim, path)):
+        if self._is_ignored(meaning.path) or self.places.held_ignored_files(meaning.path) or (not meaning.exact and self._is_overlooked(claim, path)):
             return _ignored_file(claim)
         return self._behind_portal(claim, meaning.path) or self._gone(claim, path, meaning)
 
@@ -95,7 +95,7 @@ class _Checker:
         else:
             found = self._departure(claim, path, meaning.path, left)
         telling = placed or has_extension(path)  # any project may have had a `tools/` somewhere
-        ours = (meaning.exact or placed or (held and telling)) and (shaped or (held and meaning.exact))
+        ours = (meaning.exact or placed or (held and telling)) and (shaped or (meaning.exact and (held or placed)))
         return judgement.broken(claim, self.context, replace(found, ours=ours, looked=(meaning.path,)))
 
     def _departure(self, claim: Claim, written: str, path: str, left: Departure) -> Break:
@@ -150,7 +150,10 @@ class _Checker:
     def _is_overlooked(self, claim: Claim, path: str) -> bool:
         """Whether git would ignore the path as written, from any folder that it may start in."""
         above = claim.detail.get("parent") or claim.detail.get("folder", "")
-        bases = ["", above, above.partition("/")[2], *self.context.locator.folders_of(claim.near)]
+        root, _, rest = above.partition("/")
+        if "parent" in claim.detail and not self.places.is_folder(root):
+            above = rest  # the project's name, which the ignore file may list as its binary
+        bases = ["", above, rest, *self.context.locator.folders_of(claim.near)]
         if claim.detail.get("form") in ("link", "import") and self.paths.home:
             bases.append(self.paths.home)
         candidates = {joined(base, tidy(path)).replace("*", "x") for base in bases}

@@ -11,6 +11,7 @@ from verifier.checks import judgement
 from verifier.checks.context import Context
 from verifier.checks.judgement import NEVER_SEEN
 from verifier.checks.locate import is_pattern, tidy
+from verifier.checks.subject import homes_of
 from verifier.extract.names import has_extension, is_distinctive
 from verifier.filetypes import base_name, parent
 from verifier.model import Claim, Evidence, Kind, Stance, Verdict
@@ -58,7 +59,7 @@ def _is_expected(claim: Claim, peers: list[Evidence], context: Context) -> bool:
         if claim.detail.get("form") in ("link", "import"):
             return has_extension(path) and context.repo.inside(context.notes[claim.file].path) is not None
         housed = bool(parent(path) and any(context.locator.ending_in(parent(path))))
-        whole = has_extension(path) or "parent" in claim.detail
+        whole = has_extension(path) or "parent" in claim.detail or holding >= 1
         blind = not context.repo.history.complete
         return not is_pattern(path) and (housed and whole or company and blind)
     if claim.kind is Kind.COMMAND:
@@ -69,6 +70,9 @@ def _is_expected(claim: Claim, peers: list[Evidence], context: Context) -> bool:
     if claim.kind is Kind.ENV:
         return company
     defined = sum(":" in (peer.found_at or "") or peer.broke_at is not None for peer in peers)
+    owner = claim.target.rpartition(".")[0].rpartition(".")[2] or claim.detail.get("subject", "")
+    if owner[:1].isupper() and is_distinctive(name) and homes_of(owner, context):
+        return (listed or "." in claim.target) and context.repo.names.sighting(name) is None
     return company and listed and defined >= 1 and is_distinctive(name) and "." not in claim.target
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from verifier.checks import judgement
 from verifier.checks.context import Context
 from verifier.checks.judgement import Break
@@ -20,6 +22,7 @@ _EVERYONES = frozenset(
     "NODE_ENV NODE_OPTIONS RAILS_ENV RUST_LOG RUST_BACKTRACE JAVA_HOME PYTHONPATH PATH HOME CI "
     "GITHUB_TOKEN GH_TOKEN ANTHROPIC_API_KEY CGO_ENABLED".split()
 )
+_VERSIONED = re.compile(r"-v?\d")  # a model or an image: a value, not a name of ours
 _DECLARED = (*_MAJOR, Sort.VARIABLE, Sort.ENV)
 
 
@@ -69,13 +72,14 @@ def _is_ours(claim: Claim, name: str, removal: Removal, held: bool) -> bool:
         return False
     marked = claim.detail.get("form") == "marked"
     if not is_distinctive(name) and "-" not in name:
-        return marked and held and sort in (*_MAJOR, Sort.ENV)
+        constant = name.isupper() and sort is Sort.VARIABLE
+        return marked and held and (constant or sort in (*_MAJOR, Sort.ENV))
     if sort in _DECLARED:
         return True
     if removal.change.path.startswith(".github/") and not name.isupper():
         return False  # the workflow language's own keys
     if sort is not None:
         return held and (marked or sort is not Sort.LOCAL)
-    if not (marked and removal.hold is Hold.QUOTED):
+    if not (marked and removal.hold is Hold.QUOTED) or _VERSIONED.search(name):
         return False
     return name.isupper() or (held and standing(removal.change.path) is Standing.SOURCE)

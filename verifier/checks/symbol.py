@@ -8,8 +8,9 @@ from dataclasses import replace
 
 from verifier.checks import judgement, members
 from verifier.checks.context import Context
-from verifier.checks.judgement import NO_REFERENCE
+from verifier.checks.judgement import NO_REFERENCE, Break
 from verifier.checks.removed import kind_of, removed
+from verifier.checks.subject import left_its_subject
 from verifier.extract.names import is_distinctive
 from verifier.filetypes import Standing, standing
 from verifier.model import Claim, Evidence, Kind, Verdict
@@ -37,7 +38,9 @@ def check_one(claim: Claim, context: Context) -> Evidence:
         if found := members.check_in_file(claim, context, file, parts[-1]):
             return found
     if len(parts) == 1 or not all(parts) or ":" in target:
-        return check_name(claim, context, target)
+        found = check_name(claim, context, target)
+        settled = found.verdict in (Verdict.STALE, Verdict.IGNORED)
+        return found if settled else left_its_subject(claim, context) or found
     return _qualified(claim, context, parts)
 
 
@@ -49,6 +52,12 @@ def _qualified(claim: Claim, context: Context, parts: list[str]) -> Evidence:
     names = context.repo.names
     if found := members.check_member(claim, context, parts[-2], parts[-1]):
         return found
+    if module.gone and not is_spelt_out(".".join(parts[-2:]), context):
+        left = context.repo.places.departure(module.gone[0])
+        message = f"moved to {left.successor}" if left.successor else f"{module.gone[0]} removed"
+        reason, ours = "moved" if left.successor else "removed", judgement.is_stated(claim)
+        broke = Break(reason, message, left.revision, left.born, ours, left.successor)
+        return judgement.broken(claim, context, broke)
     answers = [check_name(claim, context, part) for part in parts[-2:]]
     for answer in answers:
         if answer.verdict is Verdict.STALE:
@@ -114,7 +123,9 @@ def _outlived(name: str, sighting: Sighting | None, context: Context) -> Removal
         return None
     # A string may be how a function is called: a tool's name, a route, a job.
     by_string = sighting.hold is Hold.QUOTED and not (name[0].isupper() and not name.isupper())
-    sorts = (Sort.TYPE,) if by_string else (Sort.TYPE, Sort.FUNCTION, Sort.ENV)
+    sorts = [Sort.TYPE] if by_string else [Sort.TYPE, Sort.FUNCTION, Sort.ENV]
+    if sighting.hold is Hold.TESTED and sighting.definition is None:
+        sorts += [Sort.FIELD, Sort.VARIABLE]
     moved_to_tests = sighting.definition and _arrived_with(sighting, removal)
     return removal if removal.definition.sort in sorts and not moved_to_tests else None
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from dataclasses import replace
 from itertools import islice
 
 from verifier.extract import finders, references
@@ -51,12 +50,10 @@ def claims_of(note: Note) -> list[Claim]:
                 stance=reading.stance,
                 cue=reading.cue,
                 pointed=reading.pointed,
-                detail=mention.detail,
+                detail=scope.detail(mention, passage),
                 near=scope.near(mention, passage),
                 dated=dated,
             )
-            if mention.kind is Kind.SYMBOL and (file := scope.stated_file(mention, passage)):
-                claim = replace(claim, detail={"file": file, **mention.detail})
             claims.append(claim)
     return with_echoes(claims)
 

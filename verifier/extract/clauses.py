@@ -118,7 +118,7 @@ class Sentences:
         if Cue.FORMER in hit.cues and gap.words <= 1 and not closed:
             plain_tense = hit.phrase == "was" and gap.words
             return None if plain_tense else Stance.HISTORY
-        if Cue.NEGATED in hit.cues and gap.words == 0 and not closed:
+        if Cue.NEGATED in hit.cues and gap.words <= (Cue.LACKING in hit.cues) and not closed:
             return Stance.PROHIBITION
         return None
 

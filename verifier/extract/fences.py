@@ -19,7 +19,7 @@ _TYPE_OPENS = re.compile(
     r"[^{}]*\{\s*$"
 )
 _MEMBER = re.compile(
-    r"\s*(?:[a-z()]+ ){0,2}(?P<field>\w+)\??: |\s*(?:[\w<>,.?\[\]]+ ){1,6}(?P<method>\w+)\("
+    r"\s*[+#-]?(?:[a-z()]+ ){0,2}(?P<field>\w+)(?:\??: |\(.*\): )|\s*(?:[\w<>,.?\[\]]+ ){1,6}(?P<method>\w+)\("
 )
 _COMMENT = re.compile(r"(?:^|\s)(?://|#\s|--\s|/\*)")
 _VARIABLE_LINE = re.compile(r"(?:export )?[A-Z][A-Z0-9_]+=")

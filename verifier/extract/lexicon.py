@@ -31,6 +31,7 @@ class Cue(StrEnum):
     NOW = auto()  # between the old name and the new: "`a`, now `b`"
     SUCCESSOR = auto()  # turns from the old name to the new one: "to", "by"
     NEGATED = auto()  # before: "never `a`"
+    LACKING = auto()  # a negation that an adjective may follow: "no separate `a`"
     FORBIDDEN = auto()  # the same, where it comes after
     CONDITION = auto()  # "if it was moved" tells no story
     PLAN = auto()
@@ -43,12 +44,13 @@ class Cue(StrEnum):
     LINKING = auto()  # small words that put no distance between a cue and its reference
     HISTORY_HEADING = auto()
     HISTORY_LABEL = auto()  # only as a whole label: "Before", but not "Before you commit"
+    LOG_TITLE = auto()  # with a date, a heading that records one occasion
     PLAN_HEADING = auto()
     EXAMPLE_HEADING = auto()
     CLOSED = auto()  # as a banner, says that the whole note is over
 
 
-_TITLES = {Cue.HISTORY_HEADING, Cue.HISTORY_LABEL, Cue.PLAN_HEADING, Cue.EXAMPLE_HEADING, Cue.CLOSED}
+_TITLES = {Cue.HISTORY_HEADING, Cue.HISTORY_LABEL, Cue.LOG_TITLE, Cue.PLAN_HEADING, Cue.EXAMPLE_HEADING, Cue.CLOSED}
 
 
 class Hit(NamedTuple):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
+from collections.abc import Mapping
 
 from verifier.extract.mention import Mention
 from verifier.extract.names import has_extension
@@ -16,11 +17,15 @@ _KIND_WORD = r"(?: (?:function|method|class|constant|helper|hook|type|struct|com
 _NAME_THEN_FILE = re.compile(
     rf"{_CLOSE}{_KIND_WORD}(?: (?:(?:is )?defined |lives |is )?(?:in|en|em|dans) | ?\((?:in )?){_OPEN}"
 )
+_OPENING = re.compile(r"[\s|#*`\[\d.]{0,12}")
+_SET_OFF = re.compile(r"[`*]{0,4}(?:\s*$|:| ?[—–|(]| - )")
 _FILE_THEN_NAME = re.compile(rf"{_CLOSE}(?:'s | ?(?:的|の|中的|里的|의) ?){_OPEN}")
 
 
 class Scope:
     def __init__(self, mentions: dict[Passage, list[Mention]]) -> None:
+        self._mentions = mentions
+        self._openers: dict[Passage, Mention | None] = {}
         self._paths = {
             passage: [mention for mention in found if mention.kind is Kind.PATH]
             for passage, found in mentions.items()
@@ -44,7 +49,36 @@ class Scope:
         outer += reversed(passage.headings)
         return [whole_path(path) for each in outer for path in self._paths.get(each, [])[:2]]
 
-    def stated_file(self, mention: Mention, passage: Passage) -> str | None:
+    def detail(self, mention: Mention, passage: Passage) -> Mapping[str, str]:
+        """The mention's own detail, with the file and the subject that a symbol is given."""
+        if mention.kind is not Kind.SYMBOL:
+            return mention.detail
+        given = {"file": self._stated_file(mention, passage), "subject": self._subject(mention, passage)}
+        return {**{key: value for key, value in given.items() if value}, **mention.detail}
+
+    def _subject(self, mention: Mention, passage: Passage) -> str | None:
+        """The file or type that opens the mention's line, item or row, or else its lead or heading."""
+        if passage.style is Style.FENCE:
+            before = self._beside(mention, passage)[0][-1:]
+            entry = next((m for m in before if m.detail.get("form") == "tree"), None)
+            own_line = entry and "\n" not in passage.text[entry.end : mention.start]
+            return whole_path(entry) if entry and own_line and has_extension(entry.target) else None
+        for place in (passage, passage.lead, *passage.headings[-1:]):
+            opener = self._opener(place) if place else None
+            if opener and opener is not mention:
+                return opener.target
+        return None
+
+    def _opener(self, passage: Passage) -> Mention | None:
+        if passage not in self._openers:
+            found = [m for m in self._mentions.get(passage, [])[:4] if _may_be_subject(m)]
+            first = found[0] if found and _OPENING.fullmatch(passage.text, 0, found[0].start) else None
+            titled = passage.style is Style.HEADING and len(found) == 1
+            set_off = first and _SET_OFF.match(passage.text, first.end)
+            self._openers[passage] = found[0] if titled or set_off else None
+        return self._openers[passage]
+
+    def _stated_file(self, mention: Mention, passage: Passage) -> str | None:
         """The file in "`f` in `a.py`" and "`a.py`'s `f`"."""
         before, after = self._beside(mention, passage)
         for path in after[:1]:
@@ -63,6 +97,12 @@ class Scope:
             [path for path in before if path.end <= mention.start],
             [path for path in after if path.start >= mention.end],
         )
+
+
+def _may_be_subject(mention: Mention) -> bool:
+    if mention.kind is Kind.PATH:
+        return has_extension(mention.target) and not mention.target.endswith(".md")
+    return mention.kind is Kind.SYMBOL and mention.target.isidentifier() and mention.target[0].isupper()
 
 
 def whole_path(mention: Mention) -> str:

@@ -17,6 +17,7 @@ _PLACEHOLDER = re.compile(
     r"(?i:(?<![a-z])(?:foo|baz|qux|xxx+|yyy+|path/to|your[_-]|my[_-]))|Xxx|Foo(?![a-z])"
     r"|(?<![A-Za-z])(?:My|Your|Some)[A-Z]|(?<![A-Z])(?:NN+|XX+|YYYY)(?![A-Z])"
 )
+_NAMING_STYLE = re.compile(r"(?i)(?:camel|pascal|snake|kebab)[ _-]?case")
 _SHORT_CELL = 40
 _CODE_KINDS = {Kind.PATH, Kind.SYMBOL, Kind.FLAG, Kind.ENV, Kind.CONFIG, Kind.COMMAND}
 
@@ -47,8 +48,10 @@ class StanceReader:
             return reading, sentence
         if mention.kind is Kind.URL and reading.stance in (Stance.PLAN, Stance.FOREIGN):
             return Reading(), sentence  # a plan's reading list is meant to open today
+        if mention.kind is Kind.SYMBOL and (style := _NAMING_STYLE.search(passage.text, *sentence)):
+            return Reading(Stance.EXAMPLE, f'it only shows what "{style[0]}" looks like', True), sentence
         if mention.kind in _CODE_KINDS and _PLACEHOLDER.search(mention.target):
-            return Reading(Stance.EXAMPLE, "it looks like a placeholder"), sentence
+            return Reading(Stance.EXAMPLE, "it looks like a placeholder", True), sentence
         return reading, sentence
 
     def _with_inherited(self, own: Reading) -> Reading:
@@ -130,7 +133,7 @@ def with_echoes(claims: list[Claim]) -> list[Claim]:
     told = {
         _subject(claim): claim.line
         for claim in reversed(claims)
-        if claim.pointed and claim.stance is not Stance.PROHIBITION and claim.kind in _CODE_KINDS
+        if claim.pointed and claim.stance in (Stance.HISTORY, Stance.PLAN) and claim.kind in _CODE_KINDS
     }
     return [
         replace(claim, stance=Stance.HISTORY, cue=f"line {line} says that it is gone")

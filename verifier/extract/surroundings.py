@@ -89,6 +89,8 @@ class Surroundings:
             if _opens_with_date(text):
                 return Reading(Stance.HISTORY, "its heading is a date")
             reading = self.label(text)
+            if date_in(text) and any(Cue.LOG_TITLE in hit.cues for hit in self._titles.hits(text)):
+                return Reading(Stance.HISTORY, "its heading records one occasion")
             if reading is None and date_in(text):
                 return Reading(Stance.DOUBTFUL, "its heading is dated")
             return reading

@@ -32,6 +32,7 @@ _FOLDED = str.maketrans(
 _CONTAINERS = {"List", "BlockQuote"}
 _LEAVES = {"Paragraph", "Heading", "CodeBlock", "Item", "HtmlBlock", "TableHead", "TableRow"}
 _LINK_DEFINITION = re.compile(r"^ {0,3}\[[^\]\n^]+\]: *<?([^\s>]+)", re.MULTILINE)
+_MARKUP = re.compile(r"^ {0,3}(?:</?[a-z][\w-]*(?: [^<>\n]*)?> *$|<!--(?:(?!<!--)(?s:.))*?-->)", re.MULTILINE)
 _FENCE_LINE = re.compile(r"^[ \t>]*(```+|~~~+)", re.MULTILINE)
 
 
@@ -47,10 +48,24 @@ def passages(note: Note) -> list[Passage]:
         description = Passage(Style.DESCRIPTION, start, text[start:end])
         description.code = [Span(*m.span(1)) for m in re.finditer("`([^`]+)`", description.text)]
         found.append(description)
+    text = text[:body] + _unwrapped(text[body:])
     cut = body + _end_of_unclosed_fence(text[body:])
     reader = _Reader()
     found += reader.read(text[body:cut], body) + reader.read(text[cut:], cut)
     return found + _link_definitions(text, body, found)
+
+
+def _unwrapped(text: str) -> str:
+    """Blanks what would hide Markdown from the parser: a fence around the whole note, and lines
+    that hold only a tag such as `<rules>`. Comments go too, as they do when an agent loads a note."""
+    inner = text.strip()
+    if inner.startswith(("```markdown\n", "```md\n")) and inner.endswith("\n```"):
+        first, last = text.index("`"), text.rindex("```")
+        end = _line_end(text, first)
+        text = text[:first] + " " * (end - first) + text[end:last] + "   " + text[last + 3 :]
+    if "<" not in text:
+        return text
+    return _MARKUP.sub(lambda match: re.sub(r"[^\n]", " ", match[0]), text)
 
 
 def _link_definitions(text: str, body: int, found: list[Passage]) -> list[Passage]:

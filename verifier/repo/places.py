@@ -167,6 +167,12 @@ class Places:
                     return verdict
         return False
 
+    def held_ignored_files(self, folder: str) -> bool:
+        """A folder that left git because what it holds is ignored now."""
+        last = self.left_in(folder)
+        files = [path for path in self._gone_below.get(folder, ()) if self.left_in(path) is last]
+        return bool(files) and all(map(self.is_ignored, files[:_FOLDER_SAMPLE]))
+
     def _rules(self, file: str) -> GitIgnoreSpec:
         from pathspec import GitIgnoreSpec
 

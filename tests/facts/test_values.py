@@ -73,12 +73,16 @@ def test_a_changed_literal_names_the_commit_that_ended_it(repo, read, path, code
 def test_only_a_single_literal_is_compared(repo, read):
     repo.commit("Start", {"a.py": "A_LIMIT = 3\nB_LIMIT = 3\nC_LIMIT = 3\nD_LIMIT = 3\n"})
     code = "A_LIMIT = 5\nB_LIMIT = 5 * 60\nC_LIMIT = 3\nD_LIMIT = 5\n"
-    repo.commit("Tune", {"a.py": code, "b.yaml": "A_LIMIT: 3\n", "tests/t.py": "C_LIMIT = 1\n"})
+    repo.commit(
+        "Tune", {"a.py": code, "b.yaml": "A_LIMIT: 3\nE_LIMIT: 9\n", "tests/t.py": "C_LIMIT = 1\n"}
+    )
     expected = {
         "`A_LIMIT` is 3.": "unknown",
         "`A_LIMIT` is 3 in `a.py`.": "stale",
         "`B_LIMIT` is 3.": "",
         "`C_LIMIT` is 3.": "fresh",
+        "`E_LIMIT` is 3.": "suspect",
+        "`E_LIMIT` defaults to 3.": "unknown",
     }
     assert read.verdicts(Kind.VALUE, expected) == expected
 

@@ -24,6 +24,7 @@ def test_wordings(repo, read):
         "Upgraded from Django 4.2.": "",
         "Django 4.2 introduced async streaming.": "",
         "Available since Django 4.2.": "",
+        "Verified against Django 4.2.": "",
         "Django 8000": "",
         "Redis 4": "",
         "Ubuntu 24.04": "",

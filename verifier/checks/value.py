@@ -57,7 +57,9 @@ def _check_one(claim: Claim, context: Context) -> Evidence:
     if type(meaning(stated)) is not type(meaning(actual)):
         return NO_REFERENCE  # "`retries` is `int`"
     message = f"is {actual} in {setting.place}, not {stated}"
-    return facts.differs(claim, message, actual, firm=firm and _is_fixed(setting))
+    may_override = "default" in claim.detail and setting.definition.sort is Sort.KEY
+    firm = firm and _is_fixed(setting) and not may_override
+    return facts.differs(claim, message, actual, firm=firm)
 
 
 def _settings_meant(claim: Claim, context: Context) -> list[Setting]:

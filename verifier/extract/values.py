@@ -114,7 +114,8 @@ def _followed_by_value(passage: Passage, name: Span) -> Iterator[Mention]:
         return  # "`a` (3 callers)", "`a` is on the list"
     firm = closed and stated["sign"] not in ("=", " (") and bool(_LITERAL.fullmatch(literal))
     present = {"present": ""} if re.search("now|currently|still", sign) else {}
-    yield _literal(passage, name, text[name.start : name.end], literal, firm, **present)
+    default = {"default": ""} if re.search("default|默认", sign) else {}
+    yield _literal(passage, name, text[name.start : name.end], literal, firm, **present, **default)
 
 
 def _is_asserted(passage: Passage, start: int, end: int) -> bool:

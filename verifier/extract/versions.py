@@ -32,6 +32,7 @@ _AT_LEAST = lazy(r"(?i)\b(?:at least|minimum|min|requires?|needs?|supports?|supp
 # The version in which something happened, or to which one might go, is not the one in use.
 _NOT_IN_USE = lazy(
     r"(?i)\b(?:since|until|before|after|from|to|than|vs|like|unlike|as of|pre|not|if|when|once"
+    r"|against|(?:tested|verified|reproduced) (?:on|with)"
     r"|(?:added|fixed|removed|introduced|deprecated|changed|new|landed|broken?|bug) in)[ .-]*$"
 )
 _RECOUNTED = lazy(

@@ -65,8 +65,8 @@ def _check(claim: Claim, context: Context) -> Evidence:
     if mention:
         kind = Kind.CONFIG if mention.path.endswith("css") else None
         return judgement.holds(claim, mention.place, kind=kind)
-    if forwarded:
-        return judgement.unknown(claim, "third-party", f"is passed on by {program}")
+    if forwarded or (program and not script and program not in offers.programs):
+        return judgement.unknown(claim, "third-party", f"is not declared here for {program}")
     return judgement.never_seen(claim)
 
 

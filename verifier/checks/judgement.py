@@ -89,11 +89,12 @@ def broken(claim: Claim, context: Context, found: Break) -> Evidence:
 def _verdict(claim: Claim, held: bool, found: Break) -> Verdict:
     """A line that was true when written cannot have been recounting the removal, or planning it
     into being, so only a plain cue excuses it. Any other line gets the benefit of the doubt."""
-    real_example = claim.stance is Stance.EXAMPLE and found.ours and is_stated(claim)
     if claim.pointed or claim.stance is Stance.HISTORY:
-        return Verdict.IGNORED
-    if not held and claim.stance not in (Stance.CURRENT, Stance.FOREIGN) and not real_example:
+        return Verdict.UNKNOWN if claim.stance is Stance.FOREIGN else Verdict.IGNORED
+    # An example that really was in this repository is offered as a model to look at.
+    excusable = claim.stance in (Stance.DOUBTFUL, Stance.PLAN, Stance.PROHIBITION)
+    if not held and (excusable or (claim.stance is Stance.EXAMPLE and not found.ours)):
         return Verdict.IGNORED
     if not found.ours or found.revision is None:
         return Verdict.SUSPECT if held and claim.stance is Stance.CURRENT else Verdict.UNKNOWN
-    return Verdict.STALE if held or real_example or claim.stance is Stance.CURRENT else Verdict.SUSPECT
+    return Verdict.STALE

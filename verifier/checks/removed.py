@@ -70,7 +70,7 @@ def _is_ours(claim: Claim, name: str, removal: Removal, held: bool) -> bool:
     sort = removal.definition.sort if removal.definition else None
     if name in _EVERYONES or name.startswith("mcp__"):
         return False
-    marked = claim.detail.get("form") == "marked"
+    marked = claim.detail.get("form") == "marked" or "declared" in claim.detail
     if not is_distinctive(name) and "-" not in name:
         constant = name.isupper() and sort is Sort.VARIABLE
         return marked and held and (constant or sort in (*_MAJOR, Sort.ENV))

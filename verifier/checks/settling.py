@@ -115,7 +115,7 @@ def _without_overlaps(claims: list[Claim], answers: list[Evidence]) -> list[Evid
     order = sorted(range(len(claims)), key=lambda i: (claims[i].line, claims[i].column, -len(claims[i].text)))
     for index in order:
         claim = claims[index]
-        if claim.line == line and claim.column < end:
+        if claim.line == line and claim.column < end and claim.kind is not Kind.VALUE:
             answers[index] = NO_REFERENCE
         elif claim.kind is Kind.PATH and answers[index].verdict is not Verdict.UNKNOWN:
             line, end = claim.line, claim.column + len(claim.text)

@@ -177,6 +177,8 @@ class Sentences:
                 gap = self._gap(hit.end, span.start)
                 if gap.words <= 2 and not (gap.broken or gap.references or gap.turned):
                     return Reading(Stance.PROHIBITION, f'"{hit.phrase}" stands before it')
+        if away := next((hit for hit in before + after if Cue.ELSEWHERE in hit.cues), None):
+            return Reading(Stance.FOREIGN, f'its sentence says "{away.phrase}"', True)
         for cues, stance, hits in (
             ({Cue.PAST}, Stance.HISTORY, [hit for hit in told if self._shares_clause(hit, span)]),
             (_UNSETTLING, Stance.DOUBTFUL, told),

@@ -21,6 +21,7 @@ _TYPE_OPENS = re.compile(
 _MEMBER = re.compile(
     r"\s*[+#-]?(?:[a-z()]+ ){0,2}(?P<field>\w+)(?:\??: |\(.*\): )|\s*(?:[\w<>,.?\[\]]+ ){1,6}(?P<method>\w+)\("
 )
+_DECLARES = re.compile(r"(?:export |pub |public )(?:async )?(?:const|class|function|fn|struct|interface) (\w+)")
 _COMMENT = re.compile(r"(?:^|\s)(?://|#\s|--\s|/\*)")
 _VARIABLE_LINE = re.compile(r"(?:export )?[A-Z][A-Z0-9_]+=")
 
@@ -68,6 +69,9 @@ def _source(lines: list[tuple[str, int]]) -> Iterator[Mention]:
         code = line[:cut]
         member = _MEMBER.match(code[:300]) if owner and depth == 1 else None
         declared = None
+        if not owner and (own := _DECLARES.match(code[:300])):
+            declared = start + own.start(1)
+            yield names.symbol(own[1], declared, names.QUOTED, declared="yes")
         if member and member.lastgroup and member[member.lastgroup] != owner:
             declared = start + member.start(member.lastgroup)
             yield names.symbol(member[member.lastgroup], declared, names.QUOTED, owner=owner)

@@ -36,7 +36,8 @@ class Cue(StrEnum):
     CONDITION = auto()  # "if it was moved" tells no story
     PLAN = auto()
     EXAMPLE = auto()
-    FOREIGN = auto()  # not ours, or not in the repository
+    ELSEWHERE = auto()  # in another repository
+    FOREIGN = auto()  # perhaps not ours, or not in the repository
     PAST = auto()  # the sentence tells a story
     DONE = auto()  # opens an entry of a work log
     DOUBT = auto()  # on its way out, yet said to exist

@@ -24,6 +24,7 @@ class Context:
     recall: Recall
     now: datetime
     witnesses: dict[str, bool] = field(default_factory=dict)
+    readers: dict[object, object] = field(default_factory=dict)  # see `facts.shared`
     _written: dict[tuple[str, int], Written] = field(default_factory=dict)
 
     @property

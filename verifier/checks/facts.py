@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import TypeVar, cast
 
 from verifier.checks import judgement
 from verifier.checks.context import Context
@@ -16,8 +16,8 @@ _NOT_ASSERTED = (Stance.HISTORY, Stance.PROHIBITION, Stance.EXAMPLE, Stance.PLAN
 
 
 def shared(context: Context, reader: Callable[[Repository], T]) -> T:
-    """One reader for all the notes of a run. It is kept on the context, as a cached property is."""
-    kept: dict[Any, Any] = vars(context).setdefault("readers", {})
+    """One reader for all the notes of a run."""
+    kept = context.readers
     if reader not in kept:
         kept[reader] = reader(context.repo)
     return cast(T, kept[reader])

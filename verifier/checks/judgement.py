@@ -11,7 +11,7 @@ from verifier.repo.history import Revision
 # The text only looked like a reference; the engine leaves it out.
 NO_REFERENCE = Evidence(Verdict.UNKNOWN, "no-reference", "")
 NEVER_SEEN = "never-seen"
-_SAME_WORK = 86_400  # seconds by which a note may precede the commit of what it describes
+SAME_WORK = 86_400  # seconds by which a note may precede the commit of what it describes
 _STATED_FORMS = ("marked", "link", "import", "tree")
 _ABOUT_THE_PRESENT = (Stance.CURRENT, Stance.DOUBTFUL, Stance.FOREIGN)
 
@@ -37,7 +37,7 @@ def is_stated(claim: Claim) -> bool:
 
 
 def held_when_written(claim: Claim, context: Context, born: int, end: Revision | None) -> bool:
-    return end is not None and born - _SAME_WORK <= context.written(claim).date.timestamp() < end.time
+    return end is not None and born - SAME_WORK <= context.written(claim).date.timestamp() < end.time
 
 
 def ignored(claim: Claim) -> Evidence:

@@ -7,13 +7,14 @@ from functools import cached_property
 from typing import NamedTuple
 
 from verifier.checks.context import Context
-from verifier.checks.judgement import held_when_written
+from verifier.checks.judgement import SAME_WORK, held_when_written
 from verifier.checks.locate import PLACEHOLDER, Locator, is_pattern, joined, tidy
 from verifier.filetypes import parent
 from verifier.model import Claim, Role
 from verifier.repo.places import ancestors
 from verifier.repo.repository import Repository
 
+_MAX_HOPS = 10
 _CLEAR_LEAD = 2  # folders more in common with the note's other paths
 
 
@@ -41,7 +42,7 @@ class NotePaths:
     def meaning(self, claim: Claim, path: str) -> Meaning | None:
         above = claim.detail.get("parent", "")
         if not above:
-            return self._choose(claim, path, self._bases(claim))
+            return self._listed(claim, path) or self._choose(claim, path, self._bases(claim))
         # A tree's root is often the project's own name, which is no folder in it.
         above = PLACEHOLDER.sub("*", above)
         root, _, rest = above.partition("/")
@@ -55,6 +56,14 @@ class NotePaths:
             return Meaning(inside[0], inside[0] in live)
         holder = self._locator.ending_in(above)
         return Meaning(holder.gone[0], False) if holder.gone and not holder.live else None
+
+    def _listed(self, claim: Claim, path: str) -> Meaning | None:
+        """An item under a folder's item, if that folder holds it or did."""
+        within = claim.detail.get("within")
+        if not within or ("/" in tidy(path) and self._places.exists(tidy(path))):
+            return None
+        found = self._choose(claim, within + path, self._bases(claim))
+        return found and found._replace(exact=True)
 
     def _bases(self, claim: Claim) -> list[str]:
         """The folders that a path may start from, likeliest first."""
@@ -92,9 +101,15 @@ class NotePaths:
         for candidate in meant:
             moved_on = self._places.departure(candidate).successor in live
             lead = self._closeness(candidate) - max(map(self._closeness, live[:50]))
-            if "/" in candidate and not moved_on and (candidate in self._spelt_out or lead >= _CLEAR_LEAD):
+            named = "/" in candidate and (candidate in self._spelt_out or lead >= _CLEAR_LEAD)
+            if not moved_on and (named or self._all_younger(claim, live)):
                 return candidate
         return None
+
+    def _all_younger(self, claim: Claim, files: list[str]) -> bool:
+        """Namesakes that came after the line cannot be what it meant."""
+        written = self._context.written(claim).date.timestamp() + SAME_WORK
+        return all(path in self._places.files and self._places.born(path) > written for path in files)
 
     def _is_stated(self, claim: Claim, folder: str) -> bool:
         """Named as a folder, rather than inferred from a neighbouring file."""
@@ -113,7 +128,14 @@ class NotePaths:
             closeness = self._closeness(path) if held and not is_pattern(claim.target) else 0
             return held, closeness, -end.age if end else -(1 << 30)
 
-        return max(gone, key=rank, default=None)
+        best = max(gone, key=rank, default=None)
+        # Shorthand stays true through a move that keeps its ending, and breaks only afterwards.
+        for _ in gone[:_MAX_HOPS]:
+            later = self._places.next_place(best) if best else None
+            if later not in gone:
+                break
+            best = later
+        return best
 
     @cached_property
     def _spelt_out(self) -> set[str]:

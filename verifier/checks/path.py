@@ -16,7 +16,7 @@ from verifier.checks.meaning import Meaning, NotePaths
 from verifier.checks.outside_path import within_repository
 from verifier.extract.braces import expand
 from verifier.extract.names import has_extension, is_distinctive
-from verifier.filetypes import parent
+from verifier.filetypes import CODE_EXTENSIONS, extension, parent
 from verifier.model import Claim, Evidence, Verdict
 from verifier.repo.places import Departure, ancestors
 
@@ -95,7 +95,8 @@ class _Checker:
         else:
             found = self._departure(claim, path, meaning.path, left)
         telling = placed or has_extension(path)  # any project may have had a `tools/` somewhere
-        ours = (meaning.exact or placed or (held and telling)) and (shaped or (meaning.exact and (held or placed)))
+        source = extension(path) in CODE_EXTENSIONS and judgement.is_stated(claim)
+        ours = (meaning.exact or placed or source or (held and telling)) and (shaped or (meaning.exact and (held or placed)))
         return judgement.broken(claim, self.context, replace(found, ours=ours, looked=(meaning.path,)))
 
     def _departure(self, claim: Claim, written: str, path: str, left: Departure) -> Break:
@@ -110,7 +111,7 @@ class _Checker:
     def _rewritten(self, claim: Claim, old: str, new: str) -> str | None:
         """The claim's text with the new path, in the manner in which the old one was written."""
         text = claim.target
-        if "parent" in claim.detail or "line" in claim.detail or text != claim.text:
+        if "parent" in claim.detail or "within" in claim.detail or "line" in claim.detail or text != claim.text:
             return None
         if " " in new or not new.isascii() or claim.detail.get("folder") or "{" in text:
             return None

@@ -23,6 +23,8 @@ _EVERYONES = frozenset(
     "GITHUB_TOKEN GH_TOKEN ANTHROPIC_API_KEY CGO_ENABLED".split()
 )
 _VERSIONED = re.compile(r"-v?\d")  # a model or an image: a value, not a name of ours
+_MAX_LINES = 40
+_IMPORTING = re.compile(rb"\s*(?:import|from|use|using|#include)\b|.{0,200}\brequire\(|\s*\w+,\s*$")
 _DECLARED = (*_MAJOR, Sort.VARIABLE, Sort.ENV)
 
 
@@ -43,7 +45,7 @@ def removed(
     """`scoped` says that the note names the owner or the file from which it was removed."""
     change, definition = removal.change, removal.definition
     held = judgement.held_when_written(claim, context, 0, change.revision)
-    ours = _was_written_here(change.path, context) and (scoped or _is_ours(claim, name, removal, held))
+    ours = _was_written_here(change.path, context) and (scoped or _is_ours(claim, name, removal, held, context))
     if not (ours or judgement.is_stated(claim)):
         return judgement.NO_REFERENCE
     reason, message, new, replacement = "removed", f"removed from {change.path}", None, None
@@ -64,7 +66,7 @@ def _was_written_here(path: str, context: Context) -> bool:
     return VENDORED_FOLDERS.isdisjoint(path.split("/")) and not context.repo.places.is_ignored(path)
 
 
-def _is_ours(claim: Claim, name: str, removal: Removal, held: bool) -> bool:
+def _is_ours(claim: Claim, name: str, removal: Removal, held: bool, context: Context) -> bool:
     """Whether the note means the very thing that was removed. The plainer the name, and the less
     the note marks it, the more it takes."""
     sort = removal.definition.sort if removal.definition else None
@@ -79,7 +81,22 @@ def _is_ours(claim: Claim, name: str, removal: Removal, held: bool) -> bool:
     if removal.change.path.startswith(".github/") and not name.isupper():
         return False  # the workflow language's own keys
     if sort is not None:
-        return held and (marked or sort is not Sort.LOCAL)
+        return held
+    if removal.hold is Hold.USED:
+        return held and _was_bound(name, removal, context)
     if not (marked and removal.hold is Hold.QUOTED) or _VERSIONED.search(name):
         return False
     return name.isupper() or (held and standing(removal.change.path) is Standing.SOURCE)
+
+
+def _was_bound(name: str, removal: Removal, context: Context) -> bool:
+    """For names that no query captures: a parameter, a destructured value, an enum's case.
+    A library's name is imported, called or reached through a dot instead."""
+    source = context.repo.code.source(removal.change.path, removal.change.old)
+    lines = [line for line in source.split(b"\n") if name.encode() in line][:_MAX_LINES]
+    if not name.isidentifier() or any(_IMPORTING.match(line) for line in lines):
+        return False
+    word = re.escape(name).encode()
+    bound = rb"(?<![\w.:>@$-])%b(?:\??: | = |[,\]}])" % word
+    pattern = rb"^\s*case (?:\w+, )*%b\b(?![.:]| ?=>| ?->)" % word if name[0].isupper() else bound
+    return any(re.search(pattern, line[:500]) for line in lines)

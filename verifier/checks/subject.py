@@ -8,10 +8,12 @@ from verifier.checks import judgement, members
 from verifier.checks.context import Context
 from verifier.extract.names import has_extension
 from verifier.model import Claim, Evidence, Verdict
+from verifier.repo.history import Change
 from verifier.repo.names import Removal
 from verifier.repo.outline.shapes import Sort
 
 _MAX_HOMES = 3
+_SIGNATURE_BYTES = 600
 
 
 def left_its_subject(claim: Claim, context: Context) -> Evidence | None:
@@ -21,10 +23,14 @@ def left_its_subject(claim: Claim, context: Context) -> Evidence | None:
         return None
     names = context.repo.names
     homes = homes_of(subject, context)
-    if not homes or any(names.in_file(name, path) for path in homes):
+    if any(names.in_file(name, path) for path in homes):
         return None
-    changes = [change for change in names.losses(name) if change.path in homes]
-    removal = names.undefined_by(name, changes=changes) or _parameter(name, subject, homes, context)
+    if not homes:
+        homes, successors = _former_homes(subject, context)
+        if any(names.in_file(name, path) for path in successors):
+            return None
+    changes = [change for change in names.losses(name) if change.path in homes] if homes else []
+    removal = names.undefined_by(name, changes=changes) or _parameter(name, subject, changes, context)
     if removal is None or (removal.definition and removal.definition.sort is Sort.LOCAL):
         return None
     if not judgement.held_when_written(claim, context, 0, removal.change.revision):
@@ -36,7 +42,7 @@ def left_its_subject(claim: Claim, context: Context) -> Evidence | None:
 
 
 def homes_of(subject: str, context: Context) -> list[str]:
-    """The file itself, or the files that define the type or function."""
+    """The file itself, or the file that defines the type or function."""
     if has_extension(subject):
         homes = [p for p in context.locator.ending_in(subject).live if p in context.repo.tree.files]
     else:
@@ -46,13 +52,29 @@ def homes_of(subject: str, context: Context) -> list[str]:
     return homes if len(homes) <= _MAX_HOMES else []
 
 
-def _parameter(name: str, subject: str, homes: list[str], context: Context) -> Removal | None:
+def _former_homes(subject: str, context: Context) -> tuple[list[str], list[str]]:
+    """For a subject that is gone itself: where it was, and the files that continue those."""
+    places, names = context.repo.places, context.repo.names
+    if has_extension(subject):
+        live, gone = context.locator.ending_in(subject)
+        homes = [] if live else gone[:_MAX_HOMES]
+    else:
+        removal = None if names.sighting(subject) else names.removal(subject)
+        homes = [removal.change.path] if removal and removal.definition else []
+    later = [places.departure(p).successor if places.is_gone(p) else p for p in homes]
+    if any(path in places.folders for path in later):
+        return [], []  # split into a package, which took its names along
+    return homes, [path for path in later if path]
+
+
+def _parameter(name: str, subject: str, changes: list[Change], context: Context) -> Removal | None:
     """A parameter that a function's signature lost."""
     names = context.repo.names
-    for change in [change for change in names.losses(name) if change.path in homes][:_MAX_HOMES]:
+    for change in changes[:_MAX_HOMES]:
         for function in names.code.defining(subject, change.path, change.old):
-            signature = names.code.source(change.path, change.old, function).partition(b"{")[0]
-            declared = any(f"{name}{mark}".encode() in signature[:600] for mark in (":", "?:"))
+            source = names.code.source(change.path, change.old, function)
+            signature = source[:_SIGNATURE_BYTES].partition(b"{")[0]
+            declared = any(f"{name}{mark}".encode() in signature for mark in (":", "?:"))
             if declared and function.sort is Sort.FUNCTION:
                 before = names.in_file(name, change.path, change.old)
                 return Removal(before.hold, change) if before else None

@@ -46,7 +46,9 @@ def check_one(claim: Claim, context: Context) -> Evidence:
 
 def _qualified(claim: Claim, context: Context, parts: list[str]) -> Evidence:
     """`a.B.c`: a module's path, a member of its owner, or a chain through variables."""
-    module = context.locator.ending_in("/".join(parts))
+    module = context.locator.ending_in(claim.target)  # .NET names a project's folder so
+    if not any(module):
+        module = context.locator.ending_in("/".join(parts))
     if module.live:
         return judgement.holds(claim, module.live[0])
     names = context.repo.names
@@ -92,7 +94,8 @@ def check_name(claim: Claim, context: Context, name: str) -> Evidence:
         return _found(claim, sighting)
     if file := _file_called(name, context):
         return judgement.holds(claim, file, f"names {file}")
-    if removal := names.removal(name):
+    about_tests = _ABOUT_TESTS.search(" ".join((claim.sentence, *claim.near)))
+    if removal := names.removal(name) or (names.removal_from_tests(name) if about_tests else None):
         return removed(claim, context, name, removal)
     return judgement.never_seen(claim)
 

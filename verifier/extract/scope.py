@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_left
 from collections.abc import Mapping
+from itertools import pairwise, takewhile
 
 from verifier.extract.mention import Mention
 from verifier.extract.names import has_extension
@@ -18,6 +19,7 @@ _NAME_THEN_FILE = re.compile(
     rf"{_CLOSE}{_KIND_WORD}(?: (?:(?:is )?defined |lives |is )?(?:in|en|em|dans) | ?\((?:in )?){_OPEN}"
 )
 _OPENING = re.compile(r"[\s|#*`\[\d.]{0,12}")
+_COMMA = re.compile(r"[`*]{0,3}, ?[`*]{0,3}")
 _SET_OFF = re.compile(r"[`*]{0,4}(?:\s*$|:| ?[—–|(]| - )")
 _FILE_THEN_NAME = re.compile(rf"{_CLOSE}(?:'s | ?(?:的|の|中的|里的|의) ?){_OPEN}")
 
@@ -51,10 +53,28 @@ class Scope:
 
     def detail(self, mention: Mention, passage: Passage) -> Mapping[str, str]:
         """The mention's own detail, with the file and the subject that a symbol is given."""
+        if mention.kind is Kind.PATH and (within := self._within(mention, passage)):
+            return {"within": within, **mention.detail}
         if mention.kind is not Kind.SYMBOL:
             return mention.detail
         given = {"file": self._stated_file(mention, passage), "subject": self._subject(mention, passage)}
         return {**{key: value for key, value in given.items() if value}, **mention.detail}
+
+    def _within(self, mention: Mention, passage: Passage) -> str:
+        """A nested list of paths is a directory tree: the folders that its parent items open with."""
+        listed = self._paths[passage]
+        if not passage.listed or not _OPENING.fullmatch(passage.text, 0, listed[0].start):
+            return ""
+        joints = [passage.text[a.end : b.start] for a, b in pairwise(listed[:_MAX_NEAR])]
+        siblings = listed[: 1 + sum(1 for _ in takewhile(_COMMA.fullmatch, joints))]
+        folders = []
+        lead = passage.lead if mention in siblings else None
+        while lead and (paths := self._paths.get(lead)) and paths[0].target.endswith("/"):
+            if not _OPENING.fullmatch(lead.text, 0, paths[0].start):
+                break
+            folders.append(paths[0].target)
+            lead = lead.lead
+        return "".join(reversed(folders))
 
     def _subject(self, mention: Mention, passage: Passage) -> str | None:
         """The file or type that opens the mention's line, item or row, or else its lead or heading."""

@@ -162,6 +162,10 @@ class Names:
             self._removals[name] = self.undefined_by(name) or self._last_use(name)
         return self._removals[name]
 
+    def removal_from_tests(self, name: str) -> Removal | None:
+        """For a helper or a fixture. Tests are most of many histories, so they are read last."""
+        return self.undefined_by(name, changes=self.code.test_losses.holding(key_word(name)))
+
     def _last_use(self, name: str) -> Removal | None:
         for change in self.losses(name)[:_MAX_PARSED]:
             before = self.in_file(name, change.path, change.old)

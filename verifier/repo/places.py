@@ -117,6 +117,11 @@ class Places:
             self._departures[path] = Departure(self.left_in(path), self.born(path), *(move or ()))
         return self._departures[path]
 
+    def next_place(self, path: str) -> str | None:
+        deletion = self._history.deletion(path)
+        move = self._moves.of(deletion) if deletion else None
+        return move.path if move else None
+
     def _file_move(self, path: str) -> Move | None:
         certain = True
         for _ in range(_MAX_HOPS):

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from datetime import datetime
 
-from verifier.checks import outside_path
 from verifier.checks.context import Context
 from verifier.checks.judgement import NO_REFERENCE
 from verifier.checks.registry import check_for
@@ -34,7 +33,9 @@ def check_notes(
     now: datetime,
     progress: Callable[[str], None],
 ) -> tuple[list[NoteReport], list[Failure]]:
-    context = Context(project, settings, {note.file: note for note in notes}, repository, recall, now)
+    context = Context(
+        project, settings, {note.file: note for note in notes}, repository, recall, now
+    )
     kept = SettledNotes(context)
     settled: dict[str, Settled | NoteRefusedError] = {}
     settled.update((note.file, found) for note in notes if (found := kept.get(note)))
@@ -84,6 +85,8 @@ def _ask_the_world(questions: list[Open], context: Context) -> dict[str, list[Re
         asked = [question for question in questions if question.claim.kind is kind]
         claims = [question.claim for question in asked]
         if kind is Kind.PATH:
+            from verifier.checks import outside_path
+
             answers = [outside_path.check(claim, context) for claim in claims]
         else:
             answers = check_for(kind)(claims, context)

@@ -3,15 +3,27 @@
 from __future__ import annotations
 
 import os
+import unicodedata
 from dataclasses import replace
 from datetime import datetime
 
 import msgspec
 
 from verifier.checks.context import Context
+from verifier.filetypes import extension, stem
 from verifier.identity import stable_id
 from verifier.masking import mask
-from verifier.model import Claim, Evidence, Note, NoteRefusedError, Problem, Result, Written
+from verifier.model import (
+    Claim,
+    Evidence,
+    Kind,
+    Note,
+    NoteRefusedError,
+    Problem,
+    Result,
+    Verdict,
+    Written,
+)
 
 
 class Open(msgspec.Struct, frozen=True):
@@ -51,11 +63,33 @@ def may_be_cached(note: Note) -> bool:
     return mask.__wrapped__(note.text) == note.text  # a secret is not copied to disk
 
 
+class _Entry(msgspec.Struct, array_like=True):
+    settled: Settled
+    prose_edits: dict[str, str]  # as they were then
+
+
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFC", text).casefold()
+
+
+def _may_rest_on(paths: set[str], note: Note, found: Settled) -> bool:
+    """Markdown proves no name, so its content counts only for a note that names the file, or that
+    names a vanished file or folder whose successor it may be."""
+    results = [result for result in found.results if result.claim.kind is Kind.PATH]
+    said = _folded(" ".join([note.file, note.text, *(result.claim.target for result in results)]))
+    return any(_folded(stem(path)) in said for path in paths) or any(
+        result.evidence.verdict is not Verdict.FRESH
+        and extension(result.claim.target) in ("", "md", "mdc")
+        for result in results
+    )
+
+
 class SettledNotes:
     def __init__(self, context: Context) -> None:
         self._context = context
         repository, settings = context.repository, context.settings
         self._shelf = repository.shelves["verdicts"] if repository else None
+        self._edits = repository.prose_edits if repository else {}
         self._world = stable_id(
             repository.fingerprint if repository else "",
             context.project.key,
@@ -73,14 +107,17 @@ class SettledNotes:
         stored = self._shelf.get(stable_id(note.file)) if self._shelf else None
         if stored is None or stored[:12] != self._stamp(note):
             return None
-        found = msgspec.msgpack.decode(memoryview(stored)[12:], type=Settled)
+        entry = msgspec.msgpack.decode(memoryview(stored)[12:], type=_Entry)
+        found, edited = entry.settled, entry.prose_edits.items() ^ self._edits.items()
+        if edited and _may_rest_on({path for path, _ in edited}, note, found):
+            return None
         unchanged = all(os.path.lexists(path) == seen for path, seen in found.witnesses.items())
         return found if unchanged else None
 
     def put(self, note: Note, found: Settled | NoteRefusedError) -> None:
         if self._shelf and isinstance(found, Settled) and may_be_cached(note):
             try:
-                encoded = msgspec.msgpack.encode(found)
+                encoded = msgspec.msgpack.encode(_Entry(found, self._edits))
             except UnicodeEncodeError:  # a file name that is not UTF-8
                 return
             self._shelf.put(stable_id(note.file), self._stamp(note) + encoded)

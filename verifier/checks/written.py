@@ -74,5 +74,7 @@ def _moment(time: int) -> datetime:
 
 
 def _earliest(dates: list[tuple[datetime | None, str]]) -> Written | None:
-    credible = [Written(date, source) for date, source in dates if date and date > _EARLIEST_CREDIBLE]
+    credible = [
+        Written(date, source) for date, source in dates if date and date > _EARLIEST_CREDIBLE
+    ]
     return min(credible, key=lambda written: written.date, default=None)

@@ -32,7 +32,9 @@ _FOLDED = str.maketrans(
 _CONTAINERS = {"List", "BlockQuote"}
 _LEAVES = {"Paragraph", "Heading", "CodeBlock", "Item", "HtmlBlock", "TableHead", "TableRow"}
 _LINK_DEFINITION = re.compile(r"^ {0,3}\[[^\]\n^]+\]: *<?([^\s>]+)", re.MULTILINE)
-_MARKUP = re.compile(r"^ {0,3}(?:</?[a-z][\w-]*(?: [^<>\n]*)?> *$|<!--(?:(?!<!--)(?s:.))*?-->)", re.MULTILINE)
+_MARKUP = re.compile(
+    r"^ {0,3}(?:</?[a-z][\w-]*(?: [^<>\n]*)?> *$|<!--(?:(?!<!--)(?s:.))*?-->)", re.MULTILINE
+)
 _FENCE_LINE = re.compile(r"^[ \t>]*(```+|~~~+)", re.MULTILINE)
 
 

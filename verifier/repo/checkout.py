@@ -61,7 +61,9 @@ class Checkout:
 
     def history_gap(self) -> str | None:
         if self.commit is None:
-            return "the repository has no commits, so missing names are suspect or unknown, not stale"
+            return (
+                "the repository has no commits, so missing names are suspect or unknown, not stale"
+            )
         if (self.common_dir / "shallow").exists():
             return (
                 "this is a shallow clone: what was removed before its first commit is suspect or "

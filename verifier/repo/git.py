@@ -4,18 +4,22 @@ from __future__ import annotations
 
 import os
 import subprocess
+import threading
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from verifier.model import RepositoryError
 
 _SAFE_CONFIG = {
     "core.fsmonitor": "false",
     "core.hooksPath": os.devnull,
+    "i18n.logOutputEncoding": "UTF-8",
     "log.showSignature": "false",
     "safe.directory": "*",  # a mounted repository belongs to someone else
+    "status.branch": "false",
 }
 _READ_ONLY_ENVIRONMENT = {
     "GIT_ALLOW_PROTOCOL": "none",
@@ -25,7 +29,13 @@ _READ_ONLY_ENVIRONMENT = {
     "GIT_TERMINAL_PROMPT": "0",
 }
 # Git exports these to its hooks, and they would redirect us to that hook's repository.
-_INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
+# GIT_CONFIG would hide from `git config` the filters that `git status` still runs.
+_INHERITED = (
+    *("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX"),
+    *("GIT_OBJECT_DIRECTORY", "GIT_NAMESPACE", "GIT_CONFIG"),
+)
+# Git waits for ever on a FIFO in place of a settings file or a .gitignore.
+PATIENCE_SECONDS: dict[str, float] = {"rev-parse": 20, "config": 20, "status": 120, "other": 900}
 
 
 def decode_path(raw: bytes) -> str:
@@ -40,6 +50,63 @@ def _own_environment() -> Iterator[None]:
         yield
     finally:
         os.environ.update(hidden)
+
+
+class Call:
+    """One git command whose whole answer is wanted."""
+
+    def __init__(self, running: Any, name: str, folder: Path) -> None:
+        self._running, self._name, self._folder = running, name, folder
+
+    def attempt(self, feed: bytes = b"") -> tuple[bytes, str | None]:
+        """What git printed, and its complaint if it failed."""
+        process = self._running.proc
+        seconds = PATIENCE_SECONDS.get(self._name, PATIENCE_SECONDS["other"])
+        # A time-out given to `communicate` would poll for the exit, a millisecond at a time.
+        watchdog = threading.Timer(seconds, process.kill)
+        watchdog.daemon = True
+        watchdog.start()
+        started = time.monotonic()
+        try:
+            output, errors = process.communicate(feed)
+        finally:
+            watchdog.cancel()
+        if process.returncode == 0:
+            return output, None
+        if time.monotonic() - started >= seconds * 0.9:
+            raise RepositoryError(
+                f"git {self._name} gave no answer in {seconds} s in {self._folder}"
+            )
+        lines = errors.decode(errors="replace").strip().splitlines()
+        fatal = [line for line in lines if line.startswith("fatal:")] or lines
+        return output, fatal[-1] if fatal else f"exit status {process.returncode}"
+
+    def output(self, feed: bytes = b"") -> bytes:
+        output, complaint = self.attempt(feed)
+        if complaint:
+            raise RepositoryError(f"git {self._name} failed in {self._folder}: {complaint}")
+        return output
+
+
+class Stream:
+    """A git whose output is read bit by bit."""
+
+    def __init__(self, running: Any) -> None:
+        self._running = running
+        self.input: IO[bytes] = running.proc.stdin
+        self.output: IO[bytes] = running.proc.stdout
+        # Git complains of each damaged object, and would stall once that pipe was full.
+        self._drain = threading.Thread(target=running.proc.stderr.read, daemon=True)
+        self._drain.start()
+
+    def stop(self) -> None:
+        process = self._running.proc
+        process.kill()
+        process.wait()
+        self._drain.join()
+        for pipe in filter(None, (self.input, self.output, process.stderr)):
+            with suppress(OSError):
+                pipe.close()
 
 
 class Git:
@@ -69,24 +136,19 @@ class Git:
         except (GitError, OSError) as error:
             raise RepositoryError(f"cannot run git in {self.folder}: {error}") from error
 
+    def begin(self, *arguments: str) -> Call:
+        """Lets git work while the caller does something else."""
+        return Call(self.start(*arguments), arguments[0], self.folder)
+
     def attempt(self, *arguments: str, feed: bytes = b"") -> tuple[bytes, str | None]:
-        """What git printed, and its complaint if it failed."""
-        running = self.start(*arguments)
-        output, errors = running.proc.communicate(feed)
-        if running.proc.returncode == 0:
-            return output, None
-        lines = errors.decode(errors="replace").strip().splitlines()
-        return output, lines[-1] if lines else f"exit status {running.proc.returncode}"
+        return self.begin(*arguments).attempt(feed)
 
     def output(self, *arguments: str, feed: bytes = b"") -> bytes:
-        output, complaint = self.attempt(*arguments, feed=feed)
-        if complaint:
-            raise RepositoryError(f"git {arguments[0]} failed in {self.folder}: {complaint}")
-        return output
+        return self.begin(*arguments).output(feed)
 
     def read_config(self) -> dict[str, str]:
         """The repository's settings. Also disarms its content filters, which `status` would run."""
-        entries = decode_path(self.attempt("config", "--list", "-z")[0]).split("\0")
+        entries = decode_path(self.output("config", "--list", "-z")).split("\0")
         settings = dict(entry.partition("\n")[::2] for entry in entries)
         for key in settings:
             if key.startswith("filter."):

@@ -6,22 +6,25 @@ from collections.abc import Collection
 from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from verifier.identity import stable_id
 from verifier.model import Commit, RepositoryError, RepoState, UsageError
 from verifier.repo import tree as trees
-from verifier.repo.blobs import Blobs
+from verifier.repo.blobs import OPAQUE, Blobs
 from verifier.repo.checkout import Checkout, find_checkout
-from verifier.repo.code import Code
+from verifier.repo.damage import GAP, Damage
 from verifier.repo.fetching import fetch as fetch
 from verifier.repo.git import Git
 from verifier.repo.history import History, read_revisions, uncommitted_revision
-from verifier.repo.names import Names
-from verifier.repo.offers import Offers
-from verifier.repo.places import Places
 from verifier.repo.shelf import Shelves
-from verifier.repo.words import WordIndex, index_files
+
+if TYPE_CHECKING:  # imported on first use: a run that finds nothing changed needs none of them
+    from verifier.repo.code import Code
+    from verifier.repo.names import Names
+    from verifier.repo.offers import Offers
+    from verifier.repo.places import Places
+    from verifier.repo.words import WordIndex
 
 _MAX_NOTE_BYTES = 16_000_000  # above the note limit, which has the clearer message
 _MAX_UNMERGED_COMMITS = 300
@@ -45,25 +48,27 @@ class Repository:
         self.on_disk = not (ref or (self.checkout and self.checkout.bare))
         self.blobs = Blobs(self.git, bool(self.checkout and self.checkout.partial))
         self.shelves = Shelves(cache_dir, str(self.top))
+        self._damage = Damage(self.blobs, self.shelves)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         self.blobs.close()
+        self._damage.save()
         self.shelves.save()
 
     @cached_property
     def tree(self) -> trees.Tree:
-        git = self.git
-        tree = trees.committed_tree(git, self.commit) if git and self.commit else trees.Tree()
+        if self.git is None:
+            return trees.plain_folder(self.top, self.blobs)
         if self.on_disk:
-            changed = trees.changed_paths(git) if git else list(trees.walk_folder(self.top))
-            trees.lay_over(tree, self.top, changed, self.blobs)
-        return tree
+            return trees.working_tree(self.git, self.commit, self.top, self.blobs)
+        return trees.committed_tree(self.git, self.commit) if self.commit else trees.Tree()
 
-    @cached_property
+    @property
     def state(self) -> RepoState:
+        """Damage comes to light as objects are read, so it is worth asking again afterwards."""
         if self.checkout is None:
             gap = "this folder is not a git repository, so nothing in it can be shown to be gone"
             return RepoState(history_gap=f"{gap}: missing names are suspect or unknown, not stale")
@@ -72,7 +77,7 @@ class Repository:
             branch=self.checkout.branch,
             dirty=bool(self.tree.uncommitted),
             busy=self.checkout.operation() if self.on_disk else None,
-            history_gap=self.checkout.history_gap(),
+            history_gap=self.checkout.history_gap() or (GAP if self._damage.found else None),
         )
 
     @cached_property
@@ -99,10 +104,12 @@ class Repository:
     @cached_property
     def history(self) -> History:
         revisions = [uncommitted_revision(self.tree.uncommitted)] if self.git else []
-        if not (self.git and self.commit):
+        if not (self.checkout and self.git and self.commit):
             return History(revisions, complete=False)
         committed, readable = read_revisions(self.git, self.shelves["history"], self.commit)
-        return History(revisions + committed, readable and not self.state.history_gap)
+        if not (readable or self.checkout.partial):
+            self._damage.history_ends(sum(1 + len(revision.changes) for revision in committed))
+        return History(revisions + committed, readable and not self.checkout.history_gap())
 
     @cached_property
     def unmerged(self) -> History:
@@ -115,6 +122,8 @@ class Repository:
 
     @cached_property
     def unmerged_words(self) -> WordIndex[str]:
+        from verifier.repo.words import index_files
+
         newest = {path: changes[0].new for path, changes in self.unmerged.by_path.items()}
         return index_files(newest, self.blobs, self.shelves["words"])
 
@@ -128,29 +137,43 @@ class Repository:
 
     @cached_property
     def places(self) -> Places:
+        from verifier.repo.places import Places
+
         return Places(self.tree, self.history, self.blobs, self.shelves["moves"])
 
     @cached_property
     def code(self) -> Code:
+        from verifier.repo.code import Code
+
         return Code(self.tree.files, self.history, self.blobs, self.shelves)
 
     @cached_property
     def names(self) -> Names:
+        from verifier.repo.names import Names
+
         return Names(self.code)
 
     @cached_property
     def offers(self) -> Offers:
+        from verifier.repo.offers import Offers
+
         return Offers(self.names, self.places)
 
     @cached_property
+    def prose_edits(self) -> dict[str, str]:
+        """Markdown files with uncommitted edits, which matter only to the notes that name them."""
+        edits = self.tree.uncommitted
+        return {p: new for p, old, new in edits if old and new and p.endswith((".md", ".mdc"))}
+
+    @cached_property
     def fingerprint(self) -> str:
-        """Changes whenever a verdict about this repository could."""
+        """Changes whenever a verdict about this repository could, `prose_edits` aside."""
+        self._damage.review(lambda: self.history)
+        edits = (c for c in self.tree.uncommitted if c[0] not in self.prose_edits or c[2] == OPAQUE)
         return stable_id(
-            str(self.commit),
-            self.prefix,
-            self.checkout.depth_stamp() if self.checkout else "",
-            *sorted(set(self.refs.values())),
-            *(part for change in self.tree.uncommitted for part in change),
+            repr((self.commit, str(self.root), self.on_disk, self.remote_url, self.refs)),
+            repr((self.checkout.branch, self.checkout.depth_stamp())) if self.checkout else "",
+            *(part for change in edits for part in change),
         )
 
     @property
@@ -161,7 +184,9 @@ class Repository:
         if not (self.checkout and self.git and self.commit):
             raise UsageError(f"cannot compare with {ref}: {self.root} has no commits")
         base = self.checkout.resolve(ref)
-        return frozenset(self.git.output("rev-list", self.commit, f"^{base}", "--").decode().split())
+        return frozenset(
+            self.git.output("rev-list", self.commit, f"^{base}", "--").decode().split()
+        )
 
     def last_changed(self, path: str) -> datetime | None:
         """When a file was last committed; None if it has changed since, or never was."""

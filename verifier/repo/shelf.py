@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import tempfile
+import time
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
@@ -17,6 +18,7 @@ from verifier.identity import stable_id
 
 T = TypeVar("T")
 _SPARE_ENTRIES = 2000  # unused entries that may stay, for a return to another branch
+_ABANDONED_SECONDS = 600  # a draft of this age was left by a run that was killed
 
 
 @cache
@@ -34,6 +36,13 @@ def _build() -> bytes:
 
 def _seal(content: bytes | memoryview) -> bytes:
     return _build() + zlib.crc32(content).to_bytes(4)
+
+
+def _sweep(folder: Path) -> None:
+    for draft in folder.glob("*.draft"):
+        with suppress(OSError):
+            if time.time() - draft.stat().st_mtime > _ABANDONED_SECONDS:
+                draft.unlink()
 
 
 class Shelf:
@@ -77,6 +86,10 @@ class Shelf:
             self.store(key, value)
         return value
 
+    def clear(self) -> None:
+        self._entries.clear()
+        self._changed = True
+
     def save(self) -> None:
         if not (self._changed and self._path):
             return
@@ -87,6 +100,7 @@ class Shelf:
         content = msgspec.msgpack.encode(entries)
         with suppress(OSError):
             self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            _sweep(self._path.parent)
             handle, draft = tempfile.mkstemp(dir=self._path.parent, suffix=".draft")
             try:
                 with os.fdopen(handle, "wb") as file:
@@ -109,6 +123,14 @@ class Shelves:
         if name not in self._open:
             self._open[name] = Shelf(self._folder / name if self._folder else None)
         return self._open[name]
+
+    def clear(self) -> None:
+        names = set(self._open)
+        with suppress(OSError):
+            names.update(os.listdir(self._folder) if self._folder else ())
+        for name in names:
+            if not name.endswith(".draft"):
+                self[name].clear()
 
     def save(self) -> None:
         for shelf in self._open.values():

@@ -9,14 +9,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from verifier.filetypes import DEPENDENCY_FOLDERS
 from verifier.identity import stable_id
 from verifier.model import RepositoryError
 from verifier.repo.blobs import MAX_FILE_BYTES, Blobs
-from verifier.filetypes import DEPENDENCY_FOLDERS
+from verifier.repo.blobs import OPAQUE as OPAQUE
 from verifier.repo.git import Git, decode_path
 
 MAX_FILES_WITHOUT_GIT = 200_000
-OPAQUE = "-"  # in place of a blob id: the path exists, but its content is not ours to read
 
 
 @dataclass(slots=True)
@@ -38,14 +38,22 @@ def committed_tree(git: Git, commit: str) -> Tree:
     return tree
 
 
-def changed_paths(git: Git) -> list[str]:
-    listing = git.output(
-        "status", "--porcelain", "-z", "--no-renames", "-uall", "--ignore-submodules=all"
-    )
-    return [entry[3:].rstrip("/") for entry in decode_path(listing).split("\0")[:-1]]
+def working_tree(git: Git, commit: str | None, top: Path, blobs: Blobs) -> Tree:
+    options = ("--porcelain", "-z", "--no-renames", "-uall", "--ignore-submodules=all")
+    status = git.begin("status", *options)
+    tree = committed_tree(git, commit) if commit else Tree()
+    entries = decode_path(status.output()).split("\0")[:-1]
+    _lay_over(tree, top, [entry[3:].rstrip("/") for entry in entries], blobs)
+    return tree
 
 
-def walk_folder(top: Path) -> Iterator[str]:
+def plain_folder(top: Path, blobs: Blobs) -> Tree:
+    tree = Tree()
+    _lay_over(tree, top, list(_walk(top)), blobs)
+    return tree
+
+
+def _walk(top: Path) -> Iterator[str]:
     count = 0
     for folder, subfolders, names in os.walk(top):
         closed = [n for n in subfolders if os.path.islink(os.path.join(folder, n))]
@@ -57,9 +65,9 @@ def walk_folder(top: Path) -> Iterator[str]:
         yield from ((base / name).as_posix() for name in names + closed)
 
 
-def lay_over(tree: Tree, top: Path, paths: list[str], blobs: Blobs) -> None:
+def _lay_over(tree: Tree, top: Path, paths: list[str], blobs: Blobs) -> None:
     """Bring the given paths up to what is on disk."""
-    now = {path: _identify(top, path) for path in sorted(set(paths))}
+    now = {path: _identify(top, path, blobs) for path in sorted(set(paths))}
     vanished = [tree.files[path] for path, new in now.items() if not new and path in tree.files]
     lacking = set(vanished) - blobs.sizes(vanished).keys() - {OPAQUE}
     for path, new in now.items():
@@ -80,7 +88,7 @@ def lay_over(tree: Tree, top: Path, paths: list[str], blobs: Blobs) -> None:
         tree.uncommitted.append((path, old, new))
 
 
-def _identify(top: Path, path: str) -> str:
+def _identify(top: Path, path: str, blobs: Blobs) -> str:
     """An id for a file's content; empty when there is no such file."""
     file = top / path
     try:
@@ -91,7 +99,10 @@ def _identify(top: Path, path: str) -> str:
             return OPAQUE
         if status.st_size > MAX_FILE_BYTES:
             return "w" + stable_id(path, status.st_size, status.st_mtime_ns)
-        return "w" + hashlib.sha256(file.read_bytes()).hexdigest()[:40]
+        content = file.read_bytes()
+        blob = "w" + hashlib.sha256(content).hexdigest()[:40]
+        blobs.keep(blob, content)  # the file may be saved again while we work
+        return blob
     except (FileNotFoundError, NotADirectoryError):
         return ""
     except OSError:

@@ -7,8 +7,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import Generic, TypeVar
 
-from verifier.repo.blobs import MAX_FILE_BYTES, Blobs
 from verifier.filetypes import Standing, extension, standing
+from verifier.repo.blobs import MAX_FILE_BYTES, Blobs
 from verifier.repo.history import Change, History
 from verifier.repo.shelf import Shelf
 from verifier.repo.tree import OPAQUE
@@ -84,7 +84,9 @@ def _is_text(content: bytes | None) -> bool:
 
 
 def index_files(files: Mapping[str, str], blobs: Blobs, shelf: Shelf) -> WordIndex[str]:
-    searched = {p: b for p, b in files.items() if b not in ("", OPAQUE) and standing(p) is not Standing.NONE}
+    searched = {
+        p: b for p, b in files.items() if b not in ("", OPAQUE) and standing(p) is not Standing.NONE
+    }
     unread = sorted({blob for blob in searched.values() if shelf.get(blob) is None})
     sizes = blobs.sizes(unread)
     for blob, size in sizes.items():

@@ -154,6 +154,8 @@ def _check(project: Project, request: Request, ledger: Ledger, part: Part, out: 
                 )
                 for r in reports
             ]
+        if repository:
+            out.state = replace(out.state, history_gap=repository.state.history_gap)
         if commits is not None:
             out.results = _broken_by(commits, out.results)
         out.notes = notes

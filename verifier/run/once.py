@@ -65,7 +65,8 @@ def run(
     )
     parts = [check_project(project, request) for project in projects]
 
-    if not any(part.found_something for part in parts):
+    # `since` gates commits, which a project without notes must still be able to make.
+    if since is None and not any(part.found_something for part in parts):
         raise UsageError(_no_notes([place for part in parts for place in part.looked]))
     documents = [part.document for part in parts if part.document]
     unlogged = [error for part in parts for error in part.unlogged]

@@ -59,7 +59,7 @@ def passages(note: Note) -> list[Passage]:
 
 def _unwrapped(text: str) -> str:
     """Blanks what would hide Markdown from the parser: a fence around the whole note, and lines
-    that hold only a tag such as `<rules>`. Comments go too, as they do when an agent loads a note."""
+    that hold only a tag such as `<rules>`. Comments go too, as when an agent loads a note."""
     inner = text.strip()
     if inner.startswith(("```markdown\n", "```md\n")) and inner.endswith("\n```"):
         first, last = text.index("`"), text.rindex("```")

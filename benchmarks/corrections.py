@@ -58,13 +58,15 @@ def had_left(repo, commit, name, paths, former_paths):
 def corrections(repo):
     found = []
     for commit in git(repo, "log", "--no-merges", "--format=%H", "-n80", "--", *NOTES).split():
-        names = [row for row in replaced_names(repo, commit)]
+        names = list(replaced_names(repo, commit))
         names = [row for row in names if FILE.search(row[2]) or IDENTIFIER.fullmatch(row[2])][:12]
         if not names:
             continue
         before = f"{commit}^"
         paths = git(repo, "ls-tree", "-r", "--name-only", before).splitlines()
-        former = set(git(repo, "log", "--name-only", "--no-renames", "--format=", before).split("\n"))
+        former = set(
+            git(repo, "log", "--name-only", "--no-renames", "--format=", before).split("\n")
+        )
         rows = [row for row in names if had_left(repo, before, row[2], paths, former)]
         found += [(before, rows[:NAMES_A_COMMIT])] if rows else []
         if len(found) == COMMITS_A_REPOSITORY:

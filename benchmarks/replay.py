@@ -19,7 +19,9 @@ from harness import check, git, scratch
 CODE = [f"*.{kind}" for kind in ("py", "js", "ts", "tsx", "mjs", "go", "rs", "rb", "sh")]
 CODE += [":!*test*", ":!*spec*", ":!*vendor*", ":!*dist/*", ":!*node_modules*", ":!*archive*"]
 FLAG = r"""(add_argument|\.option)\(['"]--[a-z][a-z-]+"""
-VARIABLE = r"""(environ(\.get)?[(\[]['"]|[gG]etenv\(['"]|process\.env\.|env::var\(")[A-Z]+_[A-Z_]+\b"""
+VARIABLE = (
+    r"""(environ(\.get)?[(\[]['"]|[gG]etenv\(['"]|process\.env\.|env::var\(")[A-Z]+_[A-Z_]+\b"""
+)
 SUBCOMMAND = r"""add_parser\(['"][a-z][a-z-]+['"]"""
 LINES = {
     "flag": "- Pass `{}` for that.",
@@ -44,7 +46,9 @@ def offered(repo, commit):
     manifest = git(repo, "show", f"{commit}:package.json")
     for script in json.loads(manifest or "{}").get("scripts", ()):
         names.add(("command", f"npm run {script}", f'"{script}"'))
-    for target in re.findall(r"^([a-z][\w-]+):(?!=)", git(repo, "show", f"{commit}:Makefile"), re.M):
+    for target in re.findall(
+        r"^([a-z][\w-]+):(?!=)", git(repo, "show", f"{commit}:Makefile"), re.M
+    ):
         names.add(("command", f"make {target}", f"{target}:"))
     return names
 

@@ -14,7 +14,9 @@ STEP = re.compile(
     r"|^(?P<action>delete|move) (?P<paths>.+)$",
     re.M,
 )
-EXPECTATION = re.compile(r"^- (\w+)(?: (\w+))? `(.+?)`(?: -> `(.+?)`)?(?: fix `(.+?)`)?(?: by (.+))?$", re.M)
+EXPECTATION = re.compile(
+    r"^- (\w+)(?: (\w+))? `(.+?)`(?: -> `(.+?)`)?(?: fix `(.+?)`)?(?: by (.+))?$", re.M
+)
 
 
 def scenarios():
@@ -74,7 +76,9 @@ def test_scenario(section, detached, repo, tmp_path):
         assert found["kind"] == (kind or found["kind"])
         assert found["suggestion"] == (suggestion or found["suggestion"])
         if replacement:
-            assert found["detail"]["replacement"] == (None if replacement == "none" else replacement)
+            assert found["detail"]["replacement"] == (
+                None if replacement == "none" else replacement
+            )
         if subject:
             assert (found["broke_at"] or {"subject": "uncommitted"})["subject"] == subject
     alarms = [(c["text"], c["message"]) for c in claims if c["verdict"] in ("stale", "suspect")]

@@ -41,7 +41,9 @@ DEPENDENCY_FOLDERS = _words(
     "node_modules .venv venv __pycache__ site-packages .tox .mypy_cache .pytest_cache .ruff_cache "
     ".gradle .next Pods bower_components"
 )
-GENERATED_FOLDERS = DEPENDENCY_FOLDERS | _words("dist coverage htmlcov .nuxt .svelte-kit .output .turbo DerivedData")
+GENERATED_FOLDERS = DEPENDENCY_FOLDERS | _words(
+    "dist coverage htmlcov .nuxt .svelte-kit .output .turbo DerivedData"
+)
 _RECORDED_FOLDERS = _words("cassettes __snapshots__ .yarn .idea .obsidian")
 VENDORED_FOLDERS = _words("vendor vendors third_party third-party thirdparty external extern deps")
 _RETIRED_FOLDERS = _words("archive archived _archive .archive attic backup backups")
@@ -49,6 +51,10 @@ _TEST_FOLDERS = _words("test tests __tests__ spec e2e testdata fixtures __mocks_
 _TEST_NAME = re.compile(r"^(test_|conftest\.|tests?\.)|[._-](tests?|spec)\.|[a-z](Tests?|Spec)\.")
 _LOCK_NAME = re.compile(r"[.-]lock\.|\.min\.|^npm-shrinkwrap|^(CHANGELOG|CHANGES|LICENSE|NOTICE)")
 _MIGRATION = re.compile(r"(^|/)(migrat\w+|alembic|changelog)/|(^|/)V?\d{3,}[_-][^/]*\.sql$", re.I)
+_SHELF_NAME = re.compile(
+    r"(?i)(?:^|[/_.-])(?:archived?|attic|legacy|old|deprecated|backups?|unused)(?:[_-]\w+)?/"
+)
+_SAMPLE_FOLDER = re.compile(r"(?:^|/)(?:testdata|fixtures?|examples?|samples?|templates?|demos?)/")
 _ROLLBACK = re.compile(r"(?i)[/._](?:down|rollback|undo)[/.]")
 
 
@@ -71,11 +77,13 @@ def parent(path: str) -> str:
     return path.rpartition("/")[0]
 
 
+@lru_cache(maxsize=1 << 16)
 def stem(path: str) -> str:
     name = base_name(path)
     return name[:1] + name[1:].partition(".")[0]
 
 
+@lru_cache(maxsize=1 << 16)
 def extension(path: str) -> str:
     """Lower case; `app.yaml.example` counts as YAML, and `.env.local` as env."""
     name = base_name(path).lower()
@@ -85,6 +93,15 @@ def extension(path: str) -> str:
     if last in _TEMPLATE_SUFFIXES and dot:
         return extension(rest)
     return last if dot else ""
+
+
+def is_shelved(path: str) -> bool:
+    """Under a folder whose name says that it is only kept for reference."""
+    return _SHELF_NAME.search(path) is not None
+
+
+def is_sample(path: str) -> bool:
+    return _SAMPLE_FOLDER.search(path) is not None
 
 
 def is_migration(path: str) -> bool:
@@ -101,7 +118,7 @@ def standing(path: str) -> Standing:
         return Standing.NONE
     if folders[-1:] in ([".claude"], [".serena"]) and kind in CONFIG_EXTENSIONS:
         return Standing.NONE  # an agent's settings list whatever it was once allowed to run
-    if name.endswith("rules") and name.startswith("."):  # an agent's instructions
+    if name.endswith(("rules", "ignore")) and name.startswith("."):
         return Standing.NONE
     if not (GENERATED_FOLDERS.isdisjoint(folders) and _RECORDED_FOLDERS.isdisjoint(folders)):
         return Standing.NONE

@@ -19,6 +19,9 @@ from verifier.repo.outline.shapes import Sort
 _FOLDER_OPTIONS = {"-C", "--prefix", "--cwd", "--dir", "--directory", "-d"}
 _VALUE_OPTIONS = {*_FOLDER_OPTIONS, "--filter", "-F", "-w", "--workspace", "-f", "-j", "workspace"}
 _COMMAND_FOLDERS = {"commands", "command", "cmd", "cmds", "cli", "subcommands"}
+_EVERYDAY = set(
+    "git gh cd ls cat grep rg curl docker uv pip python pytest ruff mypy node go cargo".split()
+)
 _MAX_FILES = 12
 _PYTHON = re.compile(r"(?:.*/)?(?:python[\d.]*|py)")
 _WORD = re.compile(r"[A-Za-z][\w:.-]*")
@@ -61,15 +64,23 @@ def _task(claim: Claim, context: Context, runner: Runner, words: list[str]) -> E
         tasks = offers.declared(runner.tasks, path)
         if tasks is None:
             return judgement.unknown(claim, "unreadable", f"cannot be looked up: {path} is invalid")
-        if task in tasks or any("%" in t and fnmatchcase(task, t.replace("%", "*")) for t in tasks if len(t) > 1):
+        if task in tasks or any(
+            "%" in t and fnmatchcase(task, t.replace("%", "*")) for t in tasks if len(t) > 1
+        ):
             return judgement.holds(claim, path, f"is declared in {path}")
     if included := _included(task, runner, context) or (runner.verbs and offers.programs.get(task)):
         return judgement.holds(claim, included, f"is declared in {included}")
     change = offers.undeclared_by(runner.tasks, manifests, task)
     if change is None:
         # Without its verb, a task cannot be told from one of the runner's own commands.
-        return judgement.never_seen(claim) if manifests and (introduced or not runner.verbs) else NO_REFERENCE
-    before, after = (offers.declared(runner.tasks, change.path, blob) or set() for blob in change[2:])
+        return (
+            judgement.never_seen(claim)
+            if manifests and (introduced or not runner.verbs)
+            else NO_REFERENCE
+        )
+    before, after = (
+        offers.declared(runner.tasks, change.path, blob) or set() for blob in change[2:]
+    )
     still = offers.declared(runner.tasks, change.path) or set()
     similar = get_close_matches(task, sorted((after - before) & still), 1)
     suggestion = claim.target.replace(task, similar[0]) if similar else None
@@ -101,7 +112,9 @@ def _module(claim: Claim, context: Context, words: list[str]) -> Evidence:
     if not gone:
         return NO_REFERENCE
     left = min(map(places.departure, gone), key=lambda d: d.revision.age if d.revision else 1 << 30)
-    reason, message = ("moved", f"moved to {left.successor}") if left.successor else ("removed",) * 2
+    reason, message = (
+        ("moved", f"moved to {left.successor}") if left.successor else ("removed",) * 2
+    )
     ours = "." in words[0] or judgement.held_when_written(claim, context, left.born, left.revision)
     found = Break(reason, message, left.revision, left.born, ours, left.successor)
     return judgement.broken(claim, context, found)
@@ -121,7 +134,9 @@ def _subcommand(claim: Claim, context: Context, program: str, words: list[str]) 
             answer = answer or judgement.holds(claim, place)
         elif removal := offers.withdrawal(Sort.SUBCOMMAND, word):
             message = f"{word} removed from {removal.change.path}"
-            return judgement.broken(claim, context, Break("removed", message, removal.change.revision))
+            return judgement.broken(
+                claim, context, Break("removed", message, removal.change.revision)
+            )
         else:
             break
     return answer
@@ -131,7 +146,9 @@ def _registered_otherwise(word: str, context: Context) -> str | None:
     """A program's own way of registering commands: the word as a name, a key or a file."""
     code = context.repo.code
     quoted = rb"""["']%b["']""" % re.escape(word).encode()
-    registers = re.compile(rb"(?i)(?:name ?[=:] ?|command\w*\(|cmd\w*\(|case |== )%b|%b ?(?::|=>)" % (quoted, quoted))
+    registers = re.compile(
+        rb"(?i)(?:name ?[=:] ?|command\w*\(|cmd\w*\(|case |== )%b|%b ?(?::|=>)" % (quoted, quoted)
+    )
     for path in context.repo.offers.parsers_with(word)[:_MAX_FILES]:
         if registers.search(code.source(path)):
             return path
@@ -142,10 +159,10 @@ def _registered_otherwise(word: str, context: Context) -> str | None:
 def _former_program(claim: Claim, context: Context, program: str) -> Evidence:
     """An entry point that a manifest no longer declares."""
     offers = context.repo.offers
-    for name in ("pyproject.toml", "package.json") if program.isascii() else ():
-        manifests = offers.manifests([name])
-        lost = [c.path for c in context.repo.names.losses(program) if c.path in manifests]
-        if change := offers.undeclared_by(PROGRAM_MANIFESTS[name], dict.fromkeys(lost), program):
+    for name in ("pyproject.toml", "package.json") if program not in _EVERYDAY else ():
+        if change := offers.undeclared_by(
+            PROGRAM_MANIFESTS[name], offers.manifests([name]), program
+        ):
             message = f"{program} removed from {change.path}"
             return judgement.broken(claim, context, Break("removed", message, change.revision))
     return NO_REFERENCE

@@ -8,11 +8,14 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from verifier.checks.locate import Locator
 from verifier.model import Claim, Evidence, Note, Project, Recall, RepositoryError, Written
 from verifier.repo.repository import Repository
 from verifier.settings import Settings
+
+if TYPE_CHECKING:
+    from verifier.checks.locate import Locator
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,8 @@ class Context:
 
     @cached_property
     def locator(self) -> Locator:
+        from verifier.checks.locate import Locator  # an unchanged run needs none
+
         return Locator(self.repo.places)
 
     def written(self, claim: Claim) -> Written:
@@ -45,7 +50,7 @@ class Context:
         self._written[claim.file, claim.line] = written
 
     def on_disk(self, path: Path) -> bool:
-        """Whether something that git does not track is there; a cached answer then depends on it."""
+        """Whether something outside git is there. A cached answer then depends on it."""
         name = str(path)
         self.witnesses[name] = os.path.lexists(name)
         return self.witnesses[name]

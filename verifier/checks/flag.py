@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from difflib import get_close_matches
 
 from verifier.checks import judgement
 from verifier.checks.context import Context
@@ -13,7 +14,6 @@ from verifier.repo.manifests import RUNNER_OF
 from verifier.repo.names import Hold, Removal, Sighting
 from verifier.repo.offers import spellings
 from verifier.repo.outline.shapes import Sort
-from verifier.repo.successors import successor_of
 
 _BUILT_IN = {"help", "version"}
 _BUILD_WRAPPERS = {"gradlew", "mvnw", "rails", "rake", "bundle", "rspec", "rubocop", "sail"}
@@ -39,7 +39,9 @@ def is_own(program: str, context: Context) -> bool:
     if name.removesuffix(".bat") in _BUILD_WRAPPERS:
         return False
     built = "/" in program and not program.startswith(("/", "~")) and "venv" not in program
-    return bool(built or modules or name in context.repo.offers.programs or script_files(program, context))
+    return bool(
+        built or modules or name in context.repo.offers.programs or script_files(program, context)
+    )
 
 
 def _check(claim: Claim, context: Context) -> Evidence:
@@ -50,12 +52,14 @@ def _check(claim: Claim, context: Context) -> Evidence:
     script = script_files(program, context)
     positive = name.removeprefix("no-")  # most parsers derive the negation
     for files in ([script] if script else []) + [None]:
-        found = offers.offering(Sort.FLAG, name, files) or offers.offering(Sort.FLAG, positive, files)
+        found = offers.offering(Sort.FLAG, name, files) or offers.offering(
+            Sort.FLAG, positive, files
+        )
         if found and (not foreign or found.path.endswith("conftest.py")):
             return judgement.holds(claim, found.place, f"is declared in {found.place}")
-        if files and not _mention(claim.target, context, files):
-            if removal := offers.withdrawal(Sort.FLAG, name, files):
-                return _withdrawn(claim, context, removal, named=True)
+        lacking = files and not _mention(claim.target, context, files)
+        if lacking and (removal := offers.withdrawal(Sort.FLAG, name, files)):
+            return _withdrawn(claim, context, removal, named=True)
     if foreign or name in _BUILT_IN:
         return judgement.unknown(claim, "third-party", f"belongs to {program or 'every program'}")
     mention = _mention(claim.target, context)
@@ -90,8 +94,14 @@ def _withdrawn(claim: Claim, context: Context, removal: Removal, named: bool) ->
     # A lone `--force` may be any program's.
     held = judgement.held_when_written(claim, context, 0, change.revision)
     ours = named or held or "-" in claim.target[2:]
-    new = successor_of(removal, context.repo.names)
-    suggestion = f"--{new.name}" if new else None
-    reason, verb = ("renamed", f"renamed to {suggestion} in") if new else ("removed", "removed from")
+    before, after, today = (
+        {d.name for d in context.repo.code.command_line(change.path, blob) if d.sort is Sort.FLAG}
+        for blob in (change.old, change.new, None)
+    )
+    new = get_close_matches(claim.target[2:], sorted((after - before) & today), 1)
+    suggestion = f"--{new[0]}" if new else None
+    reason, verb = (
+        ("renamed", f"renamed to {suggestion} in") if new else ("removed", "removed from")
+    )
     found = Break(reason, f"{verb} {change.path}", change.revision, 0, ours, suggestion)
     return judgement.broken(claim, context, found)

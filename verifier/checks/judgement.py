@@ -12,6 +12,7 @@ from verifier.repo.history import Revision
 NO_REFERENCE = Evidence(Verdict.UNKNOWN, "no-reference", "")
 NEVER_SEEN = "never-seen"
 SAME_WORK = 86_400  # seconds by which a note may precede the commit of what it describes
+_EVERYWHERE = ("the working tree", "the history of its files")
 _STATED_FORMS = ("marked", "link", "import", "tree")
 _ABOUT_THE_PRESENT = (Stance.CURRENT, Stance.DOUBTFUL, Stance.FOREIGN)
 
@@ -37,7 +38,9 @@ def is_stated(claim: Claim) -> bool:
 
 
 def held_when_written(claim: Claim, context: Context, born: int, end: Revision | None) -> bool:
-    return end is not None and born - SAME_WORK <= context.written(claim).date.timestamp() < end.time
+    return (
+        end is not None and born - SAME_WORK <= context.written(claim).date.timestamp() < end.time
+    )
 
 
 def ignored(claim: Claim) -> Evidence:
@@ -49,7 +52,7 @@ def holds(claim: Claim, place: str, message: str = "", kind: Kind | None = None)
     if claim.pointed and claim.stance in (Stance.HISTORY, Stance.PLAN) and place != claim.target:
         return ignored(claim)
     message = message or f"is in {place}"
-    return Evidence(Verdict.FRESH, "found", message, found_at=place, kind=kind)
+    return Evidence(Verdict.FRESH, "found", message, found_at=place, looked=(place,), kind=kind)
 
 
 def unknown(claim: Claim, reason: str, message: str) -> Evidence:
@@ -63,6 +66,7 @@ def unknown(claim: Claim, reason: str, message: str) -> Evidence:
 def never_seen(claim: Claim) -> Evidence:
     """`phantoms` decides later, from its neighbours, whether this is worth a look."""
     found = unknown(claim, NEVER_SEEN, "is not in this repository, and history does not show it")
+    found = found if found is NO_REFERENCE else replace(found, looked=_EVERYWHERE)
     return replace(found, reason=NEVER_SEEN) if found.reason == Stance.EXAMPLE else found
 
 
@@ -81,7 +85,7 @@ def broken(claim: Claim, context: Context, found: Break) -> Evidence:
         uncommitted=found.revision is not None and not found.revision.id,
         suggestion=found.suggestion,
         replacement=found.replacement if verdict is Verdict.STALE and not claim.cue else None,
-        looked=found.looked,
+        looked=found.looked or _EVERYWHERE,
         kind=found.kind,
     )
 
@@ -93,7 +97,8 @@ def _verdict(claim: Claim, held: bool, found: Break) -> Verdict:
         return Verdict.UNKNOWN if claim.stance is Stance.FOREIGN else Verdict.IGNORED
     # An example that really was in this repository is offered as a model to look at.
     excusable = claim.stance in (Stance.DOUBTFUL, Stance.PLAN, Stance.PROHIBITION)
-    if not held and (excusable or (claim.stance is Stance.EXAMPLE and not found.ours)):
+    made_up = claim.stance is Stance.EXAMPLE and not (found.ours and is_stated(claim))
+    if not held and (excusable or made_up):
         return Verdict.IGNORED
     if not found.ours or found.revision is None:
         return Verdict.SUSPECT if held and claim.stance is Stance.CURRENT else Verdict.UNKNOWN

@@ -86,7 +86,9 @@ class Locator:
     def in_other_case(self, path: str) -> str | None:
         tail = "/" + _ALIAS.sub("", tidy(path)).lower()
         found = () if self.ending_in(path).live else self.places.named(base_name(tail))
-        return next((p for p in found if f"/{p.lower()}".endswith(tail) and self.places.exists(p)), None)
+        return next(
+            (p for p in found if f"/{p.lower()}".endswith(tail) and self.places.exists(p)), None
+        )
 
     def folders_of(self, near: Iterable[str]) -> list[str]:
         """The folders that neighbouring references stand for, or lie in."""

@@ -2,19 +2,25 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 
 from verifier.checks.context import Context
 from verifier.checks.judgement import SAME_WORK, held_when_written
 from verifier.checks.locate import PLACEHOLDER, Locator, is_pattern, joined, tidy
-from verifier.filetypes import parent
+from verifier.extract.names import is_distinctive
+from verifier.filetypes import is_shelved, parent
 from verifier.model import Claim, Role
+from verifier.repo.outline.shapes import Outline
 from verifier.repo.places import ancestors
 from verifier.repo.repository import Repository
 
 _MAX_HOPS = 10
+_MAX_NAMESAKES = 20
+_QUOTED_NAME = re.compile(r"`(\w+)[`(]")
 _CLEAR_LEAD = 2  # folders more in common with the note's other paths
 
 
@@ -34,6 +40,7 @@ class NotePaths:
         self._context = context
         self._locator = locator
         self._places = repository.places
+        self._code = repository.code
         self._prefix = repository.prefix.rstrip("/")
         note = context.notes[claims[0].file]
         self.home = repository.inside(note.path.parent)
@@ -71,23 +78,36 @@ class NotePaths:
         own = self.home if form in ("link", "import") or claim.target[0] == "." else self._nested
         stated = [claim.detail["folder"]] if claim.detail.get("folder") else []
         scoped = self._locator.folders_of([*stated, *claim.near])
-        return [*([own] if own else []), *scoped, self._prefix, "", *([self.home] if self.home else [])]
+        return [
+            *([own] if own else []),
+            *scoped,
+            self._prefix,
+            "",
+            *([self.home] if self.home else []),
+        ]
 
     def _choose(self, claim: Claim, path: str, bases: list[str]) -> Meaning | None:
         live, gone = self._locator.ending_in(path)
-        exact = self._locator.split(() if is_pattern(path) else (joined(b, tidy(path)) for b in bases))
+        exact = self._locator.split(
+            () if is_pattern(path) else (joined(b, tidy(path)) for b in bases)
+        )
         if exact.live:
             return Meaning(exact.live[0], True)
         if not live:
             best = exact.gone[0] if exact.gone else self._likeliest(claim, gone)
             return Meaning(best, False, bool(exact.gone)) if best else None
         rival = None if is_pattern(path) else self._vanished_rival(claim, path, bases, live, gone)
-        return Meaning(rival, False) if rival else Meaning(max(live[:50], key=self._closeness), True)
+        return (
+            Meaning(rival, False) if rival else Meaning(max(live[:50], key=self._closeness), True)
+        )
 
     def _vanished_rival(
         self, claim: Claim, path: str, bases: list[str], live: list[str], gone: list[str]
     ) -> str | None:
         """A former path that the line meant, although a namesake exists."""
+        in_use = [candidate for candidate in gone if not is_shelved(candidate)]
+        if in_use and "/" in path and all(map(is_shelved, live)):
+            return self._likeliest(claim, in_use)
         meant = [candidate for candidate in gone[:50] if self._held(claim, candidate)]
         scoped = [base for base in bases if base not in ("", self._prefix, self.home)]
         whole = "/" in path.strip("/") or claim.detail.get("form") == "tree"
@@ -95,21 +115,46 @@ class NotePaths:
         for base in bases:
             candidate = joined(base, tidy(path))
             stated = base in scoped and self._is_stated(claim, base)
-            if candidate in meant and (placed or stated) and (whole or base not in scoped or stated):
+            if (
+                candidate in meant
+                and (placed or stated)
+                and (whole or base not in scoped or stated)
+            ):
                 others = [f for f in scoped if f != base and self._is_stated(claim, f)]
                 return None if any(_is_under(p, others) for p in live) else candidate
         for candidate in meant:
             moved_on = self._places.departure(candidate).successor in live
             lead = self._closeness(candidate) - max(map(self._closeness, live[:50]))
             named = "/" in candidate and (candidate in self._spelt_out or lead >= _CLEAR_LEAD)
-            if not moved_on and (named or self._all_younger(claim, live)):
+            if not moved_on and (
+                named
+                or self._all_younger(claim, live, candidate)
+                or self._held_its_names(claim, candidate, live)
+            ):
                 return candidate
         return None
 
-    def _all_younger(self, claim: Claim, files: list[str]) -> bool:
-        """Namesakes that came after the line cannot be what it meant."""
+    def _held_its_names(self, claim: Claim, former: str, live: list[str]) -> bool:
+        """The sentence names things that were in the former file, and are in no namesake."""
+        deletion = self._code.history.deletion(former)
+        if deletion is None or len(live) > _MAX_NAMESAKES:
+            return False
+        quoted = {word for word in _QUOTED_NAME.findall(claim.sentence) if is_distinctive(word)}
+        before = self._code.outline(former, deletion.old) if quoted else Outline()
+        own = [word.encode() for word in quoted if before.defining(word)]
+        return bool(own) and not any(w in self._code.content(p) for p in live for w in own)
+
+    def _all_younger(self, claim: Claim, files: list[str], former: str) -> bool:
+        """Namesakes that came after the line cannot be what it meant, unless they continue it."""
+        older = (p for p in self._locator.ending_in(claim.target).gone if p != former)
+        if any(
+            self._places.departure(path).successor in files for path in islice(older, _MAX_HOPS)
+        ):
+            return False
         written = self._context.written(claim).date.timestamp() + SAME_WORK
-        return all(path in self._places.files and self._places.born(path) > written for path in files)
+        return all(
+            path in self._places.files and self._places.born(path) > written for path in files
+        )
 
     def _is_stated(self, claim: Claim, folder: str) -> bool:
         """Named as a folder, rather than inferred from a neighbouring file."""

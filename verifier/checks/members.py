@@ -30,7 +30,9 @@ def check_member(claim: Claim, context: Context, owner: str, member: str) -> Evi
     """None when neither the tree nor history ties the member to this owner."""
     names = context.repo.names
     place = _member_now(names, owner, member)
-    found = place and judgement.holds(claim, place.place, kind=kind_of(place.definition, place.path))
+    found = place and judgement.holds(
+        claim, place.place, kind=kind_of(place.definition, place.path)
+    )
     if place and place.hold is Hold.DEFINED:
         return found
     homes = set(names.files_with(owner)) | {change.path for change in names.losses(owner)}
@@ -62,7 +64,9 @@ def _member_now(names: Names, owner: str, member: str) -> Sighting | None:
     files = names.files_with(owner, member)
     files.sort(key=lambda path: not code.is_named_after(owner, path))
     files = sorted(files[:_MAX_GUESSED], key=lambda path: not code.may_define(owner, path))
-    access = re.compile(rb"\b%b(?:\.|::|->|#)%b\b" % (re.escape(owner).encode(), re.escape(member).encode()))
+    access = re.compile(
+        rb"\b%b(?:\.|::|->|#)%b\b" % (re.escape(owner).encode(), re.escape(member).encode())
+    )
     for path in files[:_MAX_FILES]:
         if used and not code.may_define(owner, path) and not code.may_define(member, path):
             continue

@@ -35,7 +35,9 @@ def within_repository(path: str, context: Context) -> str | None:
 
 
 def is_outside(claim: Claim, context: Context) -> bool:
-    return claim.kind is Kind.PATH and (_is_on_host(claim, context) or _is_beside_note(claim, context))
+    return claim.kind is Kind.PATH and (
+        _is_on_host(claim, context) or _is_beside_note(claim, context)
+    )
 
 
 def _is_on_host(claim: Claim, context: Context) -> bool:
@@ -90,7 +92,9 @@ def _check_beside(claim: Claim, context: Context) -> Evidence:
         return found
     is_index = context.notes[claim.file].role is Role.INDEX
     successor = _renamed_note(target, context)
-    relative = os.path.relpath(successor, context.notes[claim.file].path.parent) if successor else ""
+    relative = (
+        os.path.relpath(successor, context.notes[claim.file].path.parent) if successor else ""
+    )
     relative = relative.replace(os.sep, "/")
     return Evidence(
         Verdict.STALE if is_index else Verdict.SUSPECT,

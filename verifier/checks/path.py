@@ -16,16 +16,17 @@ from verifier.checks.meaning import Meaning, NotePaths
 from verifier.checks.outside_path import within_repository
 from verifier.extract.braces import expand
 from verifier.extract.names import has_extension, is_distinctive
-from verifier.filetypes import CODE_EXTENSIONS, extension, parent
+from verifier.filetypes import CODE_EXTENSIONS, Standing, extension, is_sample, parent, standing
 from verifier.model import Claim, Evidence, Verdict
 from verifier.repo.places import Departure, ancestors
 
+_MAX_FILES_READ = 20
 _WORST_FIRST = (Verdict.STALE, Verdict.SUSPECT, Verdict.IGNORED, Verdict.UNKNOWN, Verdict.FRESH)
 _DOTTED_NAME = re.compile(r"\w+(?:\.\w+)+")
 
 
 def check(claims: Sequence[Claim], context: Context) -> list[Evidence]:
-    answers = []
+    answers: list[Evidence] = []
     for _, group in groupby(claims, key=lambda claim: claim.file):
         of_note = list(group)
         answers += map(_Checker(of_note, context).check, of_note)
@@ -70,7 +71,11 @@ class _Checker:
             return Evidence(Verdict.SUSPECT, "phantom", message, suggestion=meaning.path)
         if meaning.exists:
             return judgement.holds(claim, meaning.path, f"exists: {meaning.path}")
-        if self._is_ignored(meaning.path) or self.places.held_ignored_files(meaning.path) or (not meaning.exact and self._is_overlooked(claim, path)):
+        if (
+            self._is_ignored(meaning.path)
+            or self.places.held_ignored_files(meaning.path)
+            or (not meaning.exact and self._is_overlooked(claim, path))
+        ):
             return _ignored_file(claim)
         return self._behind_portal(claim, meaning.path) or self._gone(claim, path, meaning)
 
@@ -78,10 +83,21 @@ class _Checker:
         home = self.paths.home if claim.detail.get("form") == "link" else None
         return home is not None and joined(home, tidy(claim.target)).startswith("../")
 
+    def _is_made_at_run_time(self, name: str, meaning: Meaning) -> bool:
+        """A bare name that the code still spells out, and that git only held as a sample."""
+        if extension(name) in CODE_EXTENSIONS or is_pattern(name):
+            return False
+        names, name = self.repository.names, tidy(name)
+        files = [path for path in names.files_with(name) if standing(path) is Standing.SOURCE]
+        spelt = any(names.in_file(name, path) for path in files[:_MAX_FILES_READ])
+        return spelt or (is_sample(meaning.path) and not self.places.is_folder(meaning.path))
+
     def _is_rooted(self, claim: Claim) -> bool:
         """An entry of a tree, under a folder that the repository has or had."""
         above = claim.detail.get("parent", "")
-        return any(any(self.context.locator.ending_in(p)) for p in (above, above.partition("/")[2]) if p)
+        return any(
+            any(self.context.locator.ending_in(p)) for p in (above, above.partition("/")[2]) if p
+        )
 
     def _gone(self, claim: Claim, path: str, meaning: Meaning) -> Evidence:
         left = self.places.departure(meaning.path)
@@ -90,14 +106,22 @@ class _Checker:
         shaped = shaped and claim.detail.get("form") != "label"
         placed = "/" in tidy(path).strip("/") or is_distinctive(path)
         placed = (placed or self._is_rooted(claim)) and not path.startswith("$")
+        if not meaning.exact and "/" not in tidy(path) and self._is_made_at_run_time(path, meaning):
+            return judgement.unknown(
+                claim, "run-time-file", "is a file that the program reads or writes"
+            )
         if is_pattern(path):
             found = Break("no-match", "matches nothing any more", left.revision, left.born)
         else:
             found = self._departure(claim, path, meaning.path, left)
         telling = placed or has_extension(path)  # any project may have had a `tools/` somewhere
         source = extension(path) in CODE_EXTENSIONS and judgement.is_stated(claim)
-        ours = (meaning.exact or placed or source or (held and telling)) and (shaped or (meaning.exact and (held or placed)))
-        return judgement.broken(claim, self.context, replace(found, ours=ours, looked=(meaning.path,)))
+        ours = (meaning.exact or placed or source or (held and telling)) and (
+            shaped or (meaning.exact and (held or placed))
+        )
+        return judgement.broken(
+            claim, self.context, replace(found, ours=ours, looked=(meaning.path,))
+        )
 
     def _departure(self, claim: Claim, written: str, path: str, left: Departure) -> Break:
         if left.successor is None:
@@ -111,16 +135,21 @@ class _Checker:
     def _rewritten(self, claim: Claim, old: str, new: str) -> str | None:
         """The claim's text with the new path, in the manner in which the old one was written."""
         text = claim.target
-        if "parent" in claim.detail or "within" in claim.detail or "line" in claim.detail or text != claim.text:
+        if (
+            "parent" in claim.detail
+            or "within" in claim.detail
+            or "line" in claim.detail
+            or text != claim.text
+        ):
             return None
         if " " in new or not new.isascii() or claim.detail.get("folder") or "{" in text:
             return None
         slash, bare = "/" * text.endswith("/"), text.rstrip("/")
-        if claim.detail.get("form") in ("link", "import") and self.paths.home is not None:
-            if joined(self.paths.home, bare) == old:
-                relative = posixpath.relpath(f"/{new}", f"/{self.paths.home}")
-                dot = bare.startswith("./") and not relative.startswith("../")
-                return "./" * dot + relative + slash
+        home = self.paths.home if claim.detail.get("form") in ("link", "import") else None
+        if home is not None and joined(home, bare) == old:
+            relative = posixpath.relpath(f"/{new}", f"/{home}")
+            dot = bare.startswith("./") and not relative.startswith("../")
+            return "./" * dot + relative + slash
         for start in ("", "./"):
             if bare == start + old:
                 return start + new + slash
@@ -165,7 +194,12 @@ class _Checker:
         if self.places.is_ignored(path):
             return True
         reachable = self.repository.on_disk and self.places.portals.isdisjoint(ancestors(path))
-        if not reachable or self.places.exists(path) or self.places.is_folder(path) or self.context.locator.in_other_case(path):
+        if (
+            not reachable
+            or self.places.exists(path)
+            or self.places.is_folder(path)
+            or self.context.locator.in_other_case(path)
+        ):
             return False
         return self.context.on_disk(self.repository.top / path)
 

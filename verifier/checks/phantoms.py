@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
-from dataclasses import replace
 
 from verifier.checks import judgement
 from verifier.checks.context import Context
@@ -57,11 +56,14 @@ def _is_expected(claim: Claim, peers: list[Evidence], context: Context) -> bool:
     if claim.kind is Kind.PATH:
         path = tidy(f"{claim.detail.get('parent', '')}/{claim.target}").lstrip("/")
         if claim.detail.get("form") in ("link", "import"):
-            return has_extension(path) and context.repo.inside(context.notes[claim.file].path) is not None
+            return (
+                has_extension(path)
+                and context.repo.inside(context.notes[claim.file].path) is not None
+            )
         housed = bool(parent(path) and any(context.locator.ending_in(parent(path))))
         whole = has_extension(path) or "parent" in claim.detail or holding >= 1
         blind = not context.repo.history.complete
-        return not is_pattern(path) and (housed and whole or company and blind)
+        return not is_pattern(path) and ((housed and whole) or (company and blind))
     if claim.kind is Kind.COMMAND:
         return True
     if claim.kind is Kind.FLAG:

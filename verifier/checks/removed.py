@@ -8,7 +8,7 @@ from verifier.checks import judgement
 from verifier.checks.context import Context
 from verifier.checks.judgement import Break
 from verifier.extract.names import is_distinctive
-from verifier.filetypes import VENDORED_FOLDERS, Standing, extension, standing
+from verifier.filetypes import VENDORED_FOLDERS, Standing, base_name, extension, standing
 from verifier.model import Claim, Evidence, Kind
 from verifier.repo.names import Hold, Removal, Sighting
 from verifier.repo.outline.shapes import Definition, Sort
@@ -45,7 +45,9 @@ def removed(
     """`scoped` says that the note names the owner or the file from which it was removed."""
     change, definition = removal.change, removal.definition
     held = judgement.held_when_written(claim, context, 0, change.revision)
-    ours = _was_written_here(change.path, context) and (scoped or _is_ours(claim, name, removal, held, context))
+    ours = _was_written_here(change.path, context) and (
+        scoped or _is_ours(claim, name, removal, held, context)
+    )
     if not (ours or judgement.is_stated(claim)):
         return judgement.NO_REFERENCE
     reason, message, new, replacement = "removed", f"removed from {change.path}", None, None
@@ -80,6 +82,10 @@ def _is_ours(claim: Claim, name: str, removal: Removal, held: bool, context: Con
         return True
     if removal.change.path.startswith(".github/") and not name.isupper():
         return False  # the workflow language's own keys
+    if claim.detail.get("form") == "quoted" and not _quotes_that_file(
+        claim, name, removal, context
+    ):
+        return False  # any sample of code has a `hasError`
     if sort is not None:
         return held
     if removal.hold is Hold.USED:
@@ -87,6 +93,16 @@ def _is_ours(claim: Claim, name: str, removal: Removal, held: bool, context: Con
     if not (marked and removal.hold is Hold.QUOTED) or _VERSIONED.search(name):
         return False
     return name.isupper() or (held and standing(removal.change.path) is Standing.SOURCE)
+
+
+def _quotes_that_file(claim: Claim, name: str, removal: Removal, context: Context) -> bool:
+    """The note names the file nearby, or another telling word of the line stood in it too."""
+    change = removal.change
+    if any(base_name(path) == base_name(change.path) for path in claim.near):
+        return True
+    before = context.repo.code.outline(change.path, change.old)
+    others = set(re.findall(r"\w+", claim.sentence, re.ASCII)) - {name}
+    return sum(is_distinctive(word) and before.in_code(word) for word in others) >= 2
 
 
 def _was_bound(name: str, removal: Removal, context: Context) -> bool:
@@ -97,6 +113,6 @@ def _was_bound(name: str, removal: Removal, context: Context) -> bool:
     if not name.isidentifier() or any(_IMPORTING.match(line) for line in lines):
         return False
     word = re.escape(name).encode()
-    bound = rb"(?<![\w.:>@$-])%b(?:\??: | = |[,\]}])" % word
+    bound = rb"(?<![\w.:>@$-])(?<!\w\()%b(?:\??: | = |[,\]}])" % word
     pattern = rb"^\s*case (?:\w+, )*%b\b(?![.:]| ?=>| ?->)" % word if name[0].isupper() else bound
     return any(re.search(pattern, line[:500]) for line in lines)

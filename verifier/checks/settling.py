@@ -14,6 +14,7 @@ from verifier.checks.registry import ON_REPOSITORY, check_for
 from verifier.checks.settled import Open, Settled, finished, may_be_cached
 from verifier.checks.written import Dating, plain_words
 from verifier.identity import stable_id
+from verifier.memory.deadline import reading_deadline
 from verifier.model import Claim, Evidence, Kind, Note, NoteRefusedError, Verdict
 from verifier.repo.offers import spellings
 
@@ -48,7 +49,8 @@ def _claims(note: Note, context: Context) -> list[Claim]:
     if claims is None:
         from verifier.extract.claims import claims_of
 
-        claims = claims_of(note)
+        with reading_deadline():
+            claims = claims_of(note)
         if shelf and may_be_cached(note):
             shelf.store(key, claims)
     return claims
@@ -80,12 +82,16 @@ def _settle(note: Note, claims: list[Claim], context: Context) -> Settled:
         else:
             left_open.append(question)
     answers = _answers([question.claim for question in asked], context)
-    results += (finished(q, a) for q, a in zip(asked, answers, strict=True) if a is not NO_REFERENCE)
+    results += (
+        finished(q, a) for q, a in zip(asked, answers, strict=True) if a is not NO_REFERENCE
+    )
     problems = drift.problems(note, results, context)
     return Settled(dating.last_edit, results, left_open, problems, dict(context.witnesses))
 
 
-def _identified(note: Note, claims: list[Claim], dating: Dating, context: Context) -> Iterator[Open]:
+def _identified(
+    note: Note, claims: list[Claim], dating: Dating, context: Context
+) -> Iterator[Open]:
     """An id rests on the reference and on the plain words of its line, so that neither an edit of
     another line nor the correction of another reference changes it."""
     lines = note.text.split("\n")
@@ -112,11 +118,15 @@ def _answers(claims: list[Claim], context: Context) -> list[Evidence]:
 def _without_overlaps(claims: list[Claim], answers: list[Evidence]) -> list[Evidence]:
     """Once a path turns out to be one, its words are not references of their own."""
     line, end = 0, 0
-    order = sorted(range(len(claims)), key=lambda i: (claims[i].line, claims[i].column, -len(claims[i].text)))
+    order = sorted(
+        range(len(claims)), key=lambda i: (claims[i].line, claims[i].column, -len(claims[i].text))
+    )
     for index in order:
         claim = claims[index]
-        if claim.line == line and claim.column < end and claim.kind is not Kind.VALUE:
-            answers[index] = NO_REFERENCE
+        if claim.line == line and claim.column < end:
+            # Of `a.py:12`, the line number is worth a claim of its own only once it has moved.
+            moved = claim.kind is Kind.VALUE and answers[index].suggestion is not None
+            answers[index] = answers[index] if moved else NO_REFERENCE
         elif claim.kind is Kind.PATH and answers[index].verdict is not Verdict.UNKNOWN:
             line, end = claim.line, claim.column + len(claim.text)
     return answers

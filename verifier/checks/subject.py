@@ -17,7 +17,7 @@ _SIGNATURE_BYTES = 600
 
 
 def left_its_subject(claim: Claim, context: Context) -> Evidence | None:
-    """Only for a name that the subject defined when the line was written, and now lacks entirely."""
+    """Only for a name that the subject defined when the line was written, and now lacks."""
     subject, name = claim.detail.get("subject", ""), claim.target
     if not (subject and name.isidentifier()) or subject == name:
         return None
@@ -30,7 +30,9 @@ def left_its_subject(claim: Claim, context: Context) -> Evidence | None:
         if any(names.in_file(name, path) for path in successors):
             return None
     changes = [change for change in names.losses(name) if change.path in homes] if homes else []
-    removal = names.undefined_by(name, changes=changes) or _parameter(name, subject, changes, context)
+    removal = names.undefined_by(name, changes=changes) or _parameter(
+        name, subject, changes, context
+    )
     if removal is None or (removal.definition and removal.definition.sort is Sort.LOCAL):
         return None
     if not judgement.held_when_written(claim, context, 0, removal.change.revision):

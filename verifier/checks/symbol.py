@@ -34,9 +34,9 @@ def check_one(claim: Claim, context: Context) -> Evidence:
     parts = target.split(".")
     if owner := claim.detail.get("owner"):
         return members.check_member(claim, context, owner, target) or NO_REFERENCE
-    if file := claim.detail.get("file"):
-        if found := members.check_in_file(claim, context, file, parts[-1]):
-            return found
+    file = claim.detail.get("file")
+    if file and (found := members.check_in_file(claim, context, file, parts[-1])):
+        return found
     if len(parts) == 1 or not all(parts) or ":" in target:
         found = check_name(claim, context, target)
         settled = found.verdict in (Verdict.STALE, Verdict.IGNORED)
@@ -116,7 +116,9 @@ def _outlived(name: str, sighting: Sighting | None, context: Context) -> Removal
     if dropped := names.dropping_migration(name):
         queried = re.compile(_SQL_USE.format(re.escape(name)).encode())
         files = [p for p in names.files_with(name) if standing(p) is Standing.SOURCE]
-        still_used = any(queried.search(context.repo.code.source(p)) for p in files[:_MAX_FILES_READ])
+        still_used = any(
+            queried.search(context.repo.code.source(p)) for p in files[:_MAX_FILES_READ]
+        )
         column = dropped.definition and names.is_column(dropped.change.path, dropped.definition)
         return None if still_used or (column and sighting.hold is Hold.QUOTED) else dropped
     if sighting.hold is Hold.MIGRATED or _file_called(name, context):
@@ -150,7 +152,11 @@ def _wildcard(claim: Claim, context: Context) -> Evidence:
     if "*" in suffix or len(prefix + suffix) < 3:
         return NO_REFERENCE
     spellings = code.words.spellings(prefix, suffix) or code.losses.spellings(prefix, suffix)
-    spellings = [word for word in spellings if word != prefix + suffix and "-" not in word.removeprefix(prefix)]
+    spellings = [
+        word
+        for word in spellings
+        if word != prefix + suffix and "-" not in word.removeprefix(prefix)
+    ]
     answers = []
     for name in spellings[:_MAX_SPELLINGS]:
         answers.append(check_name(claim, context, name))
@@ -158,7 +164,9 @@ def _wildcard(claim: Claim, context: Context) -> Evidence:
             return answers[-1]
     stale = [answer for answer in answers if answer.verdict is Verdict.STALE]
     if stale and len(spellings) <= _MAX_SPELLINGS:
-        last = max(stale, key=lambda answer: answer.broke_at.date if answer.broke_at else context.now)
+        last = max(
+            stale, key=lambda answer: answer.broke_at.date if answer.broke_at else context.now
+        )
         message = "matches no name any more; the last one went"
         return replace(last, reason="no-match", message=message, suggestion=None, replacement=None)
     return judgement.unknown(claim, "pattern", "is a pattern that matches no name here")

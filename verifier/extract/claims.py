@@ -18,6 +18,7 @@ from verifier.memory.markdown import passages
 from verifier.memory.passages import Passage, Span
 from verifier.model import Claim, Kind, Note, NoteRefusedError
 
+_LONGEST_REFERENCE = 1000  # characters
 _ANY_ADDRESS = re.compile(r"://[^\s`)>]*")
 
 
@@ -59,19 +60,28 @@ def claims_of(note: Note) -> list[Claim]:
 
 
 def _quote(note: Note, passage: Passage, sentence: Span) -> str:
-    return " ".join(note.text[passage.offset + sentence.start : passage.offset + sentence.end].split())
+    return " ".join(
+        note.text[passage.offset + sentence.start : passage.offset + sentence.end].split()
+    )
 
 
 def _mentions(passage: Passage) -> list[Mention]:
     found = [mention for finder in finders.EXCLUSIVE for mention in finder(passage)]
     taken = bytearray(len(passage.text))
-    spans = [(m.start, m.end) for m in found] + [m.span() for m in _ANY_ADDRESS.finditer(passage.text)]
+    spans = [(m.start, m.end) for m in found] + [
+        m.span() for m in _ANY_ADDRESS.finditer(passage.text)
+    ]
     for start, end in spans:
         taken[start:end] = b"\1" * (end - start)
-    found += (m for m in islice(references.find(passage), MAX_CLAIMS_PER_NOTE * 2) if not any(taken[m.start : m.end]))
+    found += (
+        m
+        for m in islice(references.find(passage), MAX_CLAIMS_PER_NOTE * 2)
+        if not any(taken[m.start : m.end])
+    )
     found += [member for mention in found for member in brace_members(mention)]
     found += (mention for finder in finders.FURTHER for mention in finder(passage))
     tools = {(m.start, m.end) for m in found if m.kind is Kind.TOOL}
     found = [m for m in found if m.kind is not Kind.SYMBOL or (m.start, m.end) not in tools]
+    found = [m for m in found if m.kind is Kind.URL or m.end - m.start <= _LONGEST_REFERENCE]
     distinct = {(m.start, m.end, m.kind): m for m in found if m.target and m.start < m.end}
     return [distinct[key] for key in sorted(distinct)]

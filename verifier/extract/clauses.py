@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from verifier.extract.lexicon import Cue, Hit, Lexicon
 from verifier.extract.names import has_extension
+from verifier.extract.tense import past_verbs
 from verifier.memory.passages import Span
 from verifier.model import Stance
 
@@ -23,7 +24,9 @@ _ARROW = re.compile(r"[\s*_\"']{0,6}(?:→|->|=>|⇒|➜|⟶)[\s*_\"']{0,6}")
 _COUNTED_WORD = re.compile(r"[A-Za-zÀ-ÿ][\w'-]*|[\u3040-\ud7a3]{1,2}")
 _ASIDE = re.compile(r"\([^()]*\)")
 _NOUN_FOLLOWS = re.compile(r"[ *_]{0,4}(?:[A-Za-zÀ-ÿ\u3040-\ud7a3\x01])")
-_LABEL = re.compile(r"(?:[^\w*\x01]|\d){0,12}(?:\[[ xX]\] ?)?(?:\*\*[^*\n]{1,60}\*\*:? ?[—–:-]? ?)?[^\w\x01]{0,4}")
+_LABEL = re.compile(
+    r"(?:[^\w*\x01]|\d){0,12}(?:\[[ xX]\] ?)?(?:\*\*[^*\n]{1,60}\*\*:? ?[—–:-]? ?)?[^\w\x01]{0,4}"
+)
 _NAME_PART = re.compile(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}")
 
 
@@ -55,7 +58,9 @@ class Sentences:
     def __init__(self, text: str, references: Iterable[Span], lexicon: Lexicon) -> None:
         self.source = text
         self.text = masked(text, references).replace("`", REFERENCE)
-        self.hits = lexicon.hits(self.text)
+        self.hits = sorted(
+            [*lexicon.hits(self.text), *past_verbs(self.text)], key=lambda hit: hit.start
+        )
         self._starts = [hit.start for hit in self.hits]
         self._ends = [0, *(m.end() for m in _SENTENCE_END.finditer(self.text)), len(text)]
 
@@ -70,7 +75,10 @@ class Sentences:
     def read(self, span: Span) -> Reading:
         sentence = self.around(span)
         span = self._whole(span, sentence)
-        before, after = self.hits_in(sentence.start, span.start), self.hits_in(span.end, sentence.end)
+        before, after = (
+            self.hits_in(sentence.start, span.start),
+            self.hits_in(span.end, sentence.end),
+        )
         arrow = self._arrow(span, sentence)
         for hit in reversed(before):
             if hit.cues & _LEADING and (stance := self._points_forward(hit, span)):
@@ -118,7 +126,11 @@ class Sentences:
         if Cue.FORMER in hit.cues and gap.words <= 1 and not closed:
             plain_tense = hit.phrase == "was" and gap.words
             return None if plain_tense else Stance.HISTORY
-        if Cue.NEGATED in hit.cues and gap.words <= (Cue.LACKING in hit.cues) and not closed:
+        if (
+            Cue.NEGATED in hit.cues
+            and gap.words <= (Cue.LACKING in hit.cues and ":" not in between)
+            and not closed
+        ):
             return Stance.PROHIBITION
         return None
 
@@ -180,7 +192,11 @@ class Sentences:
         if away := next((hit for hit in before + after if Cue.ELSEWHERE in hit.cues), None):
             return Reading(Stance.FOREIGN, f'its sentence says "{away.phrase}"', True)
         for cues, stance, hits in (
-            ({Cue.PAST}, Stance.HISTORY, [hit for hit in told if self._shares_clause(hit, span)]),
+            (
+                {Cue.PAST},
+                Stance.HISTORY,
+                [h for h in told if Cue.PAST in h.cues and self._shares_clause(h, span)],
+            ),
             (_UNSETTLING, Stance.DOUBTFUL, told),
             ({Cue.EXAMPLE}, Stance.EXAMPLE, before),
             ({Cue.PLAN}, Stance.PLAN, before + [h for h in after if not h.phrase.isascii()]),

@@ -15,13 +15,17 @@ _SHELLS = {"sh", "bash", "zsh", "shell", "console", "fish", "powershell", "ps1",
 _UNTYPED = {"", "text", "txt", "plain", "plaintext", "tree"}
 _NOT_ABOUT_TODAY = {"diff", "patch", "log", "markdown", "md", "gitignore"}
 _TYPE_OPENS = re.compile(
-    r"\s*(?:[a-z()]+ ){0,3}(?:(?:class|interface|struct|enum|trait) (\w+)|type (\w+) (?:=|struct|interface))"
+    r"\s*(?:[a-z()]+ ){0,3}(?:(?:class|interface|struct|enum|trait) (\w+)"
+    r"|type (\w+) (?:=|struct|interface))"
     r"[^{}]*\{\s*$"
 )
 _MEMBER = re.compile(
-    r"\s*[+#-]?(?:[a-z()]+ ){0,2}(?P<field>\w+)(?:\??: |\(.*\): )|\s*(?:[\w<>,.?\[\]]+ ){1,6}(?P<method>\w+)\("
+    r"\s*[+#-]?(?:[a-z()]+ ){0,2}(?P<field>\w+)(?:\??: |\(.*\): )"
+    r"|\s*(?:[\w<>,.?\[\]]+ ){1,6}(?P<method>\w+)\("
 )
-_DECLARES = re.compile(r"(?:export |pub |public )(?:async )?(?:const|class|function|fn|struct|interface) (\w+)")
+_DECLARES = re.compile(
+    r"(?:export |pub |public )(?:async )?(?:const|class|function|fn|struct|interface) (\w+)"
+)
 _COMMENT = re.compile(r"(?:^|\s)(?://|#\s|--\s|/\*)")
 _VARIABLE_LINE = re.compile(r"(?:export )?[A-Z][A-Z0-9_]+=")
 

@@ -36,7 +36,7 @@ class Cue(StrEnum):
     CONDITION = auto()  # "if it was moved" tells no story
     PLAN = auto()
     EXAMPLE = auto()
-    ELSEWHERE = auto()  # in another repository
+    ELSEWHERE = auto()  # in another repository, or kept out of this one
     FOREIGN = auto()  # perhaps not ours, or not in the repository
     PAST = auto()  # the sentence tells a story
     DONE = auto()  # opens an entry of a work log
@@ -51,7 +51,14 @@ class Cue(StrEnum):
     CLOSED = auto()  # as a banner, says that the whole note is over
 
 
-_TITLES = {Cue.HISTORY_HEADING, Cue.HISTORY_LABEL, Cue.LOG_TITLE, Cue.PLAN_HEADING, Cue.EXAMPLE_HEADING, Cue.CLOSED}
+_TITLES = {
+    Cue.HISTORY_HEADING,
+    Cue.HISTORY_LABEL,
+    Cue.LOG_TITLE,
+    Cue.PLAN_HEADING,
+    Cue.EXAMPLE_HEADING,
+    Cue.CLOSED,
+}
 
 
 class Hit(NamedTuple):

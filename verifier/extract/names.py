@@ -14,7 +14,7 @@ CHAIN = rf"{IDENTIFIER}(?:(?:\.|::|#|->|\\){IDENTIFIER})*"
 _SYMBOL = re.compile(rf"[@.<&:$]?({CHAIN})(?:[?!]?(\(.*\))?;?|\[\]|<.*>| ?/?>|%|:)", re.ASCII)
 _WILDCARD = re.compile(r"(?=.*[A-Za-z]{3})[\w-]*\*[\w-]*", re.ASCII)
 _HYPHENATED = re.compile(r"[A-Za-z][\w.]*(?:[:-]\w[\w.]*)+", re.ASCII)
-_FLAG = re.compile(r"--[A-Za-z][\w-]*", re.ASCII)
+_FLAG = re.compile(r"(?:--|[—–])([A-Za-z][\w-]*)", re.ASCII)  # editors make one dash of two
 _PLACE_IN_FILE = re.compile(
     rf"(?::~?L?(?P<line>\d+)[\d,:~+–L-]*|#L(?P<anchor>\d+)[\dL-]*|(?:::?|#)(?P<symbol>{CHAIN})(?:\(\))?)$"
 )
@@ -84,7 +84,7 @@ def flag_in(text: str, start: int, form: str, **detail: str) -> Mention | None:
     match = _FLAG.match(text)
     if match is None:
         return None
-    return Mention(Kind.FLAG, start, start + match.end(), match[0], {"form": form, **detail})
+    return Mention(Kind.FLAG, start, start + match.end(), f"--{match[1]}", {"form": form, **detail})
 
 
 def name_in(text: str, start: int) -> Mention | None:

@@ -14,11 +14,12 @@ from verifier.memory.passages import Passage, Span, Style
 from verifier.model import Kind
 
 _SCHEME = re.compile(r"[a-zA-Z][\w+.-]+:(?!\d)")
-_LEADING_NAME = re.compile(rf"(?:(?:def|fn|func|class|function) |[<@])?({names.CHAIN})(?= ?[(=:<{{\[]| \w+=)")
+_LEADING_NAME = re.compile(
+    rf"(?:(?:def|fn|func|class|function) |[<@])?({names.CHAIN})(?= ?[(=:<{{\[]| \w+=)"
+)
 _IMPORT = re.compile(r"(?<![^\s(])@((?:~/|\.{1,2}/)?[\w./-]+\.\w+)|#\[\[file:([^\]\n]+)\]\]")
 _BOLD_LABEL = re.compile(r"\*\*([a-z][a-z0-9-]+)\*\*(?::| [—–-])")
 _SHELL_RUNNER = re.compile(r"\b(?:(?:npm|pnpm|yarn|bun) run|python3? -m) [\w:.-]*\w")
-_TYPOGRAPHIC_DASHES = re.compile(r"[–—](?=[a-z][\w-]*(?:[= ]|$))")
 
 
 def find(passage: Passage) -> Iterator[Mention]:
@@ -65,10 +66,7 @@ def _link(destination: str, start: int) -> Iterator[Mention]:
 
 def _code(text: str, start: int) -> Iterator[Mention]:
     """The content of one code span."""
-    if _TYPOGRAPHIC_DASHES.match(text):  # an editor made one dash of two
-        name = text[1:].partition("=")[0].split()[0]
-        yield Mention(Kind.FLAG, start, start + 1 + len(name), f"--{name}", {"form": names.MARKED})
-    elif flag := names.flag_in(text, start, names.MARKED):
+    if flag := names.flag_in(text, start, names.MARKED):
         yield flag
         yield from loose_references(text[flag.end - start :], flag.end)
     elif paths := list(names.path_in(text, start, names.MARKED)):

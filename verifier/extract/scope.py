@@ -16,7 +16,8 @@ _MAX_NEAR = 8
 _OPEN, _CLOSE = r"[`*(\[]{0,4}", r"(?:\([^()]{0,80}\))?[`*]{0,4}"
 _KIND_WORD = r"(?: (?:function|method|class|constant|helper|hook|type|struct|component|enum))?"
 _NAME_THEN_FILE = re.compile(
-    rf"{_CLOSE}{_KIND_WORD}(?: (?:(?:is )?defined |lives |is )?(?:in|en|em|dans) | ?\((?:in )?){_OPEN}"
+    rf"{_CLOSE}{_KIND_WORD}"
+    rf"(?: (?:(?:is )?defined |lives |is )?(?:in|en|em|dans) | ?\((?:in )?){_OPEN}"
 )
 _OPENING = re.compile(r"[\s|#*`\[\d.]{0,12}")
 _COMMA = re.compile(r"[`*]{0,3}, ?[`*]{0,3}")
@@ -57,11 +58,14 @@ class Scope:
             return {"within": within, **mention.detail}
         if mention.kind is not Kind.SYMBOL:
             return mention.detail
-        given = {"file": self._stated_file(mention, passage), "subject": self._subject(mention, passage)}
+        given = {
+            "file": self._stated_file(mention, passage),
+            "subject": self._subject(mention, passage),
+        }
         return {**{key: value for key, value in given.items() if value}, **mention.detail}
 
     def _within(self, mention: Mention, passage: Passage) -> str:
-        """A nested list of paths is a directory tree: the folders that its parent items open with."""
+        """A nested list of paths is a tree: the folders that the parent items open with."""
         listed = self._paths[passage]
         if not passage.listed or not _OPENING.fullmatch(passage.text, 0, listed[0].start):
             return ""
@@ -77,7 +81,7 @@ class Scope:
         return "".join(reversed(folders))
 
     def _subject(self, mention: Mention, passage: Passage) -> str | None:
-        """The file or type that opens the mention's line, item or row, or else its lead or heading."""
+        """The file or type that opens its line, item or row, or else its lead or heading."""
         if passage.style is Style.FENCE:
             before = self._beside(mention, passage)[0][-1:]
             entry = next((m for m in before if m.detail.get("form") == "tree"), None)
@@ -92,7 +96,9 @@ class Scope:
     def _opener(self, passage: Passage) -> Mention | None:
         if passage not in self._openers:
             found = [m for m in self._mentions.get(passage, [])[:4] if _may_be_subject(m)]
-            first = found[0] if found and _OPENING.fullmatch(passage.text, 0, found[0].start) else None
+            first = (
+                found[0] if found and _OPENING.fullmatch(passage.text, 0, found[0].start) else None
+            )
             titled = passage.style is Style.HEADING and len(found) == 1
             set_off = first and _SET_OFF.match(passage.text, first.end)
             self._openers[passage] = found[0] if titled or set_off else None
@@ -122,7 +128,11 @@ class Scope:
 def _may_be_subject(mention: Mention) -> bool:
     if mention.kind is Kind.PATH:
         return has_extension(mention.target) and not mention.target.endswith(".md")
-    return mention.kind is Kind.SYMBOL and mention.target.isidentifier() and mention.target[0].isupper()
+    return (
+        mention.kind is Kind.SYMBOL
+        and mention.target.isidentifier()
+        and mention.target[0].isupper()
+    )
 
 
 def whole_path(mention: Mention) -> str:

@@ -82,16 +82,22 @@ class Shell:
         yield from self._arguments(words, self._continued)
         if texts[0] == "cd" and len(texts) > 1:
             folder = posixpath.normpath(posixpath.join(self._folder, texts[1]))
-            self._folder = "" if folder.startswith(("/", "~", "$", "..")) or folder == "." else folder
+            self._folder = (
+                "" if folder.startswith(("/", "~", "$", "..")) or folder == "." else folder
+            )
 
-    def _invocation(self, words: list[tuple[str, int]], detail: dict[str, str]) -> Iterator[Mention]:
+    def _invocation(
+        self, words: list[tuple[str, int]], detail: dict[str, str]
+    ) -> Iterator[Mention]:
         """The command up to its last plain word; the check knows how many of them count."""
         plain = [index for index, (word, _) in enumerate(words[:6]) if _PLAIN_WORD.fullmatch(word)]
         if plain and plain[-1] > 0:
             last, at = words[plain[-1]]
             target = " ".join(word for word, _ in words[: plain[-1] + 1])
             rest = " ".join(word for word, _ in words[plain[-1] + 1 :][:12])
-            yield Mention(Kind.COMMAND, words[0][1], at + len(last), target, {**detail, "rest": rest})
+            yield Mention(
+                Kind.COMMAND, words[0][1], at + len(last), target, {**detail, "rest": rest}
+            )
 
     def _arguments(self, words: list[tuple[str, int]], detail: dict[str, str]) -> Iterator[Mention]:
         previous = ""

@@ -49,7 +49,9 @@ class StanceReader:
         if mention.kind is Kind.URL and reading.stance in (Stance.PLAN, Stance.FOREIGN):
             return Reading(), sentence  # a plan's reading list is meant to open today
         if mention.kind is Kind.SYMBOL and (style := _NAMING_STYLE.search(passage.text, *sentence)):
-            return Reading(Stance.EXAMPLE, f'it only shows what "{style[0]}" looks like', True), sentence
+            return Reading(
+                Stance.EXAMPLE, f'it only shows what "{style[0]}" looks like', True
+            ), sentence
         if mention.kind in _CODE_KINDS and _PLACEHOLDER.search(mention.target):
             return Reading(Stance.EXAMPLE, "it looks like a placeholder", True), sentence
         return reading, sentence
@@ -61,7 +63,9 @@ class StanceReader:
         return inherited if inherited.stance is Stance.HISTORY or not own.cue else own
 
     def _is_entry(self, mention: Mention) -> bool:
-        struck = self._passage and any(s.start <= mention.start < s.end for s in self._passage.struck)
+        struck = self._passage and any(
+            s.start <= mention.start < s.end for s in self._passage.struck
+        )
         return self._note.role is Role.INDEX and not struck
 
     def _enter(self, passage: Passage) -> None:
@@ -123,9 +127,8 @@ class StanceReader:
 
 def _is_name(mention: Mention) -> bool:
     """Not "added/removed", which only might be a path."""
-    return mention.kind in _CODE_KINDS and not mention.target.replace("/", "", 1).isalpha() or (
-        mention.kind is not Kind.PATH or mention.target.endswith("/")
-    )
+    two_words = mention.target.replace("/", "", 1).isalpha() and not mention.target.endswith("/")
+    return not (mention.kind is Kind.PATH and two_words)
 
 
 def with_echoes(claims: list[Claim]) -> list[Claim]:
@@ -133,11 +136,15 @@ def with_echoes(claims: list[Claim]) -> list[Claim]:
     told = {
         _subject(claim): claim.line
         for claim in reversed(claims)
-        if claim.pointed and claim.stance in (Stance.HISTORY, Stance.PLAN) and claim.kind in _CODE_KINDS
+        if claim.pointed
+        and claim.stance in (Stance.HISTORY, Stance.PLAN)
+        and claim.kind in _CODE_KINDS
     }
     return [
         replace(claim, stance=Stance.HISTORY, cue=f"line {line} says that it is gone")
-        if claim.stance is not Stance.HISTORY and not claim.pointed and (line := told.get(_subject(claim)))
+        if claim.stance is not Stance.HISTORY
+        and not claim.pointed
+        and (line := told.get(_subject(claim)))
         else claim
         for claim in claims
     ]

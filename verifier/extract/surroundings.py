@@ -15,10 +15,11 @@ _LOG_NAME = re.compile(
     r"(?i)(?:^|[_-])(?:sessions?|changelog|history|log|archived?|retro|review|audit|incident)(?:[_.-]|$)"
 )
 _LOG_FOLDERS = {"archive", "archived", "sessions", "history", "logs", "daily", "journal"}
-_CODE_WORD = re.compile(r"\w+[_/.]\w[\w/.]*")
+_CODE_WORD = re.compile(r"\b\w+[_/.]\w[\w/.]*")
 _BANNER_PASSAGES = 4
 _BANNER_OPENING = re.compile(r"(?i)[\W\d]*(?:(?:status|state|update|note|状态|状態|상태)[\W\d]*)?")
 _PART_BREAK = re.compile(r"[():\[\],—–✅]| - ")
+_ENDS = 300  # characters: a title is read from its start, and a lead-in from its end
 _SHORT_LEAD = 90
 _BY_HEADING = (
     (Cue.HISTORY_HEADING, Stance.HISTORY),
@@ -66,8 +67,8 @@ class Surroundings:
             if Cue.HISTORY_LABEL in hit.cues and _stands_alone(text, hit):
                 return Reading(Stance.HISTORY, f'it stands under "{hit.phrase}"')
         for cue, stance in _BY_HEADING:
-            if hit := next((hit for hit in hits if cue in hit.cues), None):
-                return Reading(stance, f'it stands under "{hit.phrase}"')
+            if phrase := next((hit.phrase for hit in hits if cue in hit.cues), None):
+                return Reading(stance, f'it stands under "{phrase}"')
         return None
 
     def _own_marks(self, passage: Passage) -> Reading | None:
@@ -129,6 +130,7 @@ class Surroundings:
 
 def _without_names(passage: Passage) -> str:
     text = masked(passage.text, passage.code + passage.links)
+    text = text if len(text) < 2 * _ENDS else f"{text[:_ENDS]} {text[-_ENDS:]}"
     return _CODE_WORD.sub(lambda m: m[0] if date_in(m[0]) else "\x01" * len(m[0]), text)
 
 

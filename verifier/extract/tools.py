@@ -51,7 +51,7 @@ _NOT_A_PROGRAM = lazy(
     re.IGNORECASE,
 )
 _NOT_NAMES = frozenset(
-    "a all already also an and are as at be been binary both by cli command everything for from "  # noqa: SIM905
+    "a all already also an and are as at be been binary both by cli command everything for from "
     "get gets globally has have here in is it locally not nothing now on one that the them these "
     "they this those to tool tools version versions via what which with".split()
 )

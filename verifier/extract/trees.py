@@ -21,7 +21,9 @@ def _is_file_or_folder(name: str) -> bool:
 
 def is_tree(text: str) -> bool:
     entries = [match for line in text.split("\n") if (match := _ENTRY.match(line))]
-    paths = sum(1 for entry in entries if _is_file_or_folder(entry[2]) and _NAME.fullmatch(entry[2]))
+    paths = sum(
+        1 for entry in entries if _is_file_or_folder(entry[2]) and _NAME.fullmatch(entry[2])
+    )
     if _BRANCH.search(text):
         return paths * 4 >= len(entries) > 0
     return paths * 3 >= len(entries) * 2 and any(entry[2].endswith("/") for entry in entries)
@@ -51,7 +53,9 @@ def entries(lines: list[tuple[str, int]]) -> Iterator[Mention]:
 
 
 def _remark(text: str, start: int, folder: str) -> Iterator[Mention]:
-    listing = "," in text and all(map(_is_file_or_folder, text.strip("#, ").replace(",", " ").split()))
+    listing = "," in text and all(
+        map(_is_file_or_folder, text.strip("#, ").replace(",", " ").split())
+    )
     placed = {"form": "tree", "parent": folder} if listing else {"folder": folder}
     for found in loose_references(text, start):
         detail = {**found.detail, **placed} if found.kind is Kind.PATH else found.detail

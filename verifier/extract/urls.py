@@ -29,12 +29,12 @@ _HTML_TAG = lazy(r"<(?:br|/?p|/?td|/?li)>")
 _IPV4 = lazy(r"\d{1,3}(?:\.\d{1,3}){3}")
 
 _DOMAINS = frozenset(
-    "com org net edu gov io internal corp lan intranet cn jp kr de fr uk eu br ru nl ch ca au "  # noqa: SIM905
+    "com org net edu gov io internal corp lan intranet cn jp kr de fr uk eu br ru nl ch ca au "
     "tw mx xyz gg tv ly fm".split()
 )
 # Also the endings of files, folders and attributes: `config.dev/app.ts`, `log.info/warn`.
 _SOMETIMES_DOMAINS = frozenset(["ai", "app", "cloud", "co", "dev", "local", "me", "tech"])
-_RARELY_DOMAINS = frozenset("be es in info it page rs run sh site so test us".split())  # noqa: SIM905
+_RARELY_DOMAINS = frozenset("be es in info it page rs run sh site so test us".split())
 _SITE_PREFIXES = ("www.", "docs.", "api.")
 _FILE_ENDING = lazy(r"\.(?!html?$)[A-Za-z]{1,5}$")
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from verifier.extract import names
 from verifier.extract.mention import Mention
+from verifier.filetypes import WELL_KNOWN_NAMES
 from verifier.model import Kind
 
 _PATH_PART = r"[\w.@~$*+À-ÿ\u0300-\u036f/\\-]|\{[\w,.-]{1,400}\}|\[[\w.]{1,40}\]|<[\w-]{1,40}>"
@@ -21,7 +22,7 @@ _EMPHASIS = re.compile(r"(_{1,2})([A-Za-z0-9].*[A-Za-z0-9])\1")
 def loose_references(text: str, start: int, form: str = names.LOOSE) -> Iterator[Mention]:
     for match in _WORD.finditer(text):
         called = text.startswith("()" if form == names.LOOSE else "(", match.end())
-        if called or _WORTH_A_LOOK.search(match[0]) or match[0] in names.WELL_KNOWN_NAMES:
+        if called or _WORTH_A_LOOK.search(match[0]) or match[0] in WELL_KNOWN_NAMES:
             word, at = _trimmed(match[0])
             yield from _in_word(word, start + match.start() + at, form, called)
 

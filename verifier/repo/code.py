@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property, lru_cache
 
-from verifier.repo.blobs import Blobs
 from verifier.filetypes import Standing, extension, standing, stem
+from verifier.repo.blobs import Blobs
 from verifier.repo.history import Change, History
 from verifier.repo.outline import interface, plain
 from verifier.repo.outline.reader import outline_of
@@ -99,8 +99,14 @@ class Code:
         """A guess that is cheaper than parsing, for choosing which files to parse first."""
         if self.is_named_after(name, path):
             return True
-        around = _lines_around(name.encode(), self.content(path, blob))
-        return any(_DECLARES.search(before) and _DECLARED.match(after) for before, after in around)
+        blob = self.files.get(path, "") if blob is None else blob
+        shelf, key = self.shelves["guesses"], blob[:16] + name
+        guess = shelf.get(key)
+        if guess is None and (content := self._blobs.read(blob)) is not None:
+            around = _lines_around(name.encode(errors="replace"), content)
+            guess = b"y" * any(_DECLARES.search(a) and _DECLARED.match(b) for a, b in around)
+            shelf.put(key, guess)
+        return bool(guess)
 
     def defining(self, name: str, path: str, blob: str | None = None) -> list[Definition]:
         """With the places that read it from the environment, which is all a variable has."""
@@ -128,4 +134,7 @@ def _lines_around(word: bytes, content: bytes) -> Iterator[tuple[bytes, bytes]]:
     for _ in range(_MAX_OCCURRENCES):
         if (at := content.find(word, at + 1)) < 0:
             return
-        yield content[max(0, at - 100) : at].rpartition(b"\n")[2], content[at + len(word) : at + len(word) + 8]
+        yield (
+            content[max(0, at - 100) : at].rpartition(b"\n")[2],
+            content[at + len(word) : at + len(word) + 8],
+        )

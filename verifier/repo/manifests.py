@@ -66,7 +66,9 @@ RUNNERS = (
     Runner("just", "justfile Justfile .justfile", lambda text: set(_JUST_RECIPE.findall(text))),
     Runner("task", "Taskfile.yml Taskfile.yaml taskfile.yml", _keys(_yaml, "tasks")),
     Runner("poe", "pyproject.toml", _keys(tomllib.loads, "tool", "poe", "tasks")),
-    Runner("mise", "mise.toml .mise.toml", _keys(tomllib.loads, "tasks"), "run", "install use exec"),
+    Runner(
+        "mise", "mise.toml .mise.toml", _keys(tomllib.loads, "tasks"), "run", "install use exec"
+    ),
 )
 RUNNER_OF = {program: runner for runner in RUNNERS for program in runner.programs.split()}
 
@@ -96,3 +98,4 @@ PROGRAM_MANIFESTS: dict[str, Callable[[str], set[str] | None]] = {
     "Cargo.toml": _rust_programs,
     "go.mod": lambda text: set(re.findall(r"^module \S*?([\w-]+)(?:/v\d+)?$", text, re.M)),
 }
+READERS = [*(runner.tasks for runner in RUNNERS), *PROGRAM_MANIFESTS.values()]

@@ -5,11 +5,11 @@ Git's own rename detection stops at the first missing object, and fetches in a p
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from verifier.repo.blobs import Blobs
 from verifier.filetypes import base_name, extension, stem
+from verifier.repo.blobs import Blobs
 from verifier.repo.history import Change
 from verifier.repo.shelf import Shelf
 
@@ -34,8 +34,14 @@ class Moves:
         self._blobs = blobs
         self._shelf = shelf
         self._added: dict[str, dict[str, str]] = {}
+        self._known: dict[Change, Move | None] = {}
 
     def of(self, deletion: Change) -> Move | None:
+        if deletion not in self._known:
+            self._known[deletion] = self._find(deletion)
+        return self._known[deletion]
+
+    def _find(self, deletion: Change) -> Move | None:
         revision = deletion.revision
         if revision.id not in self._added:
             self._added[revision.id] = {c.path: c.new for c in revision.changes if not c.old}
@@ -47,12 +53,16 @@ class Moves:
 
     def best(self, deletion: Change, files: Mapping[str, str], at_once: bool) -> Move | None:
         old = deletion.path
-        ranked = sorted(files, key=lambda path: _kinship(old, path), reverse=True)
-        copies = [path for path in ranked if files[path] == deletion.old]
-        if copies and (self._lines(deletion.old) or base_name(copies[0]) == base_name(old)):
+
+        def ranked(paths: Iterable[str]) -> list[str]:
+            return sorted(paths, key=lambda path: _kinship(old, path), reverse=True)
+
+        copies = ranked(path for path, blob in files.items() if blob == deletion.old)
+        if copies and (base_name(copies[0]) == base_name(old) or self._lines(deletion.old)):
             rival = len(copies) > 1 and _kinship(old, copies[0]) == _kinship(old, copies[1])
             return Move(copies[0], at_once and not rival)
-        related = [p for p in ranked if extension(p) == extension(old) or stem(p) == stem(old)]
+        kind, name = extension(old), stem(old)
+        related = ranked(p for p in files if extension(p) == kind or stem(p) == name)
         scores = {p: self._likeness(deletion.old, files[p]) for p in related[:_MAX_CANDIDATES]}
         namesakes = [p for p in scores if stem(p) == stem(old)]
         for pool, enough in ((namesakes, _SIMILAR_WITH_SAME_NAME), (list(scores), _SIMILAR)):
@@ -69,7 +79,9 @@ class Moves:
             before, after = self._lines(old), self._lines(new)
             if not (before and after):
                 return 0.0
-            likeness = sum(map(len, before & after)) / max(sum(map(len, s)) for s in (before, after))
+            likeness = sum(map(len, before & after)) / max(
+                sum(map(len, s)) for s in (before, after)
+            )
             self._shelf.store(key, likeness)
         return likeness
 

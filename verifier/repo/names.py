@@ -89,7 +89,9 @@ class Names:
         if name not in self._sightings:
             # The answer stands for as long as the files that hold the word do.
             files = self.files_with(name, tests=True)
-            key = stable_id(name, len(files), *(f + self.code.files[f] for f in files[:_MAX_GUESSED]))
+            key = stable_id(
+                name, len(files), *(f + self.code.files[f] for f in files[:_MAX_GUESSED])
+            )
             found = self.code.shelves["sightings"].remember(
                 key, list[Sighting], lambda: list(filter(None, [self._look(name, files)]))
             )
@@ -100,7 +102,9 @@ class Names:
         common, files = len(files) > _MAX_GUESSED, files[:_MAX_GUESSED]
         live = [path for path in files if standing(path) <= Standing.CONFIG]
         best = None
-        for found in self.definitions(name, live[:3] if name.isalpha() and name.islower() else live):
+        for found in self.definitions(
+            name, live[:3] if name.isalpha() and name.islower() else live
+        ):
             if found.definition and found.definition.sort in _WEIGHT:
                 return found
         for path in files:

@@ -9,8 +9,8 @@ from functools import cached_property
 
 from verifier.filetypes import DEPENDENCY_FOLDERS, Standing, base_name, parent, standing, stem
 from verifier.repo.history import Change
-from verifier.repo.manifests import PROGRAM_MANIFESTS
-from verifier.repo.names import Hold, Names, Removal, Sighting
+from verifier.repo.manifests import PROGRAM_MANIFESTS, READERS
+from verifier.repo.names import Hold, Names, Removal, Sighting, key_word
 from verifier.repo.outline.interface import MARKER_WORDS, as_typed
 from verifier.repo.outline.shapes import Definition, Sort
 from verifier.repo.places import Places
@@ -25,7 +25,9 @@ def spellings(typed: str) -> list[str]:
     """How code may spell what a user types as `dry-run`."""
     first, *rest = typed.split("-")
     camel = first + "".join(word.capitalize() for word in rest)
-    return list(dict.fromkeys([typed, typed.replace("-", "_"), camel, camel[:1].upper() + camel[1:]]))
+    return list(
+        dict.fromkeys([typed, typed.replace("-", "_"), camel, camel[:1].upper() + camel[1:]])
+    )
 
 
 class Offers:
@@ -46,15 +48,25 @@ class Offers:
         if not blob:
             return set()
         if (reader, blob) not in self._read:
-            content = self._code.content(path, blob)
-            self._read[reader, blob] = reader(content.decode("utf-8-sig", "replace"))
+            self._read[reader, blob] = self._parse(reader, path, blob)
         return self._read[reader, blob]
+
+    def _parse(self, reader: Reader, path: str, blob: str) -> set[str] | None:
+        shelf, key = self._code.shelves["manifests"], f"{READERS.index(reader)}.{blob[:20]}"
+        found = shelf.load(key, set[str])
+        if found is None and (content := self._code.content(path, blob)):
+            found = reader(content.decode("utf-8-sig", "replace"))
+            if found is not None:
+                shelf.store(key, found)
+        return found
 
     def undeclared_by(self, reader: Reader, manifests: Iterable[str], name: str) -> Change | None:
         """The newest change that took a name out of one of these manifests."""
-        by_path = self._code.history.by_path
-        changes = [change for path in manifests for change in by_path.get(path, ()) if change.old]
-        for change in sorted(changes, key=lambda change: change.revision.age)[:_MAX_VERSIONS]:
+        wanted = set(manifests)
+        changes = [
+            change for change in self._code.losses.holding(key_word(name)) if change.path in wanted
+        ]
+        for change in changes[:_MAX_VERSIONS]:
             if name.encode() in self._code.content(change.path, change.old):
                 before, after = (self.declared(reader, change.path, blob) for blob in change[2:])
                 if before and after is not None and name in before - after:
@@ -107,7 +119,9 @@ class Offers:
         likely = [change for change in ordered if change in spelt or _is_entry(change.path, typed)]
         for change in (likely if len(ordered) > _MAX_FILES else ordered)[:_MAX_FILES]:
             found = _offered(self._code.command_line(change.path, change.old), sort, typed)
-            if found and not _offered(self._code.command_line(change.path, change.new), sort, typed):
+            if found and not _offered(
+                self._code.command_line(change.path, change.new), sort, typed
+            ):
                 return Removal(Hold.DEFINED, change, found)
         return None
 

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from verifier.repo.blobs import Blobs
 from verifier.filetypes import GENERATED_FOLDERS, base_name, parent, stem
+from verifier.repo.blobs import Blobs
 from verifier.repo.history import Change, History, Revision
 from verifier.repo.moves import Move, Moves
 from verifier.repo.shelf import Shelf
@@ -19,6 +19,7 @@ from verifier.repo.tree import Tree
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
 
+_OUTPUT_FOLDERS = {"build", "out", "output", "target", "obj", "tmp", "temp", "logs", "cache"}
 _MAX_HOPS = 20
 _FOLDER_SAMPLE = 40  # files whose moves vote on where their folder went
 
@@ -153,6 +154,8 @@ class Places:
         if not votes:
             return None
         winner, count = votes.most_common(1)[0]
+        if count * 4 < len(files) or (f"{folder}/".startswith(f"{winner}/") and count < len(files)):
+            return None
         # Files scattered into a folder of other things do not make it the same folder.
         whole = count == votes.total() and count * 2 > len(files)
         return Move(winner, whole and (base_name(winner) == base_name(folder) or count > 2))
@@ -173,7 +176,15 @@ class Places:
         return False
 
     def held_ignored_files(self, folder: str) -> bool:
-        """A folder that left git because what it holds is ignored now."""
+        """A folder that left git, but that running or building the project brings back."""
+        if folder in self.gone_folders and base_name(folder) in _OUTPUT_FOLDERS:
+            return True
+        rules = self._blobs.read(self.files.get(".gitignore", "")) or b""
+        if any(
+            line.lstrip(b"/").startswith(f"{folder}/".encode(errors="replace"))
+            for line in rules.splitlines()
+        ):
+            return True
         last = self.left_in(folder)
         files = [path for path in self._gone_below.get(folder, ()) if self.left_in(path) is last]
         return bool(files) and all(map(self.is_ignored, files[:_FOLDER_SAMPLE]))
@@ -182,8 +193,12 @@ class Places:
         from pathspec import GitIgnoreSpec
 
         if file not in self._ignore_rules:
-            lines = (self._blobs.read(self.files[file]) or b"").decode(errors="replace").splitlines()
+            lines = (
+                (self._blobs.read(self.files[file]) or b"").decode(errors="replace").splitlines()
+            )
             # Git tolerates a dangling backslash or a lone "!"; the library does not.
-            usable = [line for line in lines if line.strip("! ") and not line.rstrip().endswith("\\")]
+            usable = [
+                line for line in lines if line.strip("! ") and not line.rstrip().endswith("\\")
+            ]
             self._ignore_rules[file] = GitIgnoreSpec.from_lines(usable)
         return self._ignore_rules[file]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from difflib import SequenceMatcher
+from itertools import pairwise
 from typing import NamedTuple
 
 from verifier.filetypes import extension
@@ -44,16 +45,16 @@ def successor_of(removal: Removal, names: Names) -> Successor | None:
             if len(before) >= _ENOUGH_BODY:
                 after = _body(names, place.path, place.new, new)
                 same_body = len(before & after) / len(before | after)
-            name = _likeness(old.name, new.name)
-            score = max(same_body, (name + same_body) / 2) if same_body else name - 0.1
+            spelling = _likeness(old.name, new.name)
+            score = max(same_body, (spelling + same_body) / 2) if same_body else spelling - 0.1
             scored.append((score, same_body, new.name, place.path))
     likely = sorted((entry for entry in scored if entry[0] >= _LIKELY), reverse=True)
     now = names.sighting(likely[0][2]) if likely else None
-    if now is None:
+    if now is None or now.definition is None:
         return None
     _, same_body, name, _ = likely[0]
     rivals = [entry for entry in likely[1:] if entry[2] != name and entry[1] >= _SAME_BODY - 0.1]
-    return Successor(name, now.path, same_body >= _SAME_BODY and not rivals and bool(now.definition))
+    return Successor(name, now.path, same_body >= _SAME_BODY and not rivals)
 
 
 def _places(change: Change) -> list[Change]:
@@ -69,4 +70,4 @@ def _body(names: Names, path: str, blob: str, definition: Definition) -> set[tup
     """Pairs of neighbouring tokens, without the definition's own name."""
     own = definition.name.encode()
     tokens = [t for t in _TOKEN.findall(names.code.source(path, blob, definition)) if t != own]
-    return set(zip(tokens, tokens[1:], strict=False))
+    return set(pairwise(tokens))

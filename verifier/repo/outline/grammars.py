@@ -56,7 +56,9 @@ def _load(grammar: Grammar) -> tuple[Parser, Query] | None:
     from tree_sitter import Language, Parser, Query, QueryError
 
     folder = Path(__file__).parent / "queries"
-    text = "\n".join((folder / f"{name}.scm").read_text("utf-8") for name in grammar.queries.split())
+    text = "\n".join(
+        (folder / f"{name}.scm").read_text("utf-8") for name in grammar.queries.split()
+    )
     try:
         module = importlib.import_module(f"tree_sitter_{grammar.module}")
         language = Language(getattr(module, grammar.entry)())

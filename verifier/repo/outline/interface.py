@@ -35,8 +35,8 @@ _RULES = (
         "an argument compared by hand",
         Sort.FLAG,
         (b'"--', b"'--"),
-        rb"""(?:==|case|when|includes\(|indexOf\(|[sS]tarts[wW]ith\(|ontains\(|has\w*\(|if) ?["']--"""
-        + _NAME,
+        rb"""(?:==|case|when|includes\(|indexOf\(|[sS]tarts[wW]ith\(|ontains\("""
+        rb"""|has\w*\(|if) ?["']--""" + _NAME,
     ),
     Rule(
         "a branch of a shell `case` or of a `match`",
@@ -50,7 +50,12 @@ _RULES = (
         (b"flag.", b"Flags()", b"FlagSet"),
         rb'\.(?:String|Bool|U?[iI]nt|Float|Duration|Count|Var)\w*\((?:&?[\w.]+, )?"' + _NAME + b'"',
     ),
-    Rule("clap's explicit name", Sort.FLAG, (b'long = "', b'long("'), rb'\blong(?: = |\()"' + _NAME + b'"'),
+    Rule(
+        "clap's explicit name",
+        Sort.FLAG,
+        (b'long = "', b'long("'),
+        rb'\blong(?: = |\()"' + _NAME + b'"',
+    ),
     Rule(
         "clap's derived field",
         Sort.FLAG,
@@ -117,7 +122,9 @@ def definitions(code: bytes) -> Iterator[Definition]:
     for rule in _RULES:
         if any(marker in code for marker in rule.markers):
             for found in matches(re.compile(rule.pattern), code, rule.sort):
-                yield Definition(as_typed(found.name), rule.sort, "", found.line, found.start, found.end)
+                yield Definition(
+                    as_typed(found.name), rule.sort, "", found.line, found.start, found.end
+                )
 
 
 def environment_reads(name: str, code: bytes) -> list[Definition]:

@@ -21,7 +21,9 @@ def outline_of(content: bytes, extension: str, migration: bool) -> Outline:
     parsed = _parse(content, extension)
     code = blanked(content, parsed.comments)
     # Rust keeps its tests beside the code.
-    tests = [(d.start, d.end) for d in parsed.definitions if d.sort is Sort.SCOPE and d.name == "tests"]
+    tests = [
+        (d.start, d.end) for d in parsed.definitions if d.sort is Sort.SCOPE and d.name == "tests"
+    ]
     tested = b" ".join(code[start:end] for start, end in tests)
     code = blanked(code, tests)
     definitions = [d for d in parsed.definitions if not any(a <= d.start < b for a, b in tests)]

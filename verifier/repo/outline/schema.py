@@ -23,8 +23,7 @@ _STATEMENTS = (
     (Sort.DROPPED, rb"(?:remove|rename|drop)_column ?" + _SECOND_ARGUMENT),
 )
 _ROLLBACK = re.compile(rb"def downgrade\b|def down\b|function down\b|async down\b|\+goose Down")
-_MARKERS = (b"create table", b"create_table", b"drop table", b"drop_table", b"alter table")
-_MARKERS += (b"rename_table", b"_column", b" view ")
+_MARKERS = (b"create table", b"drop table", b"alter table", b"_table", b"_column", b" view ")
 
 
 def forward_part(content: bytes) -> bytes:

@@ -162,7 +162,7 @@ class Settings:
     )
 
     offline: bool = field(
-        default=False, metadata=option("Contact nothing; URLs and tickets are then unknown.")
+        default=False, metadata=option("Check no URL or ticket; they are then unknown.")
     )
     allow_hosts: tuple[str, ...] = field(
         default=(),

@@ -66,7 +66,7 @@ def add_checking(parser: argparse.ArgumentParser, *, listed: bool = True) -> Non
         "--offline",
         action="store_true",
         default=None,
-        help=described("contact nothing; URLs and tickets are unknown"),
+        help=described("check no URL or ticket, and fetch nothing"),
     )
     group.add_argument(
         "--allow-host",

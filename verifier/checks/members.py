@@ -33,15 +33,18 @@ def check_member(claim: Claim, context: Context, owner: str, member: str) -> Evi
     found = place and judgement.holds(
         claim, place.place, kind=kind_of(place.definition, place.path)
     )
-    if place and place.hold is Hold.DEFINED:
+    if place and (place.hold is Hold.DEFINED or not _is_closed_set(names, owner)):
         return found
     homes = set(names.files_with(owner)) | {change.path for change in names.losses(owner)}
     changes = [c for c in names.losses(member) if c.path in homes or owner in c.path]
+    changes = [
+        change
+        for change in changes[:_MAX_GUESSED]
+        if owner in change.path or names.code.may_define(owner, change.path, change.old)
+    ]
     removal = names.undefined_by(member, lambda d, path: _belongs(d, path, owner), changes)
     removal = removal or _removed_beside_twin(names, owner, member)
     if removal is None or removal.definition is None or removal.definition.sort is Sort.LOCAL:
-        return found
-    if found and not _is_closed_set(removal, names):
         return found
     if base := inherited(names, owner, member):
         return judgement.holds(claim, base.place, f"is inherited from {base.place}")
@@ -83,20 +86,28 @@ def _member_now(names: Names, owner: str, member: str) -> Sighting | None:
 
 def _removed_beside_twin(names: Names, owner: str, member: str) -> Removal | None:
     """When another type in the file has the very same line, no line seems to have been lost."""
+    code, word = names.code, member.encode()
     for path in names.files_with(owner, member)[:_MAX_FILES]:
-        if names.code.may_define(owner, path) and names.code.may_define(member, path):
-            for change in names.code.history.by_path.get(path, [])[:_MAX_FILES]:
-                if found := names.undefined_by(member, lambda d, _: d.owner == owner, [change]):
-                    return found
+        if not (code.may_define(owner, path) and code.may_define(member, path)):
+            continue
+        if code.defining(owner, path) and any(d.owner for d in code.defining(member, path)):
+            fewer = [
+                change
+                for change in code.history.by_path.get(path, [])[:_MAX_GUESSED]
+                if code.content(path, change.old).count(word)
+                > code.content(path, change.new).count(word)
+            ]
+            if found := names.undefined_by(member, lambda d, _: d.owner == owner, fewer[:3]):
+                return found
     return None
 
 
-def _is_closed_set(removal: Removal, names: Names) -> bool:
+def _is_closed_set(names: Names, owner: str) -> bool:
     """An enum has no other way of gaining a member, so a use that is left is dead code."""
-    owner = removal.definition.owner if removal.definition else ""
-    path = removal.change.path
-    heads = (names.code.source(path, within=d)[:60] for d in names.code.defining(owner, path))
-    return any(b"enum " in head for head in heads)
+    found = names.sighting(owner)
+    if not (found and found.definition):
+        return False
+    return b"enum " in names.code.source(found.path, within=found.definition)[:60]
 
 
 def _in_body(names: Names, path: str, owner: str, member: str) -> bool:

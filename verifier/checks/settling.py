@@ -17,6 +17,7 @@ from verifier.identity import stable_id
 from verifier.memory.deadline import reading_deadline
 from verifier.model import Claim, Evidence, Kind, Note, NoteRefusedError, Verdict
 from verifier.repo.offers import spellings
+from verifier.repo.outline.interface import MARKER_WORDS
 
 _WORD = re.compile(r"\w[\w-]*", re.ASCII)
 _IGNORED_BY_SETTING = Evidence(Verdict.IGNORED, "configured", "matches `ignore_claims`")
@@ -57,7 +58,7 @@ def _claims(note: Note, context: Context) -> list[Claim]:
 
 
 def _words(claims: list[Claim]) -> set[str]:
-    words = set()
+    words = set(MARKER_WORDS)
     for claim in claims:
         if claim.kind in ON_REPOSITORY and (claim.kind is not Kind.PATH or "/" not in claim.target):
             found = _WORD.findall(f"{claim.target} {claim.detail.get('owner', '')}")

@@ -99,14 +99,20 @@ class Code:
         """A guess that is cheaper than parsing, for choosing which files to parse first."""
         if self.is_named_after(name, path):
             return True
-        blob = self.files.get(path, "") if blob is None else blob
+        return self._declarations(name, self.files.get(path, "") if blob is None else blob) > 0
+
+    def keeps_declarations(self, name: str, change: Change) -> bool:
+        """Likewise: the change left as many lines that look as if they declare the name."""
+        return 0 < self._declarations(name, change.old) <= self._declarations(name, change.new)
+
+    def _declarations(self, name: str, blob: str) -> int:
         shelf, key = self.shelves["guesses"], blob[:16] + name
         guess = shelf.get(key)
         if guess is None and (content := self._blobs.read(blob)) is not None:
             around = _lines_around(name.encode(errors="replace"), content)
-            guess = b"y" * any(_DECLARES.search(a) and _DECLARED.match(b) for a, b in around)
+            guess = bytes([sum(1 for a, b in around if _DECLARES.search(a) and _DECLARED.match(b))])
             shelf.put(key, guess)
-        return bool(guess)
+        return guess[0] if guess else 0
 
     def defining(self, name: str, path: str, blob: str | None = None) -> list[Definition]:
         """With the places that read it from the environment, which is all a variable has."""

@@ -149,6 +149,8 @@ class Names:
             changes = sorted(islice(likely, _MAX_PARSED), key=lambda change: change.revision.age)
         best = None
         for change in changes:
+            if self.code.keeps_declarations(name, change):
+                continue
             before = self._accepted(name, change.path, change.old, accept)
             if before and not self._accepted(name, change.path, change.new, accept):
                 if _weight(before) <= _WEIGHT.index(Sort.ENV):

@@ -54,7 +54,10 @@ def successor_of(removal: Removal, names: Names) -> Successor | None:
         return None
     _, same_body, name, _ = likely[0]
     rivals = [entry for entry in likely[1:] if entry[2] != name and entry[1] >= _SAME_BODY - 0.1]
-    return Successor(name, now.path, same_body >= _SAME_BODY and not rivals)
+    # A name that two languages shared may have gone another way in the other.
+    languages = {extension(loss.path) for loss in names.losses(old.name)}
+    alone = languages <= {extension(change.path)} or _likeness(old.name, name) >= _LIKELY
+    return Successor(name, now.path, alone and same_body >= _SAME_BODY and not rivals)
 
 
 def _places(change: Change) -> list[Change]:

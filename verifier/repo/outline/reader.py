@@ -8,11 +8,15 @@ from verifier.repo.outline.shapes import Outline, Sort, blanked
 from verifier.repo.words import packed, words_of
 
 _MAX_PARSED_BYTES = 600_000
+_MAX_DATA_BYTES = 150_000
+_DATA = {"json", "yaml", "yml", "xml", "html", "sql"}
 _MINIFIED_LINE = 2_000  # mean length
 _INTERPRETERS = {b"python": "py", b"node": "js", b"bun": "ts", b"ruby": "rb", b"sh": "sh"}
 
 
 def outline_of(content: bytes, extension: str, migration: bool) -> Outline:
+    if len(content) > _MAX_DATA_BYTES and extension in _DATA:
+        return Outline(strings=packed(words_of(content)))  # a dump defines nothing
     if migration:
         content = schema.forward_part(content)
     if not extension and content.startswith(b"#!"):

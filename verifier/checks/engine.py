@@ -37,8 +37,9 @@ def check_notes(
         project, settings, {note.file: note for note in notes}, repository, recall, now
     )
     kept = SettledNotes(context)
-    settled: dict[str, Settled | NoteRefusedError] = {}
-    settled.update((note.file, found) for note in notes if (found := kept.get(note)))
+    settled: dict[str, Settled | NoteRefusedError] = {
+        note.file: cached for note in notes if (cached := kept.get(note))
+    }
     if fresh := [note for note in notes if note.file not in settled]:
         from verifier.checks.settling import settle  # the readers and checks take time to import
 
@@ -51,11 +52,12 @@ def check_notes(
         found = settled[note.file]
         if isinstance(found, NoteRefusedError):
             failures.append(Failure(project.label, note.file, str(found)))
-        elif (count := count + len(found.results) + len(found.open)) > MAX_CLAIMS_PER_RUN:
+        elif count + len(found.results) + len(found.open) > MAX_CLAIMS_PER_RUN:
             message = f"not checked: the project has more than {MAX_CLAIMS_PER_RUN:,} references"
             failures.append(Failure(project.label, note.file, message))
         else:
             checked[note.file] = found
+            count += len(found.results) + len(found.open)
 
     progress("Checking links, dates and this machine")
     answered = _ask_the_world([o for found in checked.values() for o in found.open], context)

@@ -28,6 +28,7 @@ class Dating:
         self._lines = note.text.split("\n")
         self._seen = recall.lines_seen.get(note.file, {})
         self._committed: dict[str, int] = {}
+        self._answers: dict[tuple[int, datetime | None], Written] = {}
         dates = [(note.mtime, "mtime"), (note.frontmatter.modified, "frontmatter")]
         self._whole = _earliest(dates) or Written(note.mtime, "mtime")
         self.last_edit = self._whole.date
@@ -38,12 +39,15 @@ class Dating:
     def _read_versions(self, repository: Repository, path: str) -> None:
         """Like blame, but a line that only moved keeps its date, and no process is started."""
         changes = list(islice(repository.history.lineage(path), _MAX_VERSIONS))
-        for change in changes:
-            content = repository.blobs.read(change.new) if change.revision.id else None
-            time = change.revision.time
-            for line in (content or b"").decode(errors="replace").splitlines():
-                words = " ".join(line.split())
-                self._committed[words] = min(time, self._committed.get(words, time))
+        committed = [change for change in changes if change.revision.id]
+        committed.sort(key=lambda change: -change.revision.time)  # so that the earliest stays
+        times: dict[bytes, int] = {}
+        for change in committed:
+            lines = (repository.blobs.read(change.new) or b"").splitlines()
+            times.update(dict.fromkeys(lines, change.revision.time))
+        for line, time in times.items():
+            words = " ".join(line.decode(errors="replace").split())
+            self._committed[words] = min(time, self._committed.get(words, time))
         if changes and changes[0].revision.id and changes[0].new:
             self.last_edit = min(self.last_edit, _moment(self._last_rewording(repository, changes)))
 
@@ -58,11 +62,16 @@ class Dating:
         return changes[-1].revision.time
 
     def of(self, claim: Claim) -> Written:
-        line = self._lines[claim.line - 1]
+        key = (claim.line, claim.dated)
+        if key not in self._answers:
+            self._answers[key] = self._of_line(self._lines[claim.line - 1], claim.dated)
+        return self._answers[key]
+
+    def _of_line(self, line: str, heading: datetime | None) -> Written:
         committed = self._committed.get(" ".join(line.split()))
         dates = [
             (None if committed is None else _moment(committed), "blame"),
-            (claim.dated, "heading"),
+            (heading, "heading"),
             (self._whole.date, self._whole.source),
             (self._seen.get(line_key(line)) if self._seen else None, "earlier run"),
         ]

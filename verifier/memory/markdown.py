@@ -136,6 +136,7 @@ class _Reader:
         text = self.text.encode(errors="replace").decode()
         at = _character_offsets(text)
         raw: Any
+        data: Any
         for raw, where in pyromark.events_with_range(text, options=_OPTIONS):
             event, data = (raw, None) if isinstance(raw, str) else next(iter(raw.items()))
             tag = ""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import subprocess
+import sys
 import threading
 import time
 from collections.abc import Iterator
@@ -95,6 +96,11 @@ class Stream:
         self._running = running
         self.input: IO[bytes] = running.proc.stdin
         self.output: IO[bytes] = running.proc.stdout
+        if sys.platform == "linux":
+            import fcntl
+
+            with suppress(OSError):  # lets git run further ahead of us
+                fcntl.fcntl(self.output, fcntl.F_SETPIPE_SZ, 1 << 20)
         # Git complains of each damaged object, and would stall once that pipe was full.
         self._drain = threading.Thread(target=running.proc.stderr.read, daemon=True)
         self._drain.start()
@@ -122,8 +128,10 @@ class Git:
 
     def start(self, *arguments: str, stdin: Any = subprocess.PIPE) -> Any:
         """A running git, with pipes. It is killed when the result is dropped."""
-        environment = {**self.environment, "GIT_CONFIG_COUNT": str(len(self.config))}
-        for number, (key, value) in enumerate(self.config.items()):
+        given = os.environ.get("GIT_CONFIG_COUNT", "")
+        first = int(given) if given.isdecimal() else 0  # ours come after the user's, and so win
+        environment = {**self.environment, "GIT_CONFIG_COUNT": str(first + len(self.config))}
+        for number, (key, value) in enumerate(self.config.items(), first):
             environment[f"GIT_CONFIG_KEY_{number}"] = key
             environment[f"GIT_CONFIG_VALUE_{number}"] = value
         from git.exc import GitError

@@ -44,6 +44,7 @@ class History:
     def __init__(self, revisions: list[Revision], complete: bool = True) -> None:
         self.revisions = revisions
         self.complete = complete
+        self._deleted: dict[Revision, dict[str, str]] = {}
 
     @cached_property
     def by_path(self) -> dict[str, list[Change]]:
@@ -67,8 +68,14 @@ class History:
             seen.add(path)
             yield from self.by_path[path]
             first = self.by_path[path][-1]
-            sources = (c for c in first.revision.changes if c.old == first.new and not c.new)
-            path = next((source.path for source in sources), "")
+            path = self._deleted_in(first.revision).get(first.new, "")
+
+    def _deleted_in(self, revision: Revision) -> dict[str, str]:
+        """Paths by the blob that they held."""
+        if revision not in self._deleted:
+            changes = reversed(revision.changes)
+            self._deleted[revision] = {c.old: c.path for c in changes if not c.new}
+        return self._deleted[revision]
 
 
 def uncommitted_revision(changes: list[tuple[str, str, str]]) -> Revision:
@@ -87,7 +94,7 @@ def read_revisions(git: Git, shelf: Shelf, *selection: str) -> tuple[list[Revisi
         *selection,
         "--",
     )
-    revisions = []
+    revisions: list[Revision] = []
     for line in listing.decode(errors="replace").split("\n"):
         if line.count("\0") >= 2:
             ids, time, subject = line.split("\0", 2)

@@ -16,7 +16,7 @@ from verifier.repo.checkout import Checkout, find_checkout
 from verifier.repo.damage import GAP, Damage
 from verifier.repo.fetching import fetch as fetch
 from verifier.repo.git import Git
-from verifier.repo.history import History, read_revisions, uncommitted_revision
+from verifier.repo.history import MAX_COMMITS, History, read_revisions, uncommitted_revision
 from verifier.repo.shelf import Shelves
 
 if TYPE_CHECKING:  # imported on first use: a run that finds nothing changed needs none of them
@@ -109,7 +109,8 @@ class Repository:
         committed, readable = read_revisions(self.git, self.shelves["history"], self.commit)
         if not (readable or self.checkout.partial):
             self._damage.history_ends(sum(1 + len(revision.changes) for revision in committed))
-        return History(revisions + committed, readable and not self.checkout.history_gap())
+        whole = readable and len(committed) < MAX_COMMITS and not self.checkout.history_gap()
+        return History(revisions + committed, whole)
 
     @cached_property
     def unmerged(self) -> History:
@@ -144,7 +145,10 @@ class Repository:
     @cached_property
     def code(self) -> Code:
         from verifier.repo.code import Code
+        from verifier.repo.losses import read_ahead
 
+        if self.git:
+            read_ahead(self.git, self.history, self.blobs, self.shelves["losses"])
         return Code(self.tree.files, self.history, self.blobs, self.shelves)
 
     @cached_property

@@ -6,7 +6,7 @@ import os
 import tempfile
 import time
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import cache, cached_property
 from pathlib import Path
@@ -17,6 +17,7 @@ import msgspec
 from verifier.identity import stable_id
 
 T = TypeVar("T")
+_Supplier = Callable[[bool], Iterable[tuple[str, bytes]]]  # given whether to wait for them all
 _SPARE_ENTRIES = 2000  # unused entries that may stay, for a return to another branch
 _ABANDONED_SECONDS = 600  # a draft of this age was left by a run that was killed
 
@@ -52,6 +53,20 @@ class Shelf:
         self._path = path
         self._used: set[str] = set()
         self._changed = False
+        self._expected: _Supplier | None = None
+
+    @property
+    def is_on_disk(self) -> bool:
+        return self._path is not None and os.path.exists(self._path)
+
+    def expect(self, supplier: _Supplier) -> None:
+        """Entries that are being made elsewhere."""
+        self._expected = supplier
+
+    def collect(self, wait: bool = True) -> None:
+        supplier, self._expected = self._expected, None
+        for key, value in supplier(wait) if supplier else ():
+            self.put(key, value)
 
     @cached_property
     def _entries(self) -> dict[str, bytes]:
@@ -65,6 +80,10 @@ class Shelf:
     def get(self, key: str) -> bytes | None:
         self._used.add(key)
         return self._entries.get(key)
+
+    def get_all(self, keys: Sequence[str]) -> list[bytes | None]:
+        self._used.update(keys)
+        return list(map(self._entries.get, keys))
 
     def put(self, key: str, value: bytes) -> None:
         self._used.add(key)
@@ -91,6 +110,7 @@ class Shelf:
         self._changed = True
 
     def save(self) -> None:
+        self.collect(wait=False)
         if not (self._changed and self._path):
             return
         entries = self._entries

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from verifier.filetypes import DEPENDENCY_FOLDERS
+from verifier.filetypes import DEPENDENCY_FOLDERS, parent
 from verifier.identity import stable_id
 from verifier.model import RepositoryError
 from verifier.repo.blobs import MAX_FILE_BYTES, Blobs
@@ -67,7 +67,12 @@ def _walk(top: Path) -> Iterator[str]:
 
 def _lay_over(tree: Tree, top: Path, paths: list[str], blobs: Blobs) -> None:
     """Bring the given paths up to what is on disk."""
-    now = {path: _identify(top, path, blobs) for path in sorted(set(paths))}
+    folders = {top / folder for folder in map(parent, paths)}
+    real = {folder for folder in folders if os.path.realpath(folder) == str(folder)}
+    now = {  # below a folder that has become a symlink, nothing is ours
+        path: _identify(top, path, blobs) if top / parent(path) in real else ""
+        for path in sorted(set(paths))
+    }
     vanished = [tree.files[path] for path, new in now.items() if not new and path in tree.files]
     lacking = set(vanished) - blobs.sizes(vanished).keys() - {OPAQUE}
     for path, new in now.items():
@@ -93,11 +98,9 @@ def _identify(top: Path, path: str, blobs: Blobs) -> str:
     file = top / path
     try:
         status = file.lstat()
-        if os.path.realpath(file.parent) != str(file.parent):
-            return ""  # a folder above it has become a symlink
         if not stat.S_ISREG(status.st_mode):
             return OPAQUE
-        if status.st_size > MAX_FILE_BYTES:
+        if status.st_size > MAX_FILE_BYTES or not DEPENDENCY_FOLDERS.isdisjoint(path.split("/")):
             return "w" + stable_id(path, status.st_size, status.st_mtime_ns)
         content = file.read_bytes()
         blob = "w" + hashlib.sha256(content).hexdigest()[:40]

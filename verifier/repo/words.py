@@ -2,39 +2,23 @@
 
 from __future__ import annotations
 
-import re
-from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
 from typing import Generic, TypeVar
 
-from verifier.filetypes import Standing, extension, standing
+from verifier.filetypes import Standing, standing
 from verifier.repo.blobs import MAX_FILE_BYTES, Blobs
 from verifier.repo.history import Change, History
+from verifier.repo.losses import read_losses, searched_changes
 from verifier.repo.shelf import Shelf
+from verifier.repo.sifting import packed as packed
+from verifier.repo.sifting import text_of
+from verifier.repo.sifting import words_of as words_of
 from verifier.repo.tree import OPAQUE
 
 T = TypeVar("T")
 
-MAX_CHANGES = 60_000  # the newest ones; older history is not searched for names
-MAX_DATA_BYTES = 150_000  # a larger JSON or YAML file is data, not configuration
-_MAX_OLD_BYTES = 400_000
-_DATA_EXTENSIONS = {"json", "yaml", "yml", "xml", "html"}
 _FEW_WORDS = 12  # up to here, substring search beats splitting every document
-_WORD_BYTES = re.compile(rb"[\w\-]")
-_SEPARATORS = bytes(b if _WORD_BYTES.match(bytes([b])) else 32 for b in range(256))
-
-
-def words_of(content: bytes) -> set[bytes]:
-    """ASCII identifiers; `--dry-run` yields itself, `dry-run`, `dry` and `run`."""
-    words = set(content.translate(_SEPARATORS).split())
-    for word in [word for word in words if b"-" in word]:
-        words.add(word.strip(b"-"))
-        words.update(word.split(b"-"))
-    return words
-
-
-def packed(words: Iterable[bytes]) -> bytes:
-    return b" %b " % b" ".join(words)
 
 
 class WordIndex(Generic[T]):
@@ -43,6 +27,7 @@ class WordIndex(Generic[T]):
     def __init__(self, documents: list[tuple[T, bytes]]) -> None:
         self._documents = documents
         self._found: dict[str, list[T]] = {}
+        self._spellings: dict[tuple[str, str], list[str]] = {}
 
     def prepare(self, words: Iterable[str]) -> None:
         """Look many words up in one pass."""
@@ -58,36 +43,45 @@ class WordIndex(Generic[T]):
     def holding(self, word: str) -> list[T]:
         if word not in self._found:
             needle = b" %b " % word.encode(errors="replace")
-            self._found[word] = [item for item, document in self._documents if needle in document]
+            self._found[word] = [item for item, text in self._documents if text.find(needle) >= 0]
         return self._found[word]
 
     def spellings(self, prefix: str, suffix: str = "") -> list[str]:
         """The words that begin and end so."""
-        start, end = prefix.encode(errors="replace"), suffix.encode(errors="replace")
-        needle = b" " + start if len(start) >= len(end) else end + b" "
-        found = {
-            word
-            for _, document in self._documents
-            if needle in document
-            for word in document.split()
-            if word.startswith(start) and word.endswith(end)
-        }
-        return sorted(word.decode() for word in found)
+        if (prefix, suffix) not in self._spellings:
+            start, end = prefix.encode(errors="replace"), suffix.encode(errors="replace")
+            words = self._words_near(b" " + start if len(start) >= len(end) else end + b" ")
+            found = {word for word in words if word.startswith(start) and word.endswith(end)}
+            self._spellings[prefix, suffix] = sorted(word.decode() for word in found)
+        return self._spellings[prefix, suffix]
 
+    def _words_near(self, needle: bytes) -> Iterator[bytes]:
+        """The words that hold the needle, which has a space at one end."""
+        many = len(self._spellings) > _FEW_WORDS
+        for document in [self._vocabulary] if many else (entry[1] for entry in self._documents):
+            at = document.find(needle)
+            while at >= 0:
+                end = document.find(b" ", at + 1)
+                if end < 0:
+                    break
+                yield document[document.rfind(b" ", 0, at + 1) + 1 : end]
+                at = document.find(needle, end)
 
-def _size_limit(path: str, otherwise: int) -> int:
-    return MAX_DATA_BYTES if extension(path) in _DATA_EXTENSIONS else otherwise
-
-
-def _is_text(content: bytes | None) -> bool:
-    return content is not None and b"\0" not in content[:4096]
+    @cached_property
+    def _vocabulary(self) -> bytes:
+        words: set[bytes] = set()
+        for _, document in self._documents:
+            words.update(document.split())
+        return packed(words)
 
 
 def index_files(files: Mapping[str, str], blobs: Blobs, shelf: Shelf) -> WordIndex[str]:
-    searched = {
-        p: b for p, b in files.items() if b not in ("", OPAQUE) and standing(p) is not Standing.NONE
-    }
-    unread = sorted({blob for blob in searched.values() if shelf.get(blob) is None})
+    ranks = {path: standing(path) for path, blob in files.items() if blob not in ("", OPAQUE)}
+    paths = sorted(path for path, rank in ranks.items() if rank is not Standing.NONE)
+    paths.sort(key=ranks.__getitem__)
+    keys = [files[path] for path in paths]
+    known = zip(keys, shelf.get_all(keys), strict=True)
+    unread = list(dict.fromkeys(blob for blob, words in known if words is None))
     sizes = blobs.sizes(unread)
     for blob, size in sizes.items():
         if size > MAX_FILE_BYTES:
@@ -96,51 +90,15 @@ def index_files(files: Mapping[str, str], blobs: Blobs, shelf: Shelf) -> WordInd
     for blob, content in zip(unread, blobs.read_each(unread), strict=True):
         if content is not None:
             blobs.keep(blob, content)
-            shelf.put(blob, packed(words_of(content)) if _is_text(content) else b"")
-    documents = [(path, shelf.get(blob) or b"") for path, blob in searched.items()]
-    documents.sort(key=lambda entry: (standing(entry[0]), entry[0]))
-    return WordIndex(documents)
+            shelf.put(blob, packed(words_of(content)) if text_of(content) else b"")
+    return WordIndex([(p, w) for p, w in zip(paths, shelf.get_all(keys), strict=True) if w])
 
 
 def index_losses(history: History, blobs: Blobs, shelf: Shelf, tests: bool) -> WordIndex[Change]:
     """The words on the lines that each change removed, newest first: in tests, or in the rest."""
-    wanted = (Standing.TEST,) if tests else (Standing.SOURCE, Standing.CONFIG, Standing.MIGRATION)
-    changes = [
-        change
-        for revision in history.revisions
-        for change in revision.changes
-        if change.old not in ("", OPAQUE) and standing(change.path) in wanted
-    ][:MAX_CHANGES]
-    keys = [change.old[:16] + change.new[:16] + extension(change.path) for change in changes]
-    unread = {key: c for key, c in zip(keys, changes, strict=True) if shelf.get(key) is None}
-    if unread:
-        _read_losses(unread, blobs, shelf)
-    return WordIndex([(c, shelf.get(key) or b"") for key, c in zip(keys, changes, strict=True)])
-
-
-def _read_losses(changes: dict[str, Change], blobs: Blobs, shelf: Shelf) -> None:
-    sizes = blobs.sizes(blob for change in changes.values() for blob in change[2:])
-    by_path: dict[str, list[tuple[str, Change]]] = defaultdict(list)
-    for key, change in changes.items():
-        if sizes.get(change.old, 0) > _size_limit(change.path, _MAX_OLD_BYTES):
-            shelf.put(key, b"")
-        elif change.old in sizes and (change.new in sizes or change.new in ("", OPAQUE)):
-            by_path[change.path].append((key, change))
-    # A file's versions in order: each is read once, and git unpacks it from its neighbour.
-    order = [entry for entries in by_path.values() for entry in entries]
-    reads, previous = [], None
-    for _, change in order:
-        reads += [change.old] if change.new == previous else [change.new, change.old]
-        previous = change.old
-    contents = (_lines(content) for content in blobs.read_each(reads))
-    older: set[bytes] = set()
-    previous = None
-    for key, change in order:
-        newer = older if change.new == previous else next(contents)
-        older, previous = next(contents), change.old
-        shelf.put(key, packed(words_of(b" ".join(older - newer))))
-    next(contents, None)  # lets the reader finish and stop its process
-
-
-def _lines(content: bytes | None) -> set[bytes]:
-    return set(content.split(b"\n")) if content and _is_text(content) else set()
+    shelf.collect()
+    keys, changes = searched_changes(history, tests)
+    known = zip(keys, changes, shelf.get_all(keys), strict=True)
+    if unread := {key: change for key, change, words in known if words is None}:
+        read_losses(unread, blobs, shelf)
+    return WordIndex([(c, w) for c, w in zip(changes, shelf.get_all(keys), strict=True) if w])

@@ -1,0 +1,47 @@
+"""The short cuts in reading history give what the plain way gives."""
+
+import os
+import random
+
+import pytest
+
+from verifier.repo import losses, sifting
+from verifier.repo.repository import Repository
+
+
+def test_lost_lines_are_the_difference_of_two_sets(monkeypatch):
+    monkeypatch.setattr(sifting, "_BLOCK", 4)
+    monkeypatch.setattr(sifting, "_FEW_LINES", 2)
+    chance = random.Random(0)
+    for _ in range(20_000):
+        old = bytes(chance.choices(b"ab\n", k=chance.randrange(40)))
+        start, end = sorted(chance.choices(range(len(old) + 1), k=2))
+        new = old[:start] + bytes(chance.choices(b"ab\n", k=chance.randrange(6))) + old[end:]
+        expected = set(old.split(b"\n")) - set(new.split(b"\n"))
+        assert sifting.lost_lines(old, new) == expected, (old, new)
+
+
+def lost_names(root, cache):
+    with Repository(root, cache_dir=cache) as repository:
+        index = repository.code.losses
+        return {n: [c.revision.subject for c in index.holding(n)] for n in index.spellings("step_")}
+
+
+@pytest.mark.parametrize("helper", ["works", "fails", "is cut short"])
+def test_second_process(repo, tmp_path, monkeypatch, helper):
+    for number in range(6):
+        repo.commit(f"Step {number}", {"a.py": f"step_{number} = 1\n", f"b{number}.py": "x = 1\n"})
+    repo.commit("Delete", {"a.py": None})
+    alone = lost_names(repo.root, None)
+    assert alone == {f"step_{n}": [f"Step {n + 1}" if n < 5 else "Delete"] for n in range(6)}
+
+    monkeypatch.setattr(losses, "_WORTH_A_PROCESS", 1)
+    monkeypatch.setattr(os, "cpu_count", lambda: 2)
+    if helper == "works":
+        monkeypatch.setattr(sifting, "losses", None)  # so this process cannot have done it
+    elif helper == "fails":
+        monkeypatch.setattr(sifting, "__file__", str(tmp_path / "absent.py"))
+    else:
+        with Repository(repo.root, cache_dir=tmp_path / "cache") as repository:
+            assert repository.code.files
+    assert lost_names(repo.root, tmp_path / "cache") == alone

@@ -9,6 +9,7 @@ from datetime import UTC, datetime
 import pytest
 
 from verifier import config
+from verifier.repo import words
 from verifier.run import run
 
 STEPS = 16
@@ -93,7 +94,8 @@ class Worker:
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("CACHE_SEEDS", 3))))
-def test_random_work(repo, tmp_path, seed):
+def test_random_work(repo, tmp_path, monkeypatch, seed):
+    monkeypatch.setattr(words, "_FEW_WORDS", seed % 3 * 2)  # as if the notes were many
     worker, verdicts = Worker(repo, seed), set()
     for step in range(STEPS):
         worker.step()
@@ -112,10 +114,11 @@ def test_deleting_a_branch_that_shares_its_tip(shop, tmp_path):
 
 
 def test_edited_markdown_is_checked_again_only_for_notes_that_name_it(repo, tmp_path):
+    lines = [f"This is step number {number}.\n" for number in range(30)]
     notes = {"CLAUDE.md": "Read `docs/guide.md:20` first.\n", "AGENTS.md": "Start at `a.py`.\n"}
-    repo.commit("Start", {"docs/guide.md": "A line\n" * 30, "a.py": "x = 1\n", **notes})
+    repo.commit("Start", {"docs/guide.md": "".join(lines), "a.py": "x = 1\n", **notes})
     before = result(repo, tmp_path / "kept")["claims"]
-    repo.write({"docs/guide.md": "A line\n"})
+    repo.write({"docs/guide.md": "".join(lines[5:])})
     steps = []
     settings = config.load(None, {"repo": repo.root, "cache_dir": tmp_path / "kept"})
     after = run(settings, record=False, now=NOW, progress=steps.append).document["claims"]

@@ -19,7 +19,7 @@ from verifier.repo.shelf import Shelf
 
 MAX_CHANGES = 60_000  # the newest ones; older history is not searched for names
 _MAX_OLD_BYTES = 400_000
-MAX_DATA_BYTES = 150_000  # a larger JSON or YAML file is data, not configuration
+_MAX_DATA_BYTES = 150_000  # a larger JSON or YAML file is data, not configuration
 _DATA_EXTENSIONS = {"json", "yaml", "yml", "xml", "html"}
 _WORTH_A_PROCESS = 300  # changes
 
@@ -56,7 +56,7 @@ def _plan(
     by_path: dict[str, list[str]] = defaultdict(list)
     for key, change in changes.items():
         is_data = extension(change.path) in _DATA_EXTENSIONS
-        if sizes.get(change.old, 0) > (MAX_DATA_BYTES if is_data else _MAX_OLD_BYTES):
+        if sizes.get(change.old, 0) > (_MAX_DATA_BYTES if is_data else _MAX_OLD_BYTES):
             shelf.put(key, b"")
         elif change.old in sizes and (change.new in sizes or change.new in ("", OPAQUE)):
             by_path[change.path].append(key)

@@ -54,6 +54,12 @@ class Shelf:
         self._used: set[str] = set()
         self._changed = False
         self._expected: _Supplier | None = None
+        self._beside: dict[str, Shelf] = {}
+
+    def beside(self, name: str) -> Shelf:
+        """For what derives from this shelf, and changes without it being written anew."""
+        path = self._path and self._path.with_name(f"{self._path.name}-{name}")
+        return self._beside.setdefault(name, Shelf(path))
 
     @property
     def is_on_disk(self) -> bool:
@@ -111,6 +117,8 @@ class Shelf:
 
     def save(self) -> None:
         self.collect(wait=False)
+        for shelf in self._beside.values():
+            shelf.save()
         if not (self._changed and self._path):
             return
         entries = self._entries

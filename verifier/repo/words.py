@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import Generic, TypeVar
 
+import msgspec
+
 from verifier.filetypes import Standing, standing
 from verifier.repo.blobs import MAX_FILE_BYTES, Blobs
 from verifier.repo.history import Change, History
@@ -19,13 +21,23 @@ from verifier.repo.tree import OPAQUE
 T = TypeVar("T")
 
 _FEW_WORDS = 12  # up to here, substring search beats splitting every document
+_MOST_KEPT_WORDS = 50_000
+
+
+class _Extracts(msgspec.Struct):
+    """Each document cut down to the words that the notes asked for, which seldom change."""
+
+    words: set[bytes] = set()
+    by_key: dict[str, bytes] = {}
 
 
 class WordIndex(Generic[T]):
-    """Looks words up in documents, each a packed set of words."""
+    """Looks words up in documents, each a packed set of words that the shelf has under a key."""
 
-    def __init__(self, documents: list[tuple[T, bytes]]) -> None:
-        self._documents = documents
+    def __init__(self, items: list[T], keys: list[str], shelf: Shelf) -> None:
+        rows = zip(items, keys, shelf.get_all(keys), strict=True)
+        self._documents = [(item, key, text) for item, key, text in rows if text]
+        self._shelf = shelf
         self._found: dict[str, list[T]] = {}
         self._spellings: dict[tuple[str, str], list[str]] = {}
 
@@ -34,16 +46,33 @@ class WordIndex(Generic[T]):
         wanted = {word.encode(errors="replace"): word for word in words if word not in self._found}
         if len(wanted) <= _FEW_WORDS:
             return
-        keys = set(wanted)
-        self._found.update((word, []) for word in wanted.values())
-        for item, document in self._documents:
-            for word in keys.intersection(document.split()):
-                self._found[wanted[word]].append(item)
+        extracts = self._extracts(set(wanted))
+        found: dict[bytes, list[T]] = {word: [] for word in extracts.words}
+        for item, key, _ in self._documents:
+            for word in extracts.by_key[key].split():
+                found[word].append(item)
+        self._found.update((wanted[word], found[word]) for word in wanted.keys() & found.keys())
+
+    def _extracts(self, words: set[bytes]) -> _Extracts:
+        """They may leave out a few of the words."""
+        shelf = self._shelf.beside("extracts")
+        extracts = shelf.load("extracts", _Extracts) or _Extracts()
+        if len(words - extracts.words) > _FEW_WORDS:
+            kept = extracts.words if len(extracts.words) < _MOST_KEPT_WORDS else ()
+            extracts = _Extracts(words.union(kept))
+        known, among = extracts.by_key, extracts.words.intersection
+        extracts.by_key = {
+            key: known[key] if key in known else b" ".join(among(text.split()))
+            for _, key, text in self._documents
+        }
+        if extracts.by_key.keys() != known.keys():
+            shelf.store("extracts", extracts)
+        return extracts
 
     def holding(self, word: str) -> list[T]:
         if word not in self._found:
             needle = b" %b " % word.encode(errors="replace")
-            self._found[word] = [item for item, text in self._documents if text.find(needle) >= 0]
+            self._found[word] = [row[0] for row in self._documents if row[2].find(needle) >= 0]
         return self._found[word]
 
     def spellings(self, prefix: str, suffix: str = "") -> list[str]:
@@ -58,7 +87,7 @@ class WordIndex(Generic[T]):
     def _words_near(self, needle: bytes) -> Iterator[bytes]:
         """The words that hold the needle, which has a space at one end."""
         many = len(self._spellings) > _FEW_WORDS
-        for document in [self._vocabulary] if many else (entry[1] for entry in self._documents):
+        for document in [self._vocabulary] if many else (row[2] for row in self._documents):
             at = document.find(needle)
             while at >= 0:
                 end = document.find(b" ", at + 1)
@@ -70,7 +99,7 @@ class WordIndex(Generic[T]):
     @cached_property
     def _vocabulary(self) -> bytes:
         words: set[bytes] = set()
-        for _, document in self._documents:
+        for *_, document in self._documents:
             words.update(document.split())
         return packed(words)
 
@@ -91,7 +120,7 @@ def index_files(files: Mapping[str, str], blobs: Blobs, shelf: Shelf) -> WordInd
         if content is not None:
             blobs.keep(blob, content)
             shelf.put(blob, packed(words_of(content)) if text_of(content) else b"")
-    return WordIndex([(p, w) for p, w in zip(paths, shelf.get_all(keys), strict=True) if w])
+    return WordIndex(paths, keys, shelf)
 
 
 def index_losses(history: History, blobs: Blobs, shelf: Shelf, tests: bool) -> WordIndex[Change]:
@@ -101,4 +130,4 @@ def index_losses(history: History, blobs: Blobs, shelf: Shelf, tests: bool) -> W
     known = zip(keys, changes, shelf.get_all(keys), strict=True)
     if unread := {key: change for key, change, words in known if words is None}:
         read_losses(unread, blobs, shelf)
-    return WordIndex([(c, w) for c, w in zip(changes, shelf.get_all(keys), strict=True) if w])
+    return WordIndex(changes, keys, shelf)

@@ -7,6 +7,8 @@ import pytest
 
 from verifier.repo import losses, sifting
 from verifier.repo.repository import Repository
+from verifier.repo.shelf import Shelf
+from verifier.repo.words import WordIndex
 
 
 def test_lost_lines_are_the_difference_of_two_sets(monkeypatch):
@@ -19,6 +21,23 @@ def test_lost_lines_are_the_difference_of_two_sets(monkeypatch):
         new = old[:start] + bytes(chance.choices(b"ab\n", k=chance.randrange(6))) + old[end:]
         expected = set(old.split(b"\n")) - set(new.split(b"\n"))
         assert sifting.lost_lines(old, new) == expected, (old, new)
+
+
+def test_word_index_answers_alike_for_few_questions_and_for_many():
+    chance, shelf = random.Random(0), Shelf(None)
+    texts = {f"f{n}": {"".join(chance.choices("abc", k=4)) for _ in range(9)} for n in range(9)}
+    for key, words in texts.items():
+        shelf.put(key, sifting.packed(word.encode() for word in words))
+    every = set().union(*texts.values())
+    for _ in range(6):  # each finds the extracts of the one before
+        keys = chance.sample(sorted(texts), 6)
+        index, held = WordIndex(keys, keys, shelf), set().union(*map(texts.get, keys))
+        index.prepare(chance.sample(sorted(every), 30))
+        for word in sorted(every):
+            assert index.holding(word) == [key for key in keys if word in texts[key]]
+            start, end = word[: chance.randint(1, 3)], word[chance.randint(1, 4) :]
+            expected = sorted(w for w in held if w.startswith(start) and w.endswith(end))
+            assert index.spellings(start, end) == expected
 
 
 def lost_names(root, cache):

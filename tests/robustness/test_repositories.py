@@ -1,6 +1,8 @@
 """Repositories as they really are: right verdicts or an honest unknown."""
 
+import json
 import os
+import re
 import shutil
 import sys
 
@@ -247,6 +249,16 @@ def test_settings_that_reshape_output(shop, check):
     run = check(shop.root)
     assert run.verdicts == RIGHT
     assert run.claims["round_cents"]["broke_at"]["subject"] == "Stop rounding"
+
+
+def test_memory_whose_repository_is_gone_is_named(home, tmp_path):
+    gone = tmp_path / "former-shop"
+    folder = home / ".claude/projects" / re.sub(r"[^A-Za-z0-9]", "-", str(gone)) / "memory"
+    folder.mkdir(parents=True)
+    (folder / "deploy.md").write_text("Deploy with `ops/deploy.sh`.\n")
+    (home / ".claude.json").write_text(json.dumps({"projects": {str(gone): {}}}))
+    lines = cli("now", "--all", "--offline", cwd=home).stdout.splitlines()
+    assert any("repository is gone" in line and "former-shop" in line for line in lines)
 
 
 def test_since_passes_in_a_project_without_notes(repo):

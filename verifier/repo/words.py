@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import Generic, TypeVar
@@ -79,15 +80,17 @@ class WordIndex(Generic[T]):
         """The words that begin and end so."""
         if (prefix, suffix) not in self._spellings:
             start, end = prefix.encode(errors="replace"), suffix.encode(errors="replace")
-            words = self._words_near(b" " + start if len(start) >= len(end) else end + b" ")
+            if len(self._spellings) > _FEW_WORDS:
+                words = self._in_vocabulary(start, end)
+            else:
+                words = self._words_near(b" " + start if len(start) >= len(end) else end + b" ")
             found = {word for word in words if word.startswith(start) and word.endswith(end)}
             self._spellings[prefix, suffix] = sorted(word.decode() for word in found)
         return self._spellings[prefix, suffix]
 
     def _words_near(self, needle: bytes) -> Iterator[bytes]:
         """The words that hold the needle, which has a space at one end."""
-        many = len(self._spellings) > _FEW_WORDS
-        for document in [self._vocabulary] if many else (row[2] for row in self._documents):
+        for *_, document in self._documents:
             at = document.find(needle)
             while at >= 0:
                 end = document.find(b" ", at + 1)
@@ -96,12 +99,24 @@ class WordIndex(Generic[T]):
                 yield document[document.rfind(b" ", 0, at + 1) + 1 : end]
                 at = document.find(needle, end)
 
+    def _in_vocabulary(self, start: bytes, end: bytes) -> Iterator[bytes]:
+        """The words that begin so or those that end so, whichever are fewer."""
+        forwards, backwards = self._vocabulary
+        beginning, ending = _starting_with(start, forwards), _starting_with(end[::-1], backwards)
+        if len(beginning) <= len(ending):
+            return (forwards[at] for at in beginning)
+        return (backwards[at][::-1] for at in ending)
+
     @cached_property
-    def _vocabulary(self) -> bytes:
+    def _vocabulary(self) -> tuple[list[bytes], list[bytes]]:
         words: set[bytes] = set()
         for *_, document in self._documents:
             words.update(document.split())
-        return packed(words)
+        return sorted(words), sorted(word[::-1] for word in words)
+
+
+def _starting_with(start: bytes, ordered: list[bytes]) -> range:
+    return range(bisect_left(ordered, start), bisect_left(ordered, start + b"\xff"))
 
 
 def index_files(files: Mapping[str, str], blobs: Blobs, shelf: Shelf) -> WordIndex[str]:

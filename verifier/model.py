@@ -53,6 +53,7 @@ class Stance(StrEnum):
 
     CURRENT = "current"
     DOUBTFUL = "doubtful"  # some cue is near, but may be about something else
+    ENDING = "ending"  # in a note about taking things away
     HISTORY = "history"
     EXAMPLE = "example"
     PLAN = "plan"
@@ -131,6 +132,7 @@ class Claim:
     stance: Stance = Stance.CURRENT
     cue: str = ""  # why the stance, in words: 'the heading says "Removed"'
     pointed: bool = False  # the cue is about this very reference, not about its surroundings
+    excused: bool = False  # the cue holds even if the line was true when written
     detail: Mapping[str, str] = field(default_factory=dict)  # private to the kind's finder and check
     near: tuple[str, ...] = ()  # paths that scope it, nearest first
     dated: datetime | None = None  # from a dated heading above it

@@ -12,7 +12,7 @@ from verifier.checks.context import Context
 from verifier.checks.flag import is_own, script_files
 from verifier.checks.judgement import NO_REFERENCE, Break
 from verifier.filetypes import base_name, parent
-from verifier.model import Claim, Evidence
+from verifier.model import Claim, Evidence, Role
 from verifier.repo.manifests import PROGRAM_MANIFESTS, RUNNER_OF, Runner
 from verifier.repo.outline.shapes import Sort
 
@@ -60,6 +60,8 @@ def _task(claim: Claim, context: Context, runner: Runner, words: list[str]) -> E
     manifests = offers.manifests(runner.manifests.split())
     stated = context.locator.folders_of([folder]) if folder and not elsewhere else []
     manifests = [path for path in manifests if parent(path) in stated] or manifests
+    if not (folder or elsewhere or claim.near) and _left_the_top(claim, context, runner, task):
+        manifests = manifests[:1]
     for path in manifests:
         tasks = offers.declared(runner.tasks, path)
         if tasks is None:
@@ -86,6 +88,18 @@ def _task(claim: Claim, context: Context, runner: Runner, words: list[str]) -> E
     suggestion = claim.target.replace(task, similar[0]) if similar else None
     found = Break("removed", f"removed from {change.path}", change.revision, suggestion=suggestion)
     return judgement.broken(claim, context, found)
+
+
+def _left_the_top(claim: Claim, context: Context, runner: Runner, task: str) -> bool:
+    """A command that ran from the project's root is not saved by a namesake in some package."""
+    offers, note = context.repo.offers, context.notes[claim.file]
+    top = [p for p in offers.manifests(runner.manifests.split())[:1] if "/" not in p]
+    if not top or task in (offers.declared(runner.tasks, top[0]) or ()):
+        return False
+    if note.role is Role.INSTRUCTIONS and context.repo.inside(note.path.parent) not in ("", ".claude"):
+        return False
+    change = offers.undeclared_by(runner.tasks, top, task)
+    return change is not None and judgement.held_when_written(claim, context, 0, change.revision)
 
 
 def _included(task: str, runner: Runner, context: Context) -> str | None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 
 from verifier.checks.context import Context
+from verifier.lazy_regex import lazy
 from verifier.model import Claim, Evidence, Kind, Stance, Verdict
 from verifier.repo.history import Revision
 
@@ -12,9 +13,11 @@ from verifier.repo.history import Revision
 NO_REFERENCE = Evidence(Verdict.UNKNOWN, "no-reference", "")
 NEVER_SEEN = "never-seen"
 SAME_WORK = 86_400  # seconds by which a note may precede the commit of what it describes
+_SPLIT_OFF = lazy(r"(?i)\b(?:extract|mov|split|spun|spin|migrat)\w* .{0,80}\brepo(?:sitory)?\b")
+_SOON = 7 * 86_400
 _EVERYWHERE = ("the working tree", "the history of its files")
 _STATED_FORMS = ("marked", "link", "import", "tree")
-_ABOUT_THE_PRESENT = (Stance.CURRENT, Stance.DOUBTFUL, Stance.FOREIGN)
+_ABOUT_THE_PRESENT = (Stance.CURRENT, Stance.DOUBTFUL, Stance.ENDING, Stance.FOREIGN)
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,8 +74,10 @@ def never_seen(claim: Claim) -> Evidence:
 
 
 def broken(claim: Claim, context: Context, found: Break) -> Evidence:
+    if _left_for_another_repository(claim, context, found):
+        return unknown(claim, "elsewhere", "had moved to another repository when this was written")
     held = held_when_written(claim, context, found.born, found.revision)
-    verdict = _verdict(claim, held, found)
+    verdict = _verdict(claim, held and not _was_announced(claim, context, found), found)
     if verdict is Verdict.IGNORED:
         return ignored(claim)
     if verdict is Verdict.UNKNOWN:
@@ -90,15 +95,25 @@ def broken(claim: Claim, context: Context, found: Break) -> Evidence:
     )
 
 
+def _left_for_another_repository(claim: Claim, context: Context, found: Break) -> bool:
+    """Then a later note is about the code in its new home."""
+    end = found.revision
+    earlier = end is not None and end.time < context.written(claim).date.timestamp()
+    return bool(end and earlier and not found.suggestion and _SPLIT_OFF.search(end.subject))
+
+
+def _was_announced(claim: Claim, context: Context, found: Break) -> bool:
+    """The note speaks of removing things, and this one went within days."""
+    soon = context.written(claim).date.timestamp() + _SOON
+    return claim.stance is Stance.ENDING and found.revision is not None and found.revision.time < soon
+
+
 def _verdict(claim: Claim, held: bool, found: Break) -> Verdict:
     """A line that was true when written cannot have been recounting the removal, or planning it
     into being, so only a plain cue excuses it. Any other line gets the benefit of the doubt."""
-    if claim.pointed or claim.stance is Stance.HISTORY:
+    if claim.excused:
         return Verdict.UNKNOWN if claim.stance is Stance.FOREIGN else Verdict.IGNORED
-    # An example that really was in this repository is offered as a model to look at.
-    excusable = claim.stance in (Stance.DOUBTFUL, Stance.PLAN, Stance.PROHIBITION)
-    made_up = claim.stance is Stance.EXAMPLE and not (found.ours and is_stated(claim))
-    if not held and (excusable or made_up):
+    if not held and claim.stance not in (Stance.CURRENT, Stance.FOREIGN):
         return Verdict.IGNORED
     if not found.ours or found.revision is None:
         return Verdict.SUSPECT if held and claim.stance is Stance.CURRENT else Verdict.UNKNOWN

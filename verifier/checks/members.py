@@ -8,7 +8,7 @@ from verifier.checks import judgement
 from verifier.checks.context import Context
 from verifier.checks.judgement import Break
 from verifier.checks.removed import kind_of, removed
-from verifier.filetypes import base_name, parent, stem
+from verifier.filetypes import Standing, base_name, parent, standing, stem
 from verifier.model import Claim, Evidence
 from verifier.repo.names import Hold, Names, Removal, Sighting, any_symbol
 from verifier.repo.outline.shapes import Definition, Sort
@@ -61,7 +61,8 @@ def _member_now(names: Names, owner: str, member: str) -> Sighting | None:
     code = names.code
     in_module = [p for p in names.files_with(member) if owner in (stem(p), base_name(parent(p)))]
     for path in in_module[:_MAX_FILES] if owner[:1].islower() else ():
-        if found := names.in_file(member, path):
+        found = names.in_file(member, path)
+        if found and (found.definition or standing(path) is Standing.SOURCE):
             return found._replace(hold=Hold.DEFINED)
     used = None
     files = names.files_with(owner, member)
@@ -79,7 +80,7 @@ def _member_now(names: Names, owner: str, member: str) -> Sighting | None:
                 return Sighting(Hold.DEFINED, path, definition)
         if seen and _in_body(names, path, owner, member):
             return Sighting(Hold.DEFINED, path)
-        if seen and not used and access.search(code.source(path)):
+        if seen and not used and standing(path) is Standing.SOURCE and access.search(code.source(path)):
             used = Sighting(Hold.USED, path)
     return used
 

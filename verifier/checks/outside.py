@@ -16,7 +16,7 @@ _PAUSES = "web:pauses"
 
 def by_stance(claim: Claim) -> Evidence | None:
     """The answer for a claim that the note does not present as holding here and now."""
-    if claim.stance in (Stance.CURRENT, Stance.DOUBTFUL):
+    if claim.stance in (Stance.CURRENT, Stance.DOUBTFUL, Stance.ENDING):
         return None
     because = f": {claim.cue}" if claim.cue else ""
     if claim.stance is Stance.FOREIGN:

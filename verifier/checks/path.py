@@ -64,6 +64,8 @@ class _Checker:
         if path[0] == "/" and not has_extension(path) and not self.places.exists(path.strip("/")):
             return NO_REFERENCE  # a route or a slash command
         meaning = self.paths.meaning(claim, path)
+        if meaning is None and (found := self._by_fixed_part(claim, path)):
+            return found
         if meaning is None:
             return self._unmatched(claim, path)
         if meaning.exists and self._climbs_out(claim):
@@ -79,13 +81,25 @@ class _Checker:
             return _ignored_file(claim)
         return self._behind_portal(claim, meaning.path) or self._gone(claim, path, meaning)
 
+    def _by_fixed_part(self, claim: Claim, path: str) -> Evidence | None:
+        """`api/handlers/<name>.py` still says that `api/handlers/` exists."""
+        placeholder = PLACEHOLDER.search(path)
+        folder = parent(path[: placeholder.start()]) if placeholder else ""
+        meaning = self.paths.meaning(claim, f"{folder}/") if "/" in folder else None
+        if meaning is None or self._is_overlooked(claim, path):
+            return None
+        if meaning.exists:
+            return judgement.holds(claim, meaning.path, f"its folder exists: {meaning.path}")
+        return replace(self._gone(claim, f"{folder}/", meaning), replacement=None)
+
     def _climbs_out(self, claim: Claim) -> bool:
         home = self.paths.home if claim.detail.get("form") == "link" else None
         return home is not None and joined(home, tidy(claim.target)).startswith("../")
 
     def _is_made_at_run_time(self, name: str, meaning: Meaning) -> bool:
         """A bare name that the code still spells out, and that git only held as a sample."""
-        if extension(name) in CODE_EXTENSIONS or is_pattern(name):
+        plain_folder = self.places.is_folder(meaning.path) and name.rstrip("/").isalpha()
+        if extension(name) in CODE_EXTENSIONS or is_pattern(name) or plain_folder:
             return False
         names, name = self.repository.names, tidy(name)
         files = [path for path in names.files_with(name) if standing(path) is Standing.SOURCE]

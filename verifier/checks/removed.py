@@ -8,7 +8,7 @@ from verifier.checks import judgement
 from verifier.checks.context import Context
 from verifier.checks.judgement import Break
 from verifier.extract.names import is_distinctive
-from verifier.filetypes import VENDORED_FOLDERS, Standing, base_name, extension, standing
+from verifier.filetypes import VENDORED_FOLDERS, Standing, base_name, extension, is_sample, standing
 from verifier.model import Claim, Evidence, Kind
 from verifier.repo.names import Hold, Removal, Sighting
 from verifier.repo.outline.shapes import Definition, Sort
@@ -79,7 +79,7 @@ def _is_ours(claim: Claim, name: str, removal: Removal, held: bool, context: Con
         constant = name.isupper() and sort is Sort.VARIABLE
         return marked and held and (constant or sort in (*_MAJOR, Sort.ENV))
     if sort in _DECLARED:
-        return True
+        return marked or not is_sample(removal.change.path)
     if removal.change.path.startswith(".github/") and not name.isupper():
         return False  # the workflow language's own keys
     if claim.detail.get("form") == "quoted" and not _quotes_that_file(

@@ -57,7 +57,8 @@ def _qualified(claim: Claim, context: Context, parts: list[str]) -> Evidence:
     if module.gone and not is_spelt_out(".".join(parts[-2:]), context):
         left = context.repo.places.departure(module.gone[0])
         message = f"moved to {left.successor}" if left.successor else f"{module.gone[0]} removed"
-        reason, ours = "moved" if left.successor else "removed", judgement.is_stated(claim)
+        reason = "moved" if left.successor else "removed"
+        ours = judgement.is_stated(claim) or "imported" in claim.detail
         broke = Break(reason, message, left.revision, left.born, ours, left.successor)
         return judgement.broken(claim, context, broke)
     answers = [check_name(claim, context, part) for part in parts[-2:]]
@@ -126,13 +127,22 @@ def _outlived(name: str, sighting: Sighting | None, context: Context) -> Removal
     removal = names.undefined_by(name)
     if removal is None or removal.definition is None:
         return None
-    # A string may be how a function is called: a tool's name, a route, a job.
-    by_string = sighting.hold is Hold.QUOTED and not (name[0].isupper() and not name.isupper())
-    sorts = [Sort.TYPE] if by_string else [Sort.TYPE, Sort.FUNCTION, Sort.ENV]
-    if sighting.hold is Hold.TESTED and sighting.definition is None:
+    sorts = [Sort.TYPE, Sort.FUNCTION, Sort.ENV]
+    if sighting.hold is Hold.QUOTED and not (name[0].isupper() and not name.isupper()):
+        # A string may be how a function is called: a tool's name, a route, a job.
+        sorts = [Sort.TYPE] if _is_whole_string(name, context) else [Sort.TYPE, Sort.FUNCTION]
+    elif sighting.hold is Hold.TESTED and sighting.definition is None:
         sorts += [Sort.FIELD, Sort.VARIABLE]
     moved_to_tests = sighting.definition and _arrived_with(sighting, removal)
     return removal if removal.definition.sort in sorts and not moved_to_tests else None
+
+
+def _is_whole_string(name: str, context: Context) -> bool:
+    """Rather than a word in a message, or in the prose of a YAML file."""
+    word = re.escape(name).encode()
+    alone = re.compile(rb"""(?m)["'./:]%b["'(]|(?:[:=] |- )%b\s*$""" % (word, word))
+    files = context.repo.names.files_with(name)[:_MAX_FILES_READ]
+    return any(alone.search(context.repo.code.source(path)) for path in files)
 
 
 def _arrived_with(sighting: Sighting, removal: Removal) -> bool:

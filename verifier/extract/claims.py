@@ -12,7 +12,7 @@ from verifier.extract.lexicon import languages_of
 from verifier.extract.mention import Mention
 from verifier.extract.scope import Scope
 from verifier.extract.stance import StanceReader, with_echoes
-from verifier.extract.surroundings import date_in
+from verifier.extract.titles import date_in
 from verifier.memory.limits import MAX_CLAIMS_PER_NOTE
 from verifier.memory.markdown import passages
 from verifier.memory.passages import Passage, Span
@@ -51,6 +51,7 @@ def claims_of(note: Note) -> list[Claim]:
                 stance=reading.stance,
                 cue=reading.cue,
                 pointed=reading.pointed,
+                excused=reading.excuses,
                 detail=scope.detail(mention, passage),
                 near=scope.near(mention, passage),
                 dated=dated,

@@ -34,6 +34,12 @@ class Reading(NamedTuple):
     stance: Stance = Stance.CURRENT
     cue: str = ""
     pointed: bool = False
+    firm: bool = False
+
+    @property
+    def excuses(self) -> bool:
+        """Whether the reference is no claim, whatever history shows."""
+        return self.pointed or self.firm or self.stance is Stance.HISTORY
 
 
 class Gap(NamedTuple):
@@ -215,7 +221,7 @@ class Sentences:
 
 _LEADING = {Cue.REMOVED, Cue.REMOVING, Cue.FORMER, Cue.CHANGED, Cue.NEGATED}
 _TRAILING = {Cue.NOW, Cue.CHANGED_TO, Cue.REMOVED, Cue.GONE, Cue.SUPERSEDED, Cue.CHANGED}
-_UNSETTLING = {Cue.REMOVED, Cue.GONE, Cue.SUPERSEDED, Cue.CHANGED, Cue.PAST, Cue.DOUBT}
+_UNSETTLING = {Cue.ANNOUNCING, Cue.REMOVED, Cue.GONE, Cue.SUPERSEDED, Cue.CHANGED, Cue.PAST, Cue.DOUBT}
 _REFERENCES = re.compile(f"{REFERENCE}+")
 _LIST_JOINT = re.compile(r"[,/+&、・和与及とや및와과]|\b(?:and|or|nor|y|e|o|ou|et|und|oder)\b")
 

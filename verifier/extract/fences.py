@@ -26,6 +26,7 @@ _MEMBER = re.compile(
 _DECLARES = re.compile(
     r"(?:export |pub |public )(?:async )?(?:const|class|function|fn|struct|interface) (\w+)"
 )
+_IMPORTS = re.compile(r"(?:from|import|package) (\w+(?:\.\w+)+)")
 _COMMENT = re.compile(r"(?:^|\s)(?://|#\s|--\s|/\*)")
 _VARIABLE_LINE = re.compile(r"(?:export )?[A-Z][A-Z0-9_]+=")
 
@@ -73,6 +74,9 @@ def _source(lines: list[tuple[str, int]]) -> Iterator[Mention]:
         code = line[:cut]
         member = _MEMBER.match(code[:300]) if owner and depth == 1 else None
         declared = None
+        if module := _IMPORTS.match(code):
+            declared = start + module.start(1)
+            yield names.symbol(module[1], declared, names.QUOTED, imported="yes")
         if not owner and (own := _DECLARES.match(code[:300])):
             declared = start + own.start(1)
             yield names.symbol(own[1], declared, names.QUOTED, declared="yes")

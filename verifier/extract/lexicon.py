@@ -23,6 +23,7 @@ _COMMON_WORDS_NEEDED = 3
 class Cue(StrEnum):
     REMOVED = auto()  # on either side: "removed `a`", "`a` was removed"
     REMOVING = auto()  # before: "delete `a`"
+    ANNOUNCING = auto()  # a removal or just behaviour: "the patch deletes `a`"
     GONE = auto()  # after: "`a` does not exist"
     FORMER = auto()  # right before: "the old `a`"
     CHANGED = auto()  # before the old name: "renamed `a` to `b`"
@@ -48,16 +49,15 @@ class Cue(StrEnum):
     LOG_TITLE = auto()  # with a date, a heading that records one occasion
     PLAN_HEADING = auto()
     EXAMPLE_HEADING = auto()
+    PLAN_TITLE = auto()  # ends the title of a note that is a plan throughout
+    ENDING = auto()  # in a title or description, the note is about taking things away
+    REASON = auto()  # labels the paragraph that gives the story behind a rule
     CLOSED = auto()  # as a banner, says that the whole note is over
 
 
 _TITLES = {
-    Cue.HISTORY_HEADING,
-    Cue.HISTORY_LABEL,
-    Cue.LOG_TITLE,
-    Cue.PLAN_HEADING,
-    Cue.EXAMPLE_HEADING,
-    Cue.CLOSED,
+    *(Cue.HISTORY_HEADING, Cue.HISTORY_LABEL, Cue.LOG_TITLE, Cue.PLAN_HEADING, Cue.EXAMPLE_HEADING),
+    *(Cue.PLAN_TITLE, Cue.ENDING, Cue.REASON, Cue.CLOSED),
 }
 
 

@@ -44,7 +44,7 @@ class StanceReader:
         if mention.detail.get("form") in ("link", "import") and self._is_entry(mention):
             return Reading(), sentence  # the words beside an index entry describe the note
         reading = self._with_inherited(own)
-        if reading.pointed or reading.stance is Stance.HISTORY:
+        if reading.excuses:
             return reading, sentence
         if mention.kind is Kind.URL and reading.stance in (Stance.PLAN, Stance.FOREIGN):
             return Reading(), sentence  # a plan's reading list is meant to open today
@@ -58,9 +58,10 @@ class StanceReader:
 
     def _with_inherited(self, own: Reading) -> Reading:
         inherited = self._inherited
-        if own.pointed or own.stance is Stance.HISTORY or inherited is None:
+        if own.excuses or inherited is None:
             return own
-        return inherited if inherited.stance is Stance.HISTORY or not own.cue else own
+        outweighs = inherited.excuses or inherited.stance is Stance.ENDING
+        return inherited if outweighs or not own.cue else own
 
     def _is_entry(self, mention: Mention) -> bool:
         struck = self._passage and any(
@@ -141,10 +142,8 @@ def with_echoes(claims: list[Claim]) -> list[Claim]:
         and claim.kind in _CODE_KINDS
     }
     return [
-        replace(claim, stance=Stance.HISTORY, cue=f"line {line} says that it is gone")
-        if claim.stance is not Stance.HISTORY
-        and not claim.pointed
-        and (line := told.get(_subject(claim)))
+        replace(claim, stance=Stance.HISTORY, cue=f"line {line} says that it is gone", excused=True)
+        if not claim.excused and (line := told.get(_subject(claim)))
         else claim
         for claim in claims
     ]

@@ -10,7 +10,7 @@ from verifier.extract.lexicon import Cue, Hit
 # A subject, a verb in -ed or a common irregular one, then the start of an object.
 _VERB = re.compile(
     r"(?P<before>(?<![\w'-])[A-Za-z]{2,}+|\x01) "
-    r"(?P<verb>[a-z]{2,}[a-df-z]ed|got|found|made|took|kept|ran|wrote|gave|saw|told|lost|left)"
+    r"(?P<verb>[a-z]{2,}[a-df-z]ed|got|found|made|took|ran|wrote|gave|saw|told|lost|left)"
     r"(?= (?:\x01|(?:the|an?|that|its|their|all|two|three) ))"
 )
 # After these the word is a participle or an adjective: "is named", "the shared".

@@ -12,6 +12,7 @@ from verifier.report.text import Look, claim_rows, note_heading, problem_rows
 _STANCES = {
     "current": "presented as current",
     "doubtful": "perhaps presented as current",
+    "ending": "presented as current, in a note about taking things away",
     "history": "told as history",
     "example": "given as an example",
     "plan": "part of a plan",

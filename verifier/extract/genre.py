@@ -1,0 +1,66 @@
+"""What a note is as a whole: a log, a closed matter, a plan, or the account of a removal."""
+
+from __future__ import annotations
+
+import re
+
+from verifier.extract.clauses import Reading
+from verifier.extract.lexicon import Cue, Hit, Lexicon
+from verifier.extract.titles import date_in, opens_with_date, without_names
+from verifier.memory.passages import Passage, Style
+from verifier.model import Note, Role, Stance
+
+_LOG_FOLDERS = {"archive", "archived", "sessions", "history", "logs", "daily", "journal"}
+_PULL_REQUEST = re.compile(r"(?i)\bpr ?#?\d{1,6}\b")
+_TYPE_PREFIX = re.compile(r"^(?:project|reference|feedback|user) ")
+_BANNER_PASSAGES = 4
+_BANNER_OPENING = re.compile(r"(?i)[\W\d]*(?:(?:status|state|update|note|状态|状態|상태)[\W\d]*)?")
+_TITLE_END = re.compile(r"\W*$|\s*[:(—–]| for | to | - | v?\d")
+
+
+def read_genre(note: Note, passages: list[Passage], cues: Lexicon) -> Reading | None:
+    if note.role is Role.DIARY:
+        return Reading(Stance.HISTORY, "the note is a diary")
+    if note.role in (Role.INDEX, Role.INSTRUCTIONS):
+        return None
+    if _is_log(note, cues):
+        return Reading(Stance.HISTORY, "the note is the log of one occasion")
+    opening = [p for p in passages[:_BANNER_PASSAGES] if not p.listed]
+    for text in (note.frontmatter.name or "", *map(without_names, opening)):
+        for hit in cues.hits(text[:200]):
+            if Cue.CLOSED in hit.cues and _is_banner(text, hit):
+                return Reading(Stance.HISTORY, f'the note is marked "{hit.phrase}"')
+    heading = [without_names(p) for p in opening if p.style is Style.HEADING][:1]
+    titles = [_spaced(note.path.stem), _spaced(note.frontmatter.name or ""), *heading]
+    for title in titles:
+        for hit in cues.hits(title):
+            if Cue.PLAN_TITLE in hit.cues and _TITLE_END.match(title, hit.end):
+                return Reading(Stance.PLAN, f'the note is a "{hit.phrase}"', firm=True)
+    for text in (*titles, _spaced(note.frontmatter.description or "")):
+        if phrase := next((h.phrase for h in cues.hits(text) if Cue.ENDING in h.cues), None):
+            return Reading(Stance.ENDING, f'the note is about a "{phrase}"')
+    return None
+
+
+def _spaced(slug: str) -> str:
+    return _TYPE_PREFIX.sub("", slug.replace("_", " ").replace("-", " "))
+
+
+def _is_log(note: Note, cues: Lexicon) -> bool:
+    name = note.path.stem
+    if note.path.parent.name.lower() in _LOG_FOLDERS or opens_with_date(name):
+        return True
+    records = any(Cue.LOG_TITLE in hit.cues for hit in cues.hits(_spaced(name)))
+    return bool(_PULL_REQUEST.search(_spaced(name)) or (records and date_in(name)))
+
+
+def _is_banner(text: str, hit: Hit) -> bool:
+    """Shouted, bracketed, or the first thing said."""
+    word = text[hit.start : hit.end]
+    if word.isupper() or " " in hit.phrase:
+        return True
+    opening = _BANNER_OPENING.match(text)
+    first = opening is not None and opening.end() >= hit.start
+    bracketed = text[hit.start - 1 : hit.start] in ("(", "[")
+    set_off = bracketed or not text[hit.end :][:2].strip().isalpha()
+    return set_off and (first or not word.isascii())

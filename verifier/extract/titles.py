@@ -1,0 +1,34 @@
+"""Helpers for reading headings, lead-ins and file names."""
+
+from __future__ import annotations
+
+import re
+from datetime import UTC, datetime, timedelta
+
+from verifier.extract.clauses import REFERENCE, masked
+from verifier.memory.passages import Passage
+
+_DATE = re.compile(r"(?<!\d)(20\d\d)[-/.年_] ?(\d\d?)[-/.月_] ?(\d\d?)(?!\d)")
+_CODE_WORD = re.compile(r"\b\w+[_/.]\w[\w/.]*")
+_ENDS = 300  # characters: a title is read from its start, and a lead-in from its end
+
+
+def date_in(text: str) -> datetime | None:
+    """The end of the first day that the text names."""
+    for match in _DATE.finditer(text):
+        try:
+            year, month, day = map(int, match.groups())
+            return datetime(year, month, day, tzinfo=UTC) + timedelta(days=1, seconds=-1)
+        except (ValueError, OverflowError):
+            continue
+    return None
+
+
+def opens_with_date(text: str) -> bool:
+    return _DATE.match(text.lstrip("#*_[(| ")) is not None
+
+
+def without_names(passage: Passage) -> str:
+    text = masked(passage.text, passage.code + passage.links)
+    text = text if len(text) < 2 * _ENDS else f"{text[:_ENDS]} {text[-_ENDS:]}"
+    return _CODE_WORD.sub(lambda m: m[0] if date_in(m[0]) else REFERENCE * len(m[0]), text)

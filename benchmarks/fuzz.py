@@ -3,7 +3,7 @@
     python benchmarks/fuzz.py CORPUS_FOLDER -max_total_time=300 -max_len=600 -timeout=5
 
 It fails when an input crashes them, or a claim's text does not stand at its line and column.
-Add each such input to `FUZZED` in tests/robustness/test_extractors.py.
+Keep each such input as a test in tests/robustness/test_extractors.py.
 """
 
 import random

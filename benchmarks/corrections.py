@@ -22,7 +22,7 @@ NOT_CODE = [":!*.md", ":!*.mdc", ":!*.txt", ":!*lock*"]
 NAME = re.compile(r"[\w./-]{6,}", re.ASCII)
 FILE = re.compile(r"\w/\w.*[/.]|\w\.[a-z]{2,5}$")
 IDENTIFIER = re.compile(r"(?=\w*(?:[a-z][A-Z]|\w_\w))\w+|--[\w-]+")
-COMMITS_A_REPOSITORY = 5
+COMMITS_A_REPOSITORY = 6
 NAMES_A_COMMIT = 4
 
 
@@ -52,12 +52,12 @@ def had_left(repo, commit, name, paths, former_paths):
     if git(repo, "grep", "-lwFI", "-e", name, commit, "--", *NOT_CODE):
         return False
     pickaxe = ("--pickaxe-regex", f"-S(^|[^A-Za-z0-9_]){name}([^A-Za-z0-9_]|$)")
-    return bool(git(repo, "log", "-1", "-n400", "--format=%h", *pickaxe, commit, "--", *NOT_CODE))
+    return bool(git(repo, "log", "-1", "--format=%h", *pickaxe, commit, "--", *NOT_CODE))
 
 
 def corrections(repo):
     found = []
-    for commit in git(repo, "log", "--no-merges", "--format=%H", "-n80", "--", *NOTES).split():
+    for commit in git(repo, "log", "--no-merges", "--format=%H", "-n200", "--", *NOTES).split():
         names = list(replaced_names(repo, commit))
         names = [row for row in names if FILE.search(row[2]) or IDENTIFIER.fullmatch(row[2])][:12]
         if not names:
@@ -89,8 +89,9 @@ def score(repo, cases, show):
                 caught = any(claim["verdict"] == "stale" for claim in near)
                 counts[caught] += 1
                 if show and not caught:
-                    said = [(c["verdict"], c["message"], c.get("sentence", "")[:160]) for c in near]
+                    said = [(c["verdict"], c["message"]) for c in near]
                     print(f"  missed {commit[:8]} {note}:{line} {name} {said[:1]}")
+                    print("   ", (tree / note).read_text().split("\n")[line - 1][:200])
     return counts
 
 

@@ -133,7 +133,7 @@ class Claim:
     cue: str = ""  # why the stance, in words: 'the heading says "Removed"'
     pointed: bool = False  # the cue is about this very reference, not about its surroundings
     excused: bool = False  # the cue holds even if the line was true when written
-    detail: Mapping[str, str] = field(default_factory=dict)  # private to the kind's finder and check
+    detail: Mapping[str, str] = field(default_factory=dict)  # for the kind's finder and check
     near: tuple[str, ...] = ()  # paths that scope it, nearest first
     dated: datetime | None = None  # from a dated heading above it
 
@@ -223,5 +223,5 @@ class Recall:
     # file -> line_key(line) -> the earliest time at which that line is known to have existed
     lines_seen: Mapping[str, Mapping[str, datetime]] = field(default_factory=dict)
     confirmed: Mapping[str, datetime] = field(default_factory=dict)  # file -> last re-read
-    # JSON values under keys such as "url:…" and "host:…". Checks update it; a recorded run saves it.
+    # JSON values under keys such as "url:…" and "host:…". Checks update it; the run saves it.
     observations: dict[str, Any] = field(default_factory=dict)

@@ -36,7 +36,7 @@ def test_a_url_is_found_with_its_exact_extent(template, url):
 
 @pytest.mark.parametrize(
     "text",
-    "app.config/x.ts Node.js/Deno 10.0.0.0/8 Shop.app/Contents/MacOS conf.d/site .env.local/a "  # noqa: SIM905
+    "app.config/x.ts Node.js/Deno 10.0.0.0/8 Shop.app/Contents/MacOS conf.d/site .env.local/a "
     "build.sh/test.sh log.info/warn config.dev/app.ts sites/acme.com/index.html fly.io/render.com "
     "main.rs/lib.rs a.py/b.py acme.io file:///etc/hosts 1.2.3/4 https:// ann@acme.io/x".split(),
 )

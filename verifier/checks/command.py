@@ -23,6 +23,7 @@ _EVERYDAY = set(
     "git gh cd ls cat grep rg curl docker uv pip python pytest ruff mypy node go cargo".split()
 )
 _MAX_FILES = 12
+_TASK_FOLDER = re.compile(r"mise[-/]tasks/")
 _PYTHON = re.compile(r"(?:.*/)?(?:python[\d.]*|py)")
 _WORD = re.compile(r"[A-Za-z][\w:.-]*")
 
@@ -96,14 +97,22 @@ def _left_the_top(claim: Claim, context: Context, runner: Runner, task: str) -> 
     top = [p for p in offers.manifests(runner.manifests.split())[:1] if "/" not in p]
     if not top or task in (offers.declared(runner.tasks, top[0]) or ()):
         return False
-    if note.role is Role.INSTRUCTIONS and context.repo.inside(note.path.parent) not in ("", ".claude"):
+    if note.role is Role.INSTRUCTIONS and context.repo.inside(note.path.parent) not in (
+        "",
+        ".claude",
+    ):
         return False
     change = offers.undeclared_by(runner.tasks, top, task)
     return change is not None and judgement.held_when_written(claim, context, 0, change.revision)
 
 
 def _included(task: str, runner: Runner, context: Context) -> str | None:
-    """A target that lives in an included file."""
+    """A target that lives in an included file, or is a script in a folder of tasks."""
+    named = context.repo.places.with_stem(task.rpartition(":")[2])
+    if script := next(
+        (p for p in named if _TASK_FOLDER.search(p) and context.repo.places.exists(p)), None
+    ):
+        return script
     if runner.verbs:
         return None
     for path in context.repo.names.files_with(task):

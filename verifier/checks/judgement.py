@@ -15,6 +15,7 @@ NEVER_SEEN = "never-seen"
 SAME_WORK = 86_400  # seconds by which a note may precede the commit of what it describes
 _SPLIT_OFF = lazy(r"(?i)\b(?:extract|mov|split|spun|spin|migrat)\w* .{0,80}\brepo(?:sitory)?\b")
 _SOON = 7 * 86_400
+NOWHERE = "is not in this repository, and history does not show it"
 _EVERYWHERE = ("the working tree", "the history of its files")
 _STATED_FORMS = ("marked", "link", "import", "tree")
 _ABOUT_THE_PRESENT = (Stance.CURRENT, Stance.DOUBTFUL, Stance.ENDING, Stance.FOREIGN)
@@ -68,7 +69,7 @@ def unknown(claim: Claim, reason: str, message: str) -> Evidence:
 
 def never_seen(claim: Claim) -> Evidence:
     """`phantoms` decides later, from its neighbours, whether this is worth a look."""
-    found = unknown(claim, NEVER_SEEN, "is not in this repository, and history does not show it")
+    found = unknown(claim, NEVER_SEEN, NOWHERE)
     found = found if found is NO_REFERENCE else replace(found, looked=_EVERYWHERE)
     return replace(found, reason=NEVER_SEEN) if found.reason == Stance.EXAMPLE else found
 
@@ -89,7 +90,7 @@ def broken(claim: Claim, context: Context, found: Break) -> Evidence:
         broke_at=found.revision.commit if found.revision else None,
         uncommitted=found.revision is not None and not found.revision.id,
         suggestion=found.suggestion,
-        replacement=found.replacement if verdict is Verdict.STALE and not claim.cue else None,
+        replacement=None if claim.cue else found.replacement,
         looked=found.looked or _EVERYWHERE,
         kind=found.kind,
     )
@@ -105,7 +106,9 @@ def _left_for_another_repository(claim: Claim, context: Context, found: Break) -
 def _was_announced(claim: Claim, context: Context, found: Break) -> bool:
     """The note speaks of removing things, and this one went within days."""
     soon = context.written(claim).date.timestamp() + _SOON
-    return claim.stance is Stance.ENDING and found.revision is not None and found.revision.time < soon
+    return (
+        claim.stance is Stance.ENDING and found.revision is not None and found.revision.time < soon
+    )
 
 
 def _verdict(claim: Claim, held: bool, found: Break) -> Verdict:
@@ -115,6 +118,4 @@ def _verdict(claim: Claim, held: bool, found: Break) -> Verdict:
         return Verdict.UNKNOWN if claim.stance is Stance.FOREIGN else Verdict.IGNORED
     if not held and claim.stance not in (Stance.CURRENT, Stance.FOREIGN):
         return Verdict.IGNORED
-    if not found.ours or found.revision is None:
-        return Verdict.SUSPECT if held and claim.stance is Stance.CURRENT else Verdict.UNKNOWN
-    return Verdict.STALE
+    return Verdict.STALE if found.ours and found.revision else Verdict.UNKNOWN

@@ -7,6 +7,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from fnmatch import translate
+from functools import cached_property
 from typing import NamedTuple
 
 from verifier.filetypes import CODE_EXTENSIONS, base_name, extension, parent, stem
@@ -16,6 +17,7 @@ _ALIAS = re.compile(r"^(?:[@~#]/|@(?=\w+/)|\$\{?\w+\}?/|(?:\.{1,3}/|…/)+|/)")
 PLACEHOLDER = re.compile(r"<[^<>]*>|\{[^{},]*\}|\$\{?\w+|%\w+%")
 _ELLIPSIS = re.compile(r"(?:\*\*|\.{3}|…)/?")
 _COMPILED_FROM = {"js": ("ts", "tsx"), "jsx": ("tsx",), "mjs": ("mts",), "cjs": ("cts",)}
+_MAX_PIECES = 4
 _MAX_MATCHES = 2000
 
 
@@ -75,9 +77,15 @@ class Locator:
             if extension(path) in kinds and f"/{path}".rpartition(".")[0].endswith(f"/{bare}")
         ]
 
+    @cached_property
+    def _all_paths(self) -> str:
+        return "".join(f"/{path}\n" for path in self.places.everything)
+
     def _by_pattern(self, tail: str) -> list[str]:
         pattern = _ELLIPSIS.sub("*", tail)
         literal = max(pattern.split("*"), key=len)
+        if not all(piece in self._all_paths for piece in pattern.split("*")[:_MAX_PIECES]):
+            return []
         matches = re.compile(translate("*/" + pattern.replace("[", "[[]"))).match
         found = (p for p in self.places.everything if literal in f"/{p}" and matches(f"/{p}"))
         live, gone = self.split(found)

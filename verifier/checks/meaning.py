@@ -53,8 +53,11 @@ class NotePaths:
         # A tree's root is often the project's own name, which is no folder in it.
         above = PLACEHOLDER.sub("*", above)
         root, _, rest = above.partition("/")
-        starts = [above] if self._places.is_folder(root) else [above, rest]
+        starts = [above, rest]
         found = [self._choose(claim, f"{s}/{path}".lstrip("/"), self._bases(claim)) for s in starts]
+        if self._places.is_folder(root):  # or a package that is named like its project
+            whole = f"{rest}/{tidy(path)}".lstrip("/")
+            found = [found[0] or (Meaning(whole, True) if self._places.exists(whole) else None)]
         if best := max(filter(None, found), key=lambda meaning: meaning.exists, default=None):
             return best
         live, gone = self._locator.ending_in(path)

@@ -80,7 +80,12 @@ def _member_now(names: Names, owner: str, member: str) -> Sighting | None:
                 return Sighting(Hold.DEFINED, path, definition)
         if seen and _in_body(names, path, owner, member):
             return Sighting(Hold.DEFINED, path)
-        if seen and not used and standing(path) is Standing.SOURCE and access.search(code.source(path)):
+        if (
+            seen
+            and not used
+            and standing(path) is Standing.SOURCE
+            and access.search(code.source(path))
+        ):
             used = Sighting(Hold.USED, path)
     return used
 

@@ -37,14 +37,14 @@ def review(claims: Sequence[Claim], answers: list[Evidence], context: Context) -
 
 
 def _reviewed(claim: Claim, answer: Evidence, peers: list[Evidence], context: Context) -> Evidence:
-    if claim.stance not in _MAY_BE_MEANT:
-        return answer
+    if claim.excused or claim.stance not in _MAY_BE_MEANT:
+        return judgement.ignored(claim) if claim.stance is Stance.EXAMPLE else answer
     lookalike = _lookalike(claim, context) if claim.kind is Kind.SYMBOL else None
     if not (lookalike or (claim.stance is Stance.CURRENT and _is_expected(claim, peers, context))):
         return judgement.ignored(claim) if claim.stance is Stance.EXAMPLE else answer
     if _is_unmerged(claim, context):
         return Evidence(Verdict.UNKNOWN, "unmerged", "exists only on another branch")
-    message = answer.message + (f"; there is {lookalike}" if lookalike else "")
+    message = judgement.NOWHERE + (f"; there is {lookalike}" if lookalike else "")
     return Evidence(Verdict.SUSPECT, "phantom", message, suggestion=lookalike)
 
 
@@ -81,7 +81,7 @@ def _is_expected(claim: Claim, peers: list[Evidence], context: Context) -> bool:
 def _lookalike(claim: Claim, context: Context) -> str | None:
     """A defined name that the note's name is a shortening of: `MaxSize` for `MaxUploadSize`."""
     name, parts = claim.target, _PART.findall(claim.target)
-    if not name.isidentifier() or len(parts) < 2:
+    if not name.isidentifier() or name.isupper() or len(parts) < 2:
         return None
     names = context.repo.names
     head = name[: name.rindex(parts[-1])]

@@ -124,14 +124,15 @@ def _outlived(name: str, sighting: Sighting | None, context: Context) -> Removal
         return None if still_used or (column and sighting.hold is Hold.QUOTED) else dropped
     if sighting.hold is Hold.MIGRATED or _file_called(name, context):
         return None
-    removal = names.undefined_by(name)
+    asserted = sighting.hold is Hold.TESTED and sighting.definition is None
+    removal = names.removal(name) if asserted and name.isupper() else names.undefined_by(name)
     if removal is None or removal.definition is None:
-        return None
+        return removal  # a variable that tests only show to be without effect
     sorts = [Sort.TYPE, Sort.FUNCTION, Sort.ENV]
     if sighting.hold is Hold.QUOTED and not (name[0].isupper() and not name.isupper()):
         # A string may be how a function is called: a tool's name, a route, a job.
         sorts = [Sort.TYPE] if _is_whole_string(name, context) else [Sort.TYPE, Sort.FUNCTION]
-    elif sighting.hold is Hold.TESTED and sighting.definition is None:
+    elif asserted:
         sorts += [Sort.FIELD, Sort.VARIABLE]
     moved_to_tests = sighting.definition and _arrived_with(sighting, removal)
     return removal if removal.definition.sort in sorts and not moved_to_tests else None

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from verifier.extract import finders, references
@@ -66,21 +67,22 @@ def _quote(note: Note, passage: Passage, sentence: Span) -> str:
     )
 
 
+def _some(mentions: Iterable[Mention]) -> Iterator[Mention]:
+    """Enough to show that a note is past the limit."""
+    return islice(mentions, MAX_CLAIMS_PER_NOTE * 2)
+
+
 def _mentions(passage: Passage) -> list[Mention]:
-    found = [mention for finder in finders.EXCLUSIVE for mention in finder(passage)]
+    found = [mention for finder in finders.EXCLUSIVE for mention in _some(finder(passage))]
     taken = bytearray(len(passage.text))
     spans = [(m.start, m.end) for m in found] + [
         m.span() for m in _ANY_ADDRESS.finditer(passage.text)
     ]
     for start, end in spans:
         taken[start:end] = b"\1" * (end - start)
-    found += (
-        m
-        for m in islice(references.find(passage), MAX_CLAIMS_PER_NOTE * 2)
-        if not any(taken[m.start : m.end])
-    )
+    found += (m for m in _some(references.find(passage)) if not any(taken[m.start : m.end]))
     found += [member for mention in found for member in brace_members(mention)]
-    found += (mention for finder in finders.FURTHER for mention in finder(passage))
+    found += (mention for finder in finders.FURTHER for mention in _some(finder(passage)))
     tools = {(m.start, m.end) for m in found if m.kind is Kind.TOOL}
     found = [m for m in found if m.kind is not Kind.SYMBOL or (m.start, m.end) not in tools]
     found = [m for m in found if m.kind is Kind.URL or m.end - m.start <= _LONGEST_REFERENCE]

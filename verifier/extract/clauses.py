@@ -188,7 +188,8 @@ class Sentences:
         label = _LABEL.match(self.text, sentence.start)
         opening = label.end() if label else sentence.start
         for hit in before:
-            if hit.start <= opening and hit.cues & {Cue.DONE, Cue.REMOVED}:
+            passive = self.text.startswith((" by ", " with ", " on ", " when ", " at "), hit.end)
+            if hit.start <= opening and hit.cues & {Cue.DONE, Cue.REMOVED} and not passive:
                 return Reading(Stance.HISTORY, f'the entry opens with "{hit.phrase}"')
         for hit in reversed(before):
             if Cue.NEGATED in hit.cues:
@@ -221,7 +222,15 @@ class Sentences:
 
 _LEADING = {Cue.REMOVED, Cue.REMOVING, Cue.FORMER, Cue.CHANGED, Cue.NEGATED}
 _TRAILING = {Cue.NOW, Cue.CHANGED_TO, Cue.REMOVED, Cue.GONE, Cue.SUPERSEDED, Cue.CHANGED}
-_UNSETTLING = {Cue.ANNOUNCING, Cue.REMOVED, Cue.GONE, Cue.SUPERSEDED, Cue.CHANGED, Cue.PAST, Cue.DOUBT}
+_UNSETTLING = {
+    Cue.ANNOUNCING,
+    Cue.REMOVED,
+    Cue.GONE,
+    Cue.SUPERSEDED,
+    Cue.CHANGED,
+    Cue.PAST,
+    Cue.DOUBT,
+}
 _REFERENCES = re.compile(f"{REFERENCE}+")
 _LIST_JOINT = re.compile(r"[,/+&、・和与及とや및와과]|\b(?:and|or|nor|y|e|o|ou|et|und|oder)\b")
 

@@ -27,6 +27,7 @@ _DECLARES = re.compile(
     r"(?:export |pub |public )(?:async )?(?:const|class|function|fn|struct|interface) (\w+)"
 )
 _IMPORTS = re.compile(r"(?:from|import|package) (\w+(?:\.\w+)+)")
+_LABELLED_NODE = re.compile(r"(?m)(?:^ *+|[>|-] ?|participant )(\w++)(?:\[|\{\S|\([(\"\[]| as )")
 _COMMENT = re.compile(r"(?:^|\s)(?://|#\s|--\s|/\*)")
 _VARIABLE_LINE = re.compile(r"(?:export )?[A-Z][A-Z0-9_]+=")
 
@@ -55,6 +56,9 @@ def find(passage: Passage) -> Iterator[Mention]:
         shell = Shell(names.MARKED)
         for line, start in lines:
             yield from shell.read(line, start)
+    elif language == "mermaid":
+        ids = set(_LABELLED_NODE.findall(passage.text))  # the diagram's own names
+        yield from (mention for mention in _source(lines) if mention.target not in ids)
     else:
         yield from _source(lines)
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from verifier.extract.lexicon import Cue, lexicon
-from verifier.extract.surroundings import date_in
+from verifier.extract.titles import date_in
 from verifier.memory.passages import Passage
 
 _OPENING = 40  # characters

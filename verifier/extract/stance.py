@@ -19,6 +19,7 @@ _PLACEHOLDER = re.compile(
 )
 _NAMING_STYLE = re.compile(r"(?i)(?:camel|pascal|snake|kebab)[ _-]?case")
 _SHORT_CELL = 40
+_MAX_DEPTH = 20
 _CODE_KINDS = {Kind.PATH, Kind.SYMBOL, Kind.FLAG, Kind.ENV, Kind.CONFIG, Kind.COMMAND}
 
 
@@ -141,12 +142,20 @@ def with_echoes(claims: list[Claim]) -> list[Claim]:
         and claim.stance in (Stance.HISTORY, Stance.PLAN)
         and claim.kind in _CODE_KINDS
     }
-    return [
-        replace(claim, stance=Stance.HISTORY, cue=f"line {line} says that it is gone", excused=True)
-        if not claim.excused and (line := told.get(_subject(claim)))
-        else claim
-        for claim in claims
-    ]
+    return [_echoed(claim, told) for claim in claims] if told else claims
+
+
+def _echoed(claim: Claim, told: dict[str, int]) -> Claim:
+    if claim.excused:
+        return claim
+    subject = _subject(claim)
+    parts = subject.split("/")[:_MAX_DEPTH]
+    # What was in a folder went with it, and a file is the same by its bare name.
+    folders = ("/".join(parts[:count]) for count in range(1, len(parts)))
+    aliases = (subject, *folders, *(parts[-1:] if "." in parts[-1] else ()))
+    line = next(filter(None, map(told.get, aliases)), None)
+    cue = f"line {line} says that it is gone"
+    return replace(claim, stance=Stance.HISTORY, cue=cue, excused=True) if line else claim
 
 
 def _subject(claim: Claim) -> str:

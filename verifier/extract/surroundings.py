@@ -70,8 +70,13 @@ class Surroundings:
         label = _LEADING_LABEL.match(passage.text)
         if not (label and any(Cue.REASON in hit.cues for hit in self._titles.hits(label[1]))):
             return False
-        told = any(Cue.PAST in hit.cues for hit in Sentences(passage.text, passage.code, self._sentences).hits)
-        return (told and self._is_feedback) or bool(_OCCASION.search(passage.text, 0, _OPENING_LENGTH))
+        told = any(
+            Cue.PAST in hit.cues
+            for hit in Sentences(passage.text, passage.code, self._sentences).hits
+        )
+        return (told and self._is_feedback) or bool(
+            _OCCASION.search(passage.text, 0, _OPENING_LENGTH)
+        )
 
     def _as_title(self, passage: Passage) -> Reading | None:
         if passage not in self._known:

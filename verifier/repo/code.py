@@ -16,6 +16,7 @@ from verifier.repo.shelf import Shelves
 from verifier.repo.words import WordIndex, index_files, index_losses
 
 _MAX_OCCURRENCES = 60
+_COMMENT_MARKS = (b"//", b"# ", b"*", b"/*", b"--")
 _DECLARES = re.compile(
     rb"\b(?:class|def|fn|func|function|fun|struct|enum|interface|trait|type|record|object|module"
     rb"|const|val|var|let|model|protocol|define|TABLE|EXISTS|impl|extension) (?:\([^()]*\) )?$"
@@ -140,7 +141,6 @@ def _lines_around(word: bytes, content: bytes) -> Iterator[tuple[bytes, bytes]]:
     for _ in range(_MAX_OCCURRENCES):
         if (at := content.find(word, at + 1)) < 0:
             return
-        yield (
-            content[max(0, at - 100) : at].rpartition(b"\n")[2],
-            content[at + len(word) : at + len(word) + 8],
-        )
+        before, end = content[max(0, at - 100) : at].rpartition(b"\n")[2], at + len(word)
+        if not before.lstrip().startswith(_COMMENT_MARKS):
+            yield before, content[end : end + 8]

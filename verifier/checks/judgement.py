@@ -78,7 +78,12 @@ def broken(claim: Claim, context: Context, found: Break) -> Evidence:
     if _left_for_another_repository(claim, context, found):
         return unknown(claim, "elsewhere", "had moved to another repository when this was written")
     held = held_when_written(claim, context, found.born, found.revision)
-    verdict = _verdict(claim, held and not _was_announced(claim, context, found), found)
+    verdict = _verdict(
+        claim,
+        held and not _was_announced(claim, context, found),
+        _builds_on(claim, context, found),
+        found,
+    )
     if verdict is Verdict.IGNORED:
         return ignored(claim)
     if verdict is Verdict.UNKNOWN:
@@ -103,6 +108,12 @@ def _left_for_another_repository(claim: Claim, context: Context, found: Break) -
     return bool(end and earlier and not found.suggestion and _SPLIT_OFF.search(end.subject))
 
 
+def _builds_on(claim: Claim, context: Context, found: Break) -> bool:
+    """A plan names the files that it will make, but also older ones that it takes for granted."""
+    older = 0 < found.born < context.written(claim).date.timestamp() - SAME_WORK
+    return claim.stance is Stance.PLAN and not claim.pointed and older
+
+
 def _was_announced(claim: Claim, context: Context, found: Break) -> bool:
     """The note speaks of removing things, and this one went within days."""
     soon = context.written(claim).date.timestamp() + _SOON
@@ -111,10 +122,10 @@ def _was_announced(claim: Claim, context: Context, found: Break) -> bool:
     )
 
 
-def _verdict(claim: Claim, held: bool, found: Break) -> Verdict:
+def _verdict(claim: Claim, held: bool, builds_on_it: bool, found: Break) -> Verdict:
     """A line that was true when written cannot have been recounting the removal, or planning it
     into being, so only a plain cue excuses it. Any other line gets the benefit of the doubt."""
-    if claim.excused:
+    if claim.excused and not builds_on_it:
         return Verdict.UNKNOWN if claim.stance is Stance.FOREIGN else Verdict.IGNORED
     if not held and claim.stance not in (Stance.CURRENT, Stance.FOREIGN):
         return Verdict.IGNORED

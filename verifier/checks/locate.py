@@ -55,12 +55,16 @@ class Locator:
         if path not in self._matches:
             tail = _ALIAS.sub("", tidy(path))
             found = self._by_pattern(tail) if is_pattern(tail) else self._by_name(tail)
+            if path.endswith("/"):
+                found = list(filter(self.places.is_folder, found))
             self._matches[path] = self.split(found)
         return self._matches[path]
 
     def _by_name(self, tail: str) -> list[str]:
         name = base_name(tail)
         found = [p for p in self.places.named(name) if f"/{tidy(p)}".endswith(f"/{tail}")]
+        if not found and "/" in tail and tail[0].isupper():  # `Web/` for .NET's `Shop.Web/`
+            found = [path for path in self.places.named(name) if path.endswith(f".{tail}")]
         if any(map(self.places.exists, found)) or not name:
             return found
         # An import leaves the extension off, or names what the source compiles to.

@@ -18,6 +18,7 @@ _MAX_GUESSED = 100
 _HEADER_BYTES = 300
 _TYPE_NAME = re.compile(rb"\b[A-Z]\w+")
 _PASSES_ON = re.compile(rb"import \*|export \*|::\*")
+_MOVABLE = (Sort.TYPE, Sort.FUNCTION)
 _OWNING = (Sort.TYPE, Sort.SCOPE, Sort.VARIABLE, Sort.FUNCTION)
 
 
@@ -138,12 +139,29 @@ def check_in_file(claim: Claim, context: Context, file: str, name: str) -> Evide
     """None when the file does not hold the name and never defined it."""
     names = context.repo.names
     files = context.locator.ending_in(file).live[:_MAX_FILES]
-    for path in files:
-        if found := names.in_file(name, path):
-            return judgement.holds(claim, found.place, kind=kind_of(found.definition, path))
+    seen = next(filter(None, (names.in_file(name, path) for path in files)), None)
+    found = seen and judgement.holds(claim, seen.place, kind=kind_of(seen.definition, seen.path))
+    if seen and not is_only_borrowed(name, seen, names):
+        return found
     changes = [change for change in names.losses(name) if change.path in files]
     removal = names.undefined_by(name, changes=changes)
-    return left(claim, context, name, removal) if removal else None
+    if removal is None or (
+        seen and not judgement.held_when_written(claim, context, 0, removal.change.revision)
+    ):
+        return found
+    return left(claim, context, name, removal)
+
+
+def is_only_borrowed(name: str, seen: Sighting, names: Names) -> bool:
+    """The file still uses the name, but another defines it and this one does not pass it on."""
+    elsewhere = None if seen.definition else names.sighting(name)
+    if not (elsewhere and elsewhere.definition and elsewhere.definition.sort in _MOVABLE):
+        return False
+    exports = (
+        rb"(?:export \{|pub(?:\(\w+\))? use |__all__)[^;}\]]{0,2000}\b%b\b"
+        % re.escape(name).encode()
+    )
+    return stem(seen.path) != "__init__" and not re.search(exports, names.code.source(seen.path))
 
 
 def left(claim: Claim, context: Context, name: str, removal: Removal) -> Evidence:

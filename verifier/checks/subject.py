@@ -23,7 +23,8 @@ def left_its_subject(claim: Claim, context: Context) -> Evidence | None:
         return None
     names = context.repo.names
     homes = homes_of(subject, context)
-    if any(names.in_file(name, path) for path in homes):
+    seen = next(filter(None, (names.in_file(name, path) for path in homes)), None)
+    if seen and not (has_extension(subject) and members.is_only_borrowed(name, seen, names)):
         return None
     if not homes:
         homes, successors = _former_homes(subject, context)

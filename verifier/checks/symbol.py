@@ -52,7 +52,8 @@ def _qualified(claim: Claim, context: Context, parts: list[str]) -> Evidence:
     if module.live:
         return judgement.holds(claim, module.live[0])
     names = context.repo.names
-    if found := members.check_member(claim, context, parts[-2], parts[-1]):
+    a_module = module.gone and "imported" in claim.detail
+    if not a_module and (found := members.check_member(claim, context, parts[-2], parts[-1])):
         return found
     if module.gone and not is_spelt_out(".".join(parts[-2:]), context):
         left = context.repo.places.departure(module.gone[0])
@@ -95,7 +96,9 @@ def check_name(claim: Claim, context: Context, name: str) -> Evidence:
         return _found(claim, sighting)
     if file := _file_called(name, context):
         return judgement.holds(claim, file, f"names {file}")
-    about_tests = _ABOUT_TESTS.search(" ".join((claim.sentence, *claim.near)))
+    about_tests = claim.kind is Kind.ENV or _ABOUT_TESTS.search(
+        " ".join((claim.sentence, *claim.near))
+    )
     if removal := names.removal(name) or (names.removal_from_tests(name) if about_tests else None):
         return removed(claim, context, name, removal)
     return judgement.never_seen(claim)

@@ -190,6 +190,8 @@ class Sentences:
         for hit in before:
             passive = self.text.startswith((" by ", " with ", " on ", " when ", " at "), hit.end)
             if hit.start <= opening and hit.cues & {Cue.DONE, Cue.REMOVED} and not passive:
+                if any(Cue.PRESENT in later.cues for later in self.hits_in(hit.end, span.start)):
+                    break
                 return Reading(Stance.HISTORY, f'the entry opens with "{hit.phrase}"')
         for hit in reversed(before):
             if Cue.NEGATED in hit.cues:

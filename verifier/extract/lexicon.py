@@ -40,6 +40,7 @@ class Cue(StrEnum):
     ELSEWHERE = auto()  # in another repository, or kept out of this one
     FOREIGN = auto()  # perhaps not ours, or not in the repository
     PAST = auto()  # the sentence tells a story
+    PRESENT = auto()  # makes the word that opens a sentence an adjective: "Fixed fees are in"
     DONE = auto()  # opens an entry of a work log
     DOUBT = auto()  # on its way out, yet said to exist
     NEUTRAL = auto()  # only there to shadow a shorter cue

@@ -3,13 +3,21 @@
 from __future__ import annotations
 
 import unicodedata
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from verifier.filetypes import GENERATED_FOLDERS, base_name, parent, stem
+from verifier.filetypes import (
+    CODE_EXTENSIONS,
+    GENERATED_FOLDERS,
+    base_name,
+    extension,
+    parent,
+    stem,
+)
 from verifier.repo.blobs import Blobs
 from verifier.repo.history import Change, History, Revision
 from verifier.repo.moves import Move, Moves
@@ -164,6 +172,23 @@ class Places:
         """By the repository's own ignore files, so that the answer is the same on any machine."""
         if not GENERATED_FOLDERS.isdisjoint(path.split("/")):
             return True
+        return self._matches_rule(path) and not self._is_overruled(path)
+
+    def _is_overruled(self, path: str) -> bool:
+        """A rule meant for a binary such as `api` also covers a folder of tracked sources."""
+        kind = extension(path)
+        folder = next((above for above in ancestors(path) if above in self.folders), None)
+        if folder is None or kind not in CODE_EXTENSIONS:
+            return False
+        start = bisect_left(self.everything, f"{folder}/")
+        below = (
+            p for p in self.everything[start : start + _FOLDER_SAMPLE] if p.startswith(f"{folder}/")
+        )
+        return any(
+            p in self.files and extension(p) == kind and self._matches_rule(p) for p in below
+        )
+
+    def _matches_rule(self, path: str) -> bool:
         for folder in (*ancestors(path), ""):
             prefix = f"{folder}/" if folder else ""
             if f"{prefix}.gitignore" in self.files:

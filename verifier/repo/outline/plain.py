@@ -32,6 +32,14 @@ _DECLARATIONS = {
 }
 
 
+_C_LIKE = {"dart", "razor", "cshtml", "groovy", "mm", "glsl"}
+_TYPED_METHOD = re.compile(
+    rb"^[ \t]*+(?!return|await|new|else|throw|const|final|case|yield)(?:[\w<>,?\[\]]++ ){1,5}"
+    rb"(?P<name>\w++)\((?:[^()\n]*+\)(?: async)?\s*+(?:\{|=>)|\{?$)",
+    re.MULTILINE,
+)
+
+
 def _declaration(keywords: str) -> re.Pattern[bytes]:
     choice = keywords.replace(" ", "|").encode()
     return re.compile(
@@ -51,4 +59,6 @@ def parse(content: bytes, extension: str) -> Parsed:
         for sort, keywords in _DECLARATIONS.items()
         for definition in matches(_declaration(keywords), code, sort)
     ]
+    if extension in _C_LIKE:
+        definitions += matches(_TYPED_METHOD, code, Sort.FUNCTION)
     return Parsed(definitions, comments, [])

@@ -15,6 +15,7 @@ from verifier.filetypes import base_name, parent
 from verifier.model import Claim, Evidence, Role
 from verifier.repo.manifests import PROGRAM_MANIFESTS, RUNNER_OF, Runner
 from verifier.repo.outline.shapes import Sort
+from verifier.repo.usage import Usage
 
 _FOLDER_OPTIONS = {"-C", "--prefix", "--cwd", "--dir", "--directory", "-d"}
 _VALUE_OPTIONS = {*_FOLDER_OPTIONS, "--filter", "-F", "-w", "--workspace", "-f", "-j", "workspace"}
@@ -24,6 +25,10 @@ _EVERYDAY = set(
 )
 _MAX_FILES = 12
 _TASK_FOLDER = re.compile(r"mise[-/]tasks/")
+_REGISTRATIONS = (
+    Usage(rb"""(?i:name ?[=:] ?|command\w*\(|cmd\w*\(|case |== )["']""", rb"""["']"""),
+    Usage(rb"""["']""", rb"""["'] ?(?::|=>)"""),
+)
 _PYTHON = re.compile(r"(?:.*/)?(?:python[\d.]*|py)")
 _WORD = re.compile(r"[A-Za-z][\w:.-]*")
 
@@ -168,12 +173,8 @@ def _subcommand(claim: Claim, context: Context, program: str, words: list[str]) 
 def _registered_otherwise(word: str, context: Context) -> str | None:
     """A program's own way of registering commands: the word as a name, a key or a file."""
     code = context.repo.code
-    quoted = rb"""["']%b["']""" % re.escape(word).encode()
-    registers = re.compile(
-        rb"(?i)(?:name ?[=:] ?|command\w*\(|cmd\w*\(|case |== )%b|%b ?(?::|=>)" % (quoted, quoted)
-    )
     for path in context.repo.offers.parsers_with(word)[:_MAX_FILES]:
-        if registers.search(code.source(path)):
+        if any(usage.occurs(word, code.source(path)) for usage in _REGISTRATIONS):
             return path
     files = (p for p in context.repo.places.with_stem(word.replace("-", "_")) if p in code.files)
     return next((path for path in files if base_name(parent(path)) in _COMMAND_FOLDERS), None)

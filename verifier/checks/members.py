@@ -12,12 +12,15 @@ from verifier.filetypes import Standing, base_name, parent, standing, stem
 from verifier.model import Claim, Evidence
 from verifier.repo.names import Hold, Names, Removal, Sighting, any_symbol
 from verifier.repo.outline.shapes import Definition, Sort
+from verifier.repo.usage import Usage
 
 _MAX_FILES = 12
 _MAX_GUESSED = 100
 _HEADER_BYTES = 300
 _TYPE_NAME = re.compile(rb"\b[A-Z]\w+")
 _PASSES_ON = re.compile(rb"import \*|export \*|::\*")
+_WHOLE = Usage()
+_UNQUALIFIED = Usage(rb"(?<![\w.])")
 _MOVABLE = (Sort.TYPE, Sort.FUNCTION)
 _OWNING = (Sort.TYPE, Sort.SCOPE, Sort.VARIABLE, Sort.FUNCTION)
 
@@ -69,9 +72,6 @@ def _member_now(names: Names, owner: str, member: str) -> Sighting | None:
     files = names.files_with(owner, member)
     files.sort(key=lambda path: not code.is_named_after(owner, path))
     files = sorted(files[:_MAX_GUESSED], key=lambda path: not code.may_define(owner, path))
-    access = re.compile(
-        rb"\b%b(?:\.|::|->|#)%b\b" % (re.escape(owner).encode(), re.escape(member).encode())
-    )
     for path in files[:_MAX_FILES]:
         if used and not code.may_define(owner, path) and not code.may_define(member, path):
             continue
@@ -85,7 +85,7 @@ def _member_now(names: Names, owner: str, member: str) -> Sighting | None:
             seen
             and not used
             and standing(path) is Standing.SOURCE
-            and access.search(code.source(path))
+            and _is_accessed(owner, member, code.source(path))
         ):
             used = Sighting(Hold.USED, path)
     return used
@@ -117,11 +117,14 @@ def _is_closed_set(names: Names, owner: str) -> bool:
     return b"enum " in names.code.source(found.path, within=found.definition)[:60]
 
 
+def _is_accessed(owner: str, member: str, source: bytes) -> bool:
+    return any(_WHOLE.occurs(owner + joint + member, source) for joint in (".", "::", "->", "#"))
+
+
 def _in_body(names: Names, path: str, owner: str, member: str) -> bool:
     """For members that no query captures: parameters, macros, generated accessors."""
-    word = re.compile(rb"(?<![\w.])%b\b" % re.escape(member).encode())
     bodies = [d for d in names.code.outline(path).defining(owner) if d.sort in _OWNING]
-    return any(word.search(names.code.source(path, within=body)) for body in bodies)
+    return any(_UNQUALIFIED.occurs(member, names.code.source(path, within=body)) for body in bodies)
 
 
 def inherited(names: Names, owner: str, member: str) -> Sighting | None:

@@ -16,11 +16,15 @@ from verifier.filetypes import Standing, standing
 from verifier.model import Claim, Evidence, Kind, Verdict
 from verifier.repo.names import Hold, Removal, Sighting
 from verifier.repo.outline.shapes import Sort
+from verifier.repo.usage import Usage
 
 _MAX_SPELLINGS = 30
 _MAX_FILES_READ = 30
 _ABOUT_TESTS = re.compile(r"(?i)test|helper|fixture|mock|spec\b|测试|テスト|테스트")
-_SQL_USE = r"(?i)\b(?:from|join|into|update|table)\s+\"?{}\b"
+_UNQUOTED = Usage(rb"""(?<![\w/"'-])""", rb"""(?![\w"'])""")
+_QUERIED = Usage(rb'(?i:\b(?:from|join|into|update|table))\s+"?')
+_WHOLE_STRING = Usage(rb"""["'./:]""", rb"""["'(]""")
+_WHOLE_VALUE = Usage(rb"[:=-] ", rb"[ \t]*(?:\r?\n|\Z)")
 
 
 def check(claims: Sequence[Claim], context: Context) -> list[Evidence]:
@@ -80,8 +84,9 @@ def is_spelt_out(text: str, context: Context) -> bool:
     code = context.repo.code
     parts = text.split(".")
     files = context.repo.names.files_with(*parts)[:_MAX_FILES_READ]
-    pattern = re.compile(rb"""(?<![\w/"'-])%b(?![\w"'])""" % re.escape(text).encode())
-    return any(standing(p) is Standing.SOURCE and pattern.search(code.source(p)) for p in files)
+    return any(
+        standing(p) is Standing.SOURCE and _UNQUOTED.occurs(text, code.source(p)) for p in files
+    )
 
 
 def check_name(claim: Claim, context: Context, name: str) -> Evidence:
@@ -118,10 +123,9 @@ def _outlived(name: str, sighting: Sighting | None, context: Context) -> Removal
         return None
     names = context.repo.names
     if dropped := names.dropping_migration(name):
-        queried = re.compile(_SQL_USE.format(re.escape(name)).encode())
         files = [p for p in names.files_with(name) if standing(p) is Standing.SOURCE]
         still_used = any(
-            queried.search(context.repo.code.source(p)) for p in files[:_MAX_FILES_READ]
+            _QUERIED.occurs(name, context.repo.code.source(p)) for p in files[:_MAX_FILES_READ]
         )
         column = dropped.definition and names.is_column(dropped.change.path, dropped.definition)
         return None if still_used or (column and sighting.hold is Hold.QUOTED) else dropped
@@ -143,10 +147,9 @@ def _outlived(name: str, sighting: Sighting | None, context: Context) -> Removal
 
 def _is_whole_string(name: str, context: Context) -> bool:
     """Rather than a word in a message, or in the prose of a YAML file."""
-    word = re.escape(name).encode()
-    alone = re.compile(rb"""(?m)["'./:]%b["'(]|(?:[:=] |- )%b\s*$""" % (word, word))
     files = context.repo.names.files_with(name)[:_MAX_FILES_READ]
-    return any(alone.search(context.repo.code.source(path)) for path in files)
+    sources = map(context.repo.code.source, files)
+    return any(_WHOLE_STRING.occurs(name, s) or _WHOLE_VALUE.occurs(name, s) for s in sources)
 
 
 def _arrived_with(sighting: Sighting, removal: Removal) -> bool:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-
 from verifier.checks import judgement
 from verifier.checks.context import Context
 from verifier.checks.locate import is_pattern, joined, tidy
@@ -11,8 +9,10 @@ from verifier.checks.meaning import Meaning
 from verifier.filetypes import CODE_EXTENSIONS, Standing, extension, is_sample, standing
 from verifier.model import Claim, Evidence
 from verifier.repo.places import ancestors
+from verifier.repo.usage import Usage
 
 _MAX_FILES_READ = 20
+_AS_FILE_NAME = Usage(rb"""["'/]""", rb"""["'/]""")
 
 
 def evidence(claim: Claim) -> Evidence:
@@ -61,7 +61,6 @@ def _is_made_at_run_time(name: str, meaning: Meaning, context: Context) -> bool:
         return False
     if is_sample(meaning.path) and not (is_folder or meaning.exact):
         return True
-    quoted = re.compile(rb"""["'/]%b["'/]""" % re.escape(name).encode(errors="replace"))
     files = [p for p in context.repo.names.files_with(name) if standing(p) is Standing.SOURCE]
     programs = [path for path in files if extension(path) not in ("", "sh")][:_MAX_FILES_READ]
-    return any(quoted.search(context.repo.code.source(path)) for path in programs)
+    return any(_AS_FILE_NAME.occurs(name, context.repo.code.source(path)) for path in programs)

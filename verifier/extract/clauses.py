@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -10,24 +9,25 @@ from typing import NamedTuple
 from verifier.extract.lexicon import Cue, Hit, Lexicon
 from verifier.extract.names import has_extension
 from verifier.extract.tense import past_verbs
+from verifier.lazy_regex import lazy
 from verifier.memory.passages import Span
 from verifier.model import Stance
 
 REFERENCE = "\x01"  # stands for each character of a reference, so that names are never cues
 _REACH = 400  # characters on either side in which a cue can count
-_SENTENCE_END = re.compile(
+_SENTENCE_END = lazy(
     r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\bex)(?<!\bej)(?<!\bz\.B)[.!?][*_)\"]{0,4}(?=\s|$)|。"
     r"|(?<![,/+&])\n(?=[ \t>]*(?:\*\*|[^\x00-\x7f—–→]|[A-Z][a-z]+:))"
 )
-_CLAUSE_BREAK = re.compile(r";|\s[—–-]{1,2}\s|——|—|\||, (?:but|so|which|while|then|and then)\b")
-_ARROW = re.compile(r"[\s*_\"']{0,6}(?:→|->|=>|⇒|➜|⟶)[\s*_\"']{0,6}")
-_COUNTED_WORD = re.compile(r"[A-Za-zÀ-ÿ][\w'-]*|[\u3040-\ud7a3]{1,2}")
-_ASIDE = re.compile(r"\([^()]*\)")
-_NOUN_FOLLOWS = re.compile(r"[ *_]{0,4}(?:[A-Za-zÀ-ÿ\u3040-\ud7a3\x01])")
-_LABEL = re.compile(
+_CLAUSE_BREAK = lazy(r";|\s[—–-]{1,2}\s|——|—|\||, (?:but|so|which|while|then|and then)\b")
+_ARROW = lazy(r"[\s*_\"']{0,6}(?:→|->|=>|⇒|➜|⟶)[\s*_\"']{0,6}")
+_COUNTED_WORD = lazy(r"[A-Za-zÀ-ÿ][\w'-]*|[\u3040-\ud7a3]{1,2}")
+_ASIDE = lazy(r"\([^()]*\)")
+_NOUN_FOLLOWS = lazy(r"[ *_]{0,4}(?:[A-Za-zÀ-ÿ\u3040-\ud7a3\x01])")
+_LABEL = lazy(
     r"(?:[^\w*\x01]|\d){0,12}(?:\[[ xX]\] ?)?(?:\*\*[^*\n]{1,60}\*\*:? ?[—–:-]? ?)?[^\w\x01]{0,4}"
 )
-_NAME_PART = re.compile(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}")
+_NAME_PART = lazy(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}")
 
 
 class Reading(NamedTuple):
@@ -233,8 +233,8 @@ _UNSETTLING = {
     Cue.PAST,
     Cue.DOUBT,
 }
-_REFERENCES = re.compile(f"{REFERENCE}+")
-_LIST_JOINT = re.compile(r"[,/+&、・和与及とや및와과]|\b(?:and|or|nor|y|e|o|ou|et|und|oder)\b")
+_REFERENCES = lazy(f"{REFERENCE}+")
+_LIST_JOINT = lazy(r"[,/+&、・和与及とや및와과]|\b(?:and|or|nor|y|e|o|ou|et|und|oder)\b")
 
 
 def _joins_list(between: str) -> bool:

@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
-import re
-
 from verifier.extract.clauses import Reading
 from verifier.extract.lexicon import Cue, Hit, Lexicon
 from verifier.extract.titles import date_in, opens_with_date, without_names
+from verifier.lazy_regex import lazy
 from verifier.memory.passages import Passage, Style
 from verifier.model import Note, Role, Stance
 
 _LOG_FOLDERS = {"archive", "archived", "sessions", "history", "logs", "daily", "journal"}
-_PULL_REQUEST = re.compile(r"(?i)\bpr ?#?\d{1,6}\b")
-_TYPE_PREFIX = re.compile(r"^(?:project|reference|feedback|user) ")
+_PULL_REQUEST = lazy(r"(?i)\bpr ?#?\d{1,6}\b")
+_TYPE_PREFIX = lazy(r"^(?:project|reference|feedback|user) ")
 _BANNER_PASSAGES = 4
-_BANNER_OPENING = re.compile(r"(?i)[\W\d]*(?:(?:status|state|update|note|状态|状態|상태)[\W\d]*)?")
-_TITLE_END = re.compile(r"\W*$|\s*[:(—–]| for | to | - | v?\d")
+_BANNER_OPENING = lazy(r"(?i)[\W\d]*(?:(?:status|state|update|note|状态|状態|상태)[\W\d]*)?")
+_TITLE_END = lazy(r"\W*$|\s*[:(—–]| for | to | - | v?\d")
 
 
 def read_genre(note: Note, passages: list[Passage], cues: Lexicon) -> Reading | None:

@@ -16,7 +16,9 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-_WORD = re.compile(r"[a-zà-öø-ÿ0-9]+(?:['.-][a-zà-öø-ÿ]+)*|[❌✗🚫&]")
+from verifier.lazy_regex import lazy
+
+_WORD = lazy(r"[a-zà-öø-ÿ0-9]+(?:['.-][a-zà-öø-ÿ]+)*|[❌✗🚫&]")
 _COMMON_WORDS_NEEDED = 3
 
 

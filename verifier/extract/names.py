@@ -7,21 +7,22 @@ from collections.abc import Iterator
 
 from verifier.extract.mention import Mention
 from verifier.filetypes import EXTENSIONS, WELL_KNOWN_NAMES
+from verifier.lazy_regex import lazy
 from verifier.model import Kind
 
 IDENTIFIER = r"[A-Za-z_$][\w$]*"
 CHAIN = rf"{IDENTIFIER}(?:(?:\.|::|#|->|\\){IDENTIFIER})*"
-_SYMBOL = re.compile(rf"[@.<&:$]?({CHAIN})(?:[?!]?(\(.*\))?;?|\[\]|<.*>| ?/?>|%|:)", re.ASCII)
-_WILDCARD = re.compile(r"(?=.*[A-Za-z]{3})[\w-]*\*[\w-]*", re.ASCII)
-_HYPHENATED = re.compile(r"[A-Za-z][\w.]*(?:[:-]\w[\w.]*)+", re.ASCII)
-_FLAG = re.compile(r"(?:--|[—–])([A-Za-z][\w-]*)", re.ASCII)  # editors make one dash of two
-_PLACE_IN_FILE = re.compile(
+_SYMBOL = lazy(rf"[@.<&:$]?({CHAIN})(?:[?!]?(\(.*\))?;?|\[\]|<.*>| ?/?>|%|:)", re.ASCII)
+_WILDCARD = lazy(r"(?=.*[A-Za-z]{3})[\w-]*\*[\w-]*", re.ASCII)
+_HYPHENATED = lazy(r"[A-Za-z][\w.]*(?:[:-]\w[\w.]*)+", re.ASCII)
+_FLAG = lazy(r"(?:--|[—–])([A-Za-z][\w-]*)", re.ASCII)  # editors make one dash of two
+_PLACE_IN_FILE = lazy(
     rf"(?::~?L?(?P<line>\d+)[\d,:~+–L-]*|#L(?P<anchor>\d+)[\dL-]*|(?:::?|#)(?P<symbol>{CHAIN})(?:\(\))?)$"
 )
-_PATH_CHARACTERS = re.compile(r"[^\s\"'=;|&!^?`]+")
-_NUMERIC = re.compile(r"[\d./:,%*x+-]+[a-zA-Z]{0,2}")
-_SEPARATOR = re.compile(r"::|#|->|\\")
-_HUMPS = re.compile(r"[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}|[A-Za-z0-9]_[A-Za-z0-9]|^_[a-z]")
+_PATH_CHARACTERS = lazy(r"[^\s\"'=;|&!^?`]+")
+_NUMERIC = lazy(r"[\d./:,%*x+-]+[a-zA-Z]{0,2}")
+_SEPARATOR = lazy(r"::|#|->|\\")
+_HUMPS = lazy(r"[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}|[A-Za-z0-9]_[A-Za-z0-9]|^_[a-z]")
 _RECEIVERS = ("self.", "this.", "cls.", "Self.", "crate.", "super.")
 
 # How sure the shape makes us that a reference is meant: `detail["form"]`.

@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-import re
-
 from verifier.extract.clauses import Reading, Sentences
 from verifier.extract.genre import read_genre
 from verifier.extract.lexicon import Cue, Hit, lexicon
 from verifier.extract.titles import date_in, opens_with_date, without_names
+from verifier.lazy_regex import lazy
 from verifier.memory.passages import Passage, Span, Style
 from verifier.model import Note, Stance
 
-_PART_BREAK = re.compile(r"[():\[\],—–✅]| - ")
-_LEADING_LABEL = re.compile(r"\*{0,2}([^\n:*`]{2,30})\*{0,2}:")
-_OCCASION = re.compile(r"20\d\d-\d\d-\d\d|\b[A-Z]{2,}-\d+\b|#\d+|\b(?=[a-f]*\d)[0-9a-f]{7,10}\b")
+_PART_BREAK = lazy(r"[():\[\],—–✅]| - ")
+_LEADING_LABEL = lazy(r"\*{0,2}([^\n:*`]{2,30})\*{0,2}:")
+_OCCASION = lazy(r"20\d\d-\d\d-\d\d|\b[A-Z]{2,}-\d+\b|#\d+|\b(?=[a-f]*\d)[0-9a-f]{7,10}\b")
 _OPENING_LENGTH = 160
 _SHORT_LEAD = 90
 _BY_HEADING = (

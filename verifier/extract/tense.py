@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
 from verifier.extract.lexicon import Cue, Hit
+from verifier.lazy_regex import lazy
 
 # A subject, a verb in -ed or a common irregular one, then the start of an object.
-_VERB = re.compile(
+_VERB = lazy(
     r"(?P<before>(?<![\w'-])[A-Za-z]{2,}+|\x01) "
     r"(?P<verb>[a-z]{2,}[a-df-z]ed|got|found|made|took|ran|wrote|gave|saw|told|lost|left)"
     r"(?= (?:\x01|(?:the|an?|that|its|their|all|two|three) ))"

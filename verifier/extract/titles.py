@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-import re
 from datetime import UTC, datetime, timedelta
 
 from verifier.extract.clauses import REFERENCE, masked
+from verifier.lazy_regex import lazy
 from verifier.memory.passages import Passage
 
-_DATE = re.compile(r"(?<!\d)(20\d\d)[-/.年_] ?(\d\d?)[-/.月_] ?(\d\d?)(?!\d)")
-_CODE_WORD = re.compile(r"\b\w+[_/.]\w[\w/.]*")
+_DATE = lazy(r"(?<!\d)(20\d\d)[-/.年_] ?(\d\d?)[-/.月_] ?(\d\d?)(?!\d)")
+_CODE_WORD = lazy(r"\b\w+[_/.]\w[\w/.]*")
 _ENDS = 300  # characters: a title is read from its start, and a lead-in from its end
 
 

@@ -8,15 +8,16 @@ from collections.abc import Iterator
 from verifier.extract import names
 from verifier.extract.mention import Mention
 from verifier.filetypes import WELL_KNOWN_NAMES
+from verifier.lazy_regex import lazy
 from verifier.model import Kind
 
 _PATH_PART = r"[\w.@~$*+À-ÿ\u0300-\u036f/\\-]|\{[\w,.-]{1,400}\}|\[[\w.]{1,40}\]|<[\w-]{1,40}>"
-_WORD = re.compile(
+_WORD = lazy(
     rf"(?:{_PATH_PART}|(?<=/)\([\w-]{{1,40}}\)(?=/)|::?(?=[\w~])|#(?=\w)|(?<=-)>(?=\w))+", re.ASCII
 )
-_WORTH_A_LOOK = re.compile(r"[/\\_]|\w[.:]:?\w|.[A-Z]|^--|^\.\w")
-_CHAIN = re.compile(rf"(?<![\w$]){names.CHAIN}(?:(?<=_)\*)?", re.ASCII)
-_EMPHASIS = re.compile(r"(_{1,2})([A-Za-z0-9].*[A-Za-z0-9])\1")
+_WORTH_A_LOOK = lazy(r"[/\\_]|\w[.:]:?\w|.[A-Z]|^--|^\.\w")
+_CHAIN = lazy(rf"(?<![\w$]){names.CHAIN}(?:(?<=_)\*)?", re.ASCII)
+_EMPHASIS = lazy(r"(_{1,2})([A-Za-z0-9].*[A-Za-z0-9])\1")
 
 
 def loose_references(text: str, start: int, form: str = names.LOOSE) -> Iterator[Mention]:

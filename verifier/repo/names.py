@@ -107,7 +107,8 @@ class Names:
         ):
             if found.definition and found.definition.sort in _WEIGHT:
                 return found
-        for path in files:
+        sizes = self.code.words.sizes  # any use will do, and a small file is quicker to parse
+        for path in sorted(files, key=lambda path: (standing(path), sizes[path])):
             if best and (best.hold <= Hold.USED or standing(path) > Standing.CONFIG):
                 break
             sighting = self.in_file(name, path)

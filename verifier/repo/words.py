@@ -76,6 +76,10 @@ class WordIndex(Generic[T]):
             self._found[word] = [row[0] for row in self._documents if row[2].find(needle) >= 0]
         return self._found[word]
 
+    @cached_property
+    def sizes(self) -> dict[T, int]:
+        return {item: len(text) for item, _, text in self._documents}
+
     def spellings(self, prefix: str, suffix: str = "") -> list[str]:
         """The words that begin and end so."""
         if (prefix, suffix) not in self._spellings:

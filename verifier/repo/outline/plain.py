@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import re
+from functools import cache
 
 from verifier.repo.outline.grammars import Parsed
 from verifier.repo.outline.patterns import matches
 from verifier.repo.outline.shapes import Sort, blanked
 
-_HASH = rb"(?<![^\s])#[^\n]*"
-_SLASHES = rb"(?<![^\s;,{(])(?://[^\n]*|/\*(?s:.*?)(?:\*/|\Z))"
+# Each starts with its literal, which lets the search skip ahead.
+_HASH = rb"#(?<![^\s]#)[^\n]*"
+_SLASHES = rb"/(?<![^\s;,{(]/)(?:/[^\n]*|\*(?s:.*?)(?:\*/|\Z))"
 _MARKUP = rb"<!--(?s:.*?)(?:-->|\Z)"
-_DASHES = rb"(?<![^\s])--[^\n]*"
+_DASHES = rb"--(?<![^\s]--)[^\n]*"
 _COMMENT_STYLES = {
     "sql": _DASHES + b"|" + _SLASHES,
     "lua hs": _DASHES,
@@ -21,7 +23,7 @@ _COMMENT_STYLES = {
     "json5 js jsx ts tsx go rs java c h cpp cs php kt swift": _SLASHES,
     "tf hcl": _HASH + b"|" + _SLASHES,
     "ini cfg clj el": _HASH + rb"|(?<![^\s]);[^\n]*",
-    "json": rb"(?m:^[ \t]*//[^\n]*)",
+    "json": rb"//(?<![^\s]//)[^\n]*",
 }
 _COMMENTS = {name: style for names, style in _COMMENT_STYLES.items() for name in names.split()}
 _DECLARATIONS = {
@@ -32,6 +34,7 @@ _DECLARATIONS = {
 }
 
 
+_NO_DECLARATIONS = {"css", "scss", "less", "sql", "xml"}
 _C_LIKE = {"dart", "razor", "cshtml", "groovy", "mm", "glsl"}
 _TYPED_METHOD = re.compile(
     rb"^[ \t]*+(?!return|await|new|else|throw|const|final|case|yield)(?:[\w<>,?\[\]]++ ){1,5}"
@@ -40,6 +43,7 @@ _TYPED_METHOD = re.compile(
 )
 
 
+@cache
 def _declaration(keywords: str) -> re.Pattern[bytes]:
     choice = keywords.replace(" ", "|").encode()
     return re.compile(
@@ -57,6 +61,7 @@ def parse(content: bytes, extension: str) -> Parsed:
     definitions = [
         definition
         for sort, keywords in _DECLARATIONS.items()
+        if extension not in _NO_DECLARATIONS
         for definition in matches(_declaration(keywords), code, sort)
     ]
     if extension in _C_LIKE:

@@ -33,7 +33,7 @@ def outline_of(content: bytes, extension: str, migration: bool) -> Outline:
     definitions = [d for d in parsed.definitions if not any(a <= d.start < b for a, b in tests)]
     strings = b" ".join(code[start:end] for start, end in parsed.strings)
     return Outline(
-        (*definitions, *schema.definitions(code)),
+        (*definitions, *schema.definitions(code, migration)),
         packed(words_of(blanked(code, parsed.strings))),
         packed(words_of(strings)),
         tuple(parsed.comments),

@@ -23,7 +23,7 @@ _STATEMENTS = (
     (Sort.DROPPED, rb"(?:remove|rename|drop)_column ?" + _SECOND_ARGUMENT),
 )
 _ROLLBACK = re.compile(rb"def downgrade\b|def down\b|function down\b|async down\b|\+goose Down")
-_MARKERS = (b"create table", b"drop table", b"alter table", b"_table", b"_column", b" view ")
+_MARKERS = (b"create table", b"create view", b"create or replace", b"create_table")
 
 
 def forward_part(content: bytes) -> bytes:
@@ -32,9 +32,9 @@ def forward_part(content: bytes) -> bytes:
     return content[: rollback.start()] if rollback else content
 
 
-def definitions(code: bytes) -> list[Definition]:
-    lowered = code.lower()
-    if not any(marker in lowered for marker in _MARKERS):
+def definitions(code: bytes, migration: bool) -> list[Definition]:
+    lowered = b"" if migration else code.lower()
+    if not (migration or any(marker in lowered for marker in _MARKERS)):
         return []
     found = [d for sort, text in _STATEMENTS for d in matches(re.compile(text, re.I), code, sort)]
     return sorted(found, key=lambda definition: definition.start)

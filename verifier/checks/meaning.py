@@ -56,7 +56,7 @@ class NotePaths:
         starts = [above, rest]
         found = [self._choose(claim, f"{s}/{path}".lstrip("/"), self._bases(claim)) for s in starts]
         if self._places.is_folder(root):  # or a package that is named like its project
-            whole = f"{rest}/{tidy(path)}".lstrip("/")
+            starts, whole = [above], f"{rest}/{tidy(path)}".lstrip("/")
             found = [found[0] or (Meaning(whole, True) if self._places.exists(whole) else None)]
         if best := max(filter(None, found), key=lambda meaning: meaning.exists, default=None):
             return best

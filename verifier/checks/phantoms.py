@@ -12,12 +12,13 @@ from verifier.checks.judgement import NEVER_SEEN
 from verifier.checks.locate import is_pattern, tidy
 from verifier.checks.subject import homes_of
 from verifier.extract.names import has_extension, is_distinctive
-from verifier.filetypes import base_name, parent
+from verifier.filetypes import CODE_EXTENSIONS, base_name, extension, parent
 from verifier.model import Claim, Evidence, Kind, Stance, Verdict
 
 _NEARBY_LINES = 2
 _MAX_NEIGHBOURS = 40
 _MAX_LOOKALIKES = 30
+_TELLING = 7  # characters; shorter endings are `_KEY`, `_URL` and their like
 _PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z0-9]+")
 _MAY_BE_MEANT = (Stance.CURRENT, Stance.DOUBTFUL, Stance.EXAMPLE)
 
@@ -49,33 +50,44 @@ def _reviewed(claim: Claim, answer: Evidence, peers: list[Evidence], context: Co
 
 
 def _is_expected(claim: Claim, peers: list[Evidence], context: Context) -> bool:
-    """Whether its place and its company say that it should be in this repository."""
-    holding = sum(peer.found_at is not None or peer.broke_at is not None for peer in peers)
-    company = holding >= 2 and not any(peer.reason == NEVER_SEEN for peer in peers)
-    listed = claim.sentence.lstrip("`*").startswith(claim.text)
+    """Whether its place or its company says that it should be in this repository."""
+    holding = [peer for peer in peers if peer.found_at or peer.broke_at]
+    in_company = len(holding) > max(1, sum(peer.reason == NEVER_SEEN for peer in peers))
     if claim.kind is Kind.PATH:
-        path = tidy(f"{claim.detail.get('parent', '')}/{claim.target}").lstrip("/")
-        if claim.detail.get("form") in ("link", "import"):
-            return (
-                has_extension(path)
-                and context.repo.inside(context.notes[claim.file].path) is not None
-            )
-        housed = bool(parent(path) and any(context.locator.ending_in(parent(path))))
-        whole = has_extension(path) or "parent" in claim.detail or holding >= 1
-        blind = not context.repo.history.complete
-        return not is_pattern(path) and ((housed and whole) or (company and blind))
-    if claim.kind is Kind.COMMAND:
-        return True
+        return _is_expected_path(claim, bool(holding), in_company, context)
+    if claim.kind is Kind.SYMBOL:
+        defined = any(peer.broke_at or ":" in (peer.found_at or "") for peer in holding)
+        return _is_expected_symbol(claim, in_company and defined, context)
     if claim.kind is Kind.FLAG:
         return "program" in claim.detail
-    name = claim.target.rpartition(".")[2]
-    if claim.kind is Kind.ENV:
-        return company
-    defined = sum(":" in (peer.found_at or "") or peer.broke_at is not None for peer in peers)
-    owner = claim.target.rpartition(".")[0].rpartition(".")[2] or claim.detail.get("subject", "")
-    if owner[:1].isupper() and is_distinctive(name) and homes_of(owner, context):
-        return (listed or "." in claim.target) and context.repo.names.sighting(name) is None
-    return company and listed and defined >= 1 and is_distinctive(name) and "." not in claim.target
+    return claim.kind is Kind.COMMAND or in_company or _has_a_cousin(claim.target, context)
+
+
+def _is_expected_path(claim: Claim, any_holds: bool, in_company: bool, context: Context) -> bool:
+    path = tidy(f"{claim.detail.get('parent', '')}/{claim.target}").lstrip("/")
+    if claim.detail.get("form") in ("link", "import"):
+        tracked = context.repo.inside(context.notes[claim.file].path) is not None
+        return tracked and has_extension(path)
+    housed = bool(parent(path) and any(context.locator.ending_in(parent(path))))
+    whole = has_extension(path) or "parent" in claim.detail or any_holds
+    source_file = extension(path) in CODE_EXTENSIONS or not context.repo.history.complete
+    return not is_pattern(path) and ((housed and whole) or (in_company and source_file))
+
+
+def _is_expected_symbol(claim: Claim, in_company: bool, context: Context) -> bool:
+    qualifier, _, name = claim.target.rpartition(".")
+    if not is_distinctive(name) or context.repo.names.sighting(name):
+        return False
+    owner = qualifier.rpartition(".")[2] or claim.detail.get("subject", "")
+    ours = owner[:1].isupper() and bool(homes_of(owner, context))
+    return ours or (in_company and not qualifier)
+
+
+def _has_a_cousin(variable: str, context: Context) -> bool:
+    """The code has a name that ends like it: `USE_CACHE` where the note says `ENABLE_CACHE`."""
+    ending = "_" + variable.rpartition("_")[2]
+    others = context.repo.code.words.spellings("", ending) if len(ending) > _TELLING else []
+    return any(word.isupper() for word in others)
 
 
 def _lookalike(claim: Claim, context: Context) -> str | None:

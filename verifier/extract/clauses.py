@@ -106,7 +106,8 @@ class Sentences:
     def _gap(self, start: int, end: int, cue_first: bool = True) -> Gap:
         hits = self.hits_in(start, end)
         text = _ASIDE.sub(lambda aside: " " * len(aside[0]), self.text[start:end])
-        small = sum(1 for h in hits if Cue.LINKING in h.cues and text[h.start - start] != " ")
+        linking = (h for h in hits if Cue.LINKING in h.cues and text[h.start - start] != " ")
+        small = sum(len(hit.phrase.split()) for hit in linking)
         words = max(0, len(_COUNTED_WORD.findall(text)) - small)
         # The piece next to the cue may be anything; the others have to join a list.
         pieces = _REFERENCES.split(text)

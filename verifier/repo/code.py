@@ -104,7 +104,8 @@ class Code:
 
     def keeps_declarations(self, name: str, change: Change) -> bool:
         """Likewise: the change left as many lines that look as if they declare the name."""
-        return 0 < self._declarations(name, change.old) <= self._declarations(name, change.new)
+        kept = 0 < self._declarations(name, change.old) <= self._declarations(name, change.new)
+        return kept and not change.path.endswith(".rs")  # there, one may be a test's namesake
 
     def _declarations(self, name: str, blob: str) -> int:
         shelf, key = self.shelves["guesses"], blob[:16] + name

@@ -14,6 +14,7 @@ NO_REFERENCE = Evidence(Verdict.UNKNOWN, "no-reference", "")
 NEVER_SEEN = "never-seen"
 SAME_WORK = 86_400  # seconds by which a note may precede the commit of what it describes
 _SPLIT_OFF = lazy(r"(?i)\b(?:extract|mov|split|spun|spin|migrat)\w* .{0,80}\brepo(?:sitory)?\b")
+_NOTE_LIFETIME = 60 * 86_400
 _SOON = 7 * 86_400
 NOWHERE = "is not in this repository, and history does not show it"
 _EVERYWHERE = ("the working tree", "the history of its files")
@@ -45,6 +46,13 @@ def held_when_written(claim: Claim, context: Context, born: int, end: Revision |
     return (
         end is not None and born - SAME_WORK <= context.written(claim).date.timestamp() < end.time
     )
+
+
+def may_be_older(claim: Claim, context: Context, end: Revision) -> bool:
+    """A file's date is that of its last edit, and most of its lines are older."""
+    written = context.written(claim)
+    edited_since = 0 <= written.date.timestamp() - end.time < _NOTE_LIFETIME
+    return edited_since and written.source in ("mtime", "frontmatter")
 
 
 def ignored(claim: Claim) -> Evidence:

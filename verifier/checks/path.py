@@ -17,10 +17,11 @@ from verifier.checks.outside_path import within_repository
 from verifier.extract.braces import expand
 from verifier.extract.names import has_extension
 from verifier.filetypes import parent
-from verifier.model import Claim, Evidence, Verdict
+from verifier.model import Claim, Evidence, Kind, Verdict
 from verifier.repo.places import ancestors
 
 _WORST_FIRST = (Verdict.STALE, Verdict.SUSPECT, Verdict.IGNORED, Verdict.UNKNOWN, Verdict.FRESH)
+_CLASS_SELECTOR = re.compile(r"\.[a-z]\w*(?:-+\w+)+")
 _DOTTED_NAME = re.compile(r"\w+(?:\.\w+)+")
 
 
@@ -99,6 +100,10 @@ class _Checker:
             as_symbol = symbol.check_one(claim, context)  # `response.json`
             if as_symbol.verdict is Verdict.FRESH and symbol.is_spelt_out(path, context):
                 return as_symbol
+        if _CLASS_SELECTOR.fullmatch(path):
+            as_class = symbol.check_name(claim, context, path[1:])
+            if as_class.verdict in (Verdict.FRESH, Verdict.STALE):
+                return replace(as_class, kind=Kind.SYMBOL)
         shaped = has_extension(path) or path.endswith("/") or form in ("link", "import")
         patterned = PLACEHOLDER.search(claim.detail.get("parent", "") + path) or path[0] == "["
         if shaped and patterned and judgement.is_stated(claim):

@@ -119,7 +119,7 @@ def _found(claim: Claim, sighting: Sighting) -> Evidence:
 
 def _outlived(name: str, sighting: Sighting | None, context: Context) -> Removal | None:
     """The name is still somewhere, but the thing is not."""
-    if sighting is None or not is_distinctive(name):
+    if sighting is None or not (is_distinctive(name) or name.istitle()):
         return None
     names = context.repo.names
     if dropped := names.dropping_migration(name):

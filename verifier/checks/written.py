@@ -48,12 +48,12 @@ class Dating:
         for line, time in times.items():
             words = " ".join(line.decode(errors="replace").split())
             self._committed[words] = min(time, self._committed.get(words, time))
-        if changes and changes[0].revision.id and changes[0].new:
+        if changes and changes[0].new:
             self.last_edit = min(self.last_edit, _moment(self._last_rewording(repository, changes)))
 
     @staticmethod
     def _last_rewording(repository: Repository, changes: list[Change]) -> int:
-        """A commit that only corrects references does not make the note new."""
+        """An edit that only corrects references does not make the note new."""
         for change in changes:
             old, new = (repository.blobs.read(blob) or b"" for blob in (change.old, change.new))
             before, after = (plain_words(text.decode(errors="replace")) for text in (old, new))

@@ -50,9 +50,7 @@ class StanceReader:
         if mention.kind is Kind.URL and reading.stance in (Stance.PLAN, Stance.FOREIGN):
             return Reading(), sentence  # a plan's reading list is meant to open today
         if mention.kind is Kind.SYMBOL and (style := _NAMING_STYLE.search(passage.text, *sentence)):
-            return Reading(
-                Stance.EXAMPLE, f'it only shows what "{style[0]}" looks like', True
-            ), sentence
+            return Reading(Stance.EXAMPLE, f'it shows what "{style[0]}" looks like'), sentence
         if mention.kind in _CODE_KINDS and _PLACEHOLDER.search(mention.target):
             return Reading(Stance.EXAMPLE, "it looks like a placeholder", True), sentence
         return reading, sentence

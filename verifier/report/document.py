@@ -267,7 +267,7 @@ def _advice(counts: Counts, claims: list[ClaimEntry]) -> str | None:
         return None
     return (
         f"Consider deleting this note: {len(gone)} of the {len(named)} things it names are stale,"
-        " with no certain successor."
+        " and `fix` cannot correct them."
     )
 
 

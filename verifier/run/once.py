@@ -98,5 +98,7 @@ def _no_notes(looked: list[str]) -> str:
     where = f" Looked in:{places}" if places else " No project has auto memory or is configured."
     return (
         f"no notes found.{where}\n"
-        "Name notes with --memory FILE_OR_DIR, or see a sample with `verify-memory demo`."
+        "Name notes with --memory FILE_OR_DIR, or see a sample with `verify-memory demo`.\n"
+        "For --all to check a repository without auto memory, list it under [[projects]] in the "
+        "configuration."
     )

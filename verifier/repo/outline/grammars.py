@@ -26,9 +26,9 @@ class Grammar(NamedTuple):
 
 _GRAMMARS = (
     Grammar("py pyi", "python", "python"),
-    Grammar("js jsx mjs cjs", "javascript", "javascript"),
-    Grammar("ts mts cts", "typescript", "typescript", "language_typescript"),
-    Grammar("tsx", "typescript", "typescript", "language_tsx"),
+    Grammar("js jsx mjs cjs", "javascript", "ecmascript javascript"),
+    Grammar("ts mts cts", "typescript", "ecmascript typescript", "language_typescript"),
+    Grammar("tsx", "typescript", "ecmascript typescript", "language_tsx"),
     Grammar("go", "go", "go"),
     Grammar("rs", "rust", "rust"),
     Grammar("java", "java", "java"),

@@ -35,6 +35,7 @@ _DECLARATIONS = {
 
 
 _NO_DECLARATIONS = {"css", "scss", "less", "sql", "xml"}
+_CLASS_RULE = re.compile(rb"\n[ \t]*\.(?P<name>[a-z]\w*-[\w-]+)")
 _C_LIKE = {"dart", "razor", "cshtml", "groovy", "mm", "glsl"}
 _TYPED_METHOD = re.compile(
     rb"^[ \t]*+(?!return|await|new|else|throw|const|final|case|yield)(?:[\w<>,?\[\]]++ ){1,5}"
@@ -64,6 +65,8 @@ def parse(content: bytes, extension: str) -> Parsed:
         if extension not in _NO_DECLARATIONS
         for definition in matches(_declaration(keywords), code, sort)
     ]
+    if extension in ("css", "scss", "less"):
+        definitions += matches(_CLASS_RULE, code, Sort.VARIABLE)
     if extension in _C_LIKE:
         definitions += matches(_TYPED_METHOD, code, Sort.FUNCTION)
     return Parsed(definitions, comments, [])

@@ -1,12 +1,3 @@
-(class_declaration name: (_) @name) @type
-(function_declaration name: (_) @name) @function
-(generator_function_declaration name: (_) @name) @function
-(method_definition name: (_) @name) @function
+; Read together with ecmascript.scm.
 (field_definition property: (_) @name) @field
-(variable_declarator name: (identifier) @name) @variable
-(variable_declarator name: (identifier) @name value: [(arrow_function) (function_expression)]) @function
-(pair key: (property_identifier) @name) @field
-(assignment_expression left: (member_expression property: (_) @name)
-  right: [(arrow_function) (function_expression)]) @function
-(comment) @comment
 [(string_fragment) (jsx_text)] @string

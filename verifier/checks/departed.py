@@ -24,6 +24,8 @@ def departed(claim: Claim, context: Context, written: str, meaning: Meaning) -> 
     suggestion = replacement = None
     if is_pattern(written):
         reason, message = "no-match", "matches nothing any more"
+    elif has_extension(written) and places.is_folder(path):
+        reason, message = "removed", f"is listed under {path}/, which was removed"
     elif left.successor is None:
         reason, message = "removed", "removed" if tidy(written) == path else f"{path} removed"
     else:

@@ -17,7 +17,7 @@ from verifier.checks.outside_path import within_repository
 from verifier.extract.braces import expand
 from verifier.extract.names import has_extension
 from verifier.filetypes import parent
-from verifier.model import Claim, Evidence, Kind, Verdict
+from verifier.model import Claim, Evidence, Kind, Stance, Verdict
 from verifier.repo.places import ancestors
 
 _WORST_FIRST = (Verdict.STALE, Verdict.SUSPECT, Verdict.IGNORED, Verdict.UNKNOWN, Verdict.FRESH)
@@ -67,6 +67,9 @@ class _Checker:
             return self._by_fixed_part(claim, path) or self._unmatched(claim, path)
         if not meaning.exists:
             return self._gone(claim, path, meaning)
+        namesake = meaning.path != tidy(path) and self.context.locator.ending_in(path).gone
+        if claim.stance is Stance.HISTORY and namesake:
+            return judgement.ignored(claim)  # the story may be about the former one
         if self._climbs_out(claim):
             message = f"leads out of the repository; there is {meaning.path}"
             return Evidence(Verdict.SUSPECT, "phantom", message, suggestion=meaning.path)

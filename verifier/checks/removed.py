@@ -45,7 +45,9 @@ def removed(
     """`scoped` says that the note names the owner or the file from which it was removed."""
     change, definition = removal.change, removal.definition
     held = judgement.held_when_written(claim, context, 0, change.revision)
-    held = held or (is_distinctive(name) and judgement.may_be_older(claim, context, change.revision))
+    held = held or (
+        is_distinctive(name) and judgement.may_be_older(claim, context, change.revision)
+    )
     ours = _was_written_here(change.path, context) and (
         scoped or _is_ours(claim, name, removal, held, context)
     )

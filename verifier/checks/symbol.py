@@ -13,7 +13,7 @@ from verifier.checks.removed import kind_of, removed
 from verifier.checks.subject import left_its_subject
 from verifier.extract.names import is_distinctive
 from verifier.filetypes import Standing, standing
-from verifier.model import Claim, Evidence, Kind, Verdict
+from verifier.model import Claim, Evidence, Kind, Stance, Verdict
 from verifier.repo.names import Hold, Removal, Sighting
 from verifier.repo.outline.shapes import Sort
 from verifier.repo.usage import Usage
@@ -110,6 +110,9 @@ def check_name(claim: Claim, context: Context, name: str) -> Evidence:
 
 
 def _found(claim: Claim, sighting: Sighting) -> Evidence:
+    told = claim.stance is Stance.HISTORY or (claim.pointed and claim.stance is Stance.PROHIBITION)
+    if told and sighting.hold >= Hold.USED:
+        return judgement.ignored(claim)  # a leftover mention does not confirm a story
     verb = "is defined" if sighting.definition else "is used"
     kind = kind_of(sighting.definition, sighting.path) or Kind.SYMBOL
     if claim.kind is Kind.ENV:

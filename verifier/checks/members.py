@@ -73,7 +73,8 @@ def _member_now(names: Names, owner: str, member: str) -> Sighting | None:
     files.sort(key=lambda path: not code.is_named_after(owner, path))
     files = sorted(files[:_MAX_GUESSED], key=lambda path: not code.may_define(owner, path))
     for path in files[:_MAX_FILES]:
-        if used and not code.may_define(owner, path) and not code.may_define(member, path):
+        declares = code.may_define(owner, path) or code.may_define(member, path)
+        if not declares and (used or not _is_accessed(owner, member, code.content(path))):
             continue
         outline, seen = code.outline(path), names.in_file(member, path)
         for definition in outline.defining(member):
@@ -144,7 +145,7 @@ def check_in_file(claim: Claim, context: Context, file: str, name: str) -> Evide
     files = context.locator.ending_in(file).live[:_MAX_FILES]
     seen = next(filter(None, (names.in_file(name, path) for path in files)), None)
     found = seen and judgement.holds(claim, seen.place, kind=kind_of(seen.definition, seen.path))
-    if seen and not is_only_borrowed(name, seen, names):
+    if not files or (seen and not is_only_borrowed(name, seen, names)):
         return found
     changes = [change for change in names.losses(name) if change.path in files]
     removal = names.undefined_by(name, changes=changes)

@@ -99,9 +99,10 @@ class _Checker:
 
     def _unmatched(self, claim: Claim, path: str) -> Evidence:
         context, form = self.context, claim.detail.get("form")
-        if _DOTTED_NAME.fullmatch(path) and form not in ("link", "tree"):
-            as_symbol = symbol.check_one(claim, context)  # `response.json`
-            if as_symbol.verdict is Verdict.FRESH and symbol.is_spelt_out(path, context):
+        dotted = _DOTTED_NAME.fullmatch(path) and form not in ("link", "tree")
+        if dotted and symbol.is_spelt_out(path, context):  # `response.json`
+            as_symbol = symbol.check_one(claim, context)
+            if as_symbol.verdict is Verdict.FRESH:
                 return as_symbol
         if _CLASS_SELECTOR.fullmatch(path):
             as_class = symbol.check_name(claim, context, path[1:])

@@ -84,15 +84,15 @@ def is_spelt_out(text: str, context: Context) -> bool:
     code = context.repo.code
     parts = text.split(".")
     files = context.repo.names.files_with(*parts)[:_MAX_FILES_READ]
-    return any(
-        standing(p) is Standing.SOURCE and _UNQUOTED.occurs(text, code.source(p)) for p in files
-    )
+    likely = (p for p in files if standing(p) is Standing.SOURCE)
+    likely = (p for p in likely if _UNQUOTED.occurs(text, code.content(p)))  # before parsing
+    return any(_UNQUOTED.occurs(text, code.source(p)) for p in likely)
 
 
 def check_name(claim: Claim, context: Context, name: str) -> Evidence:
     names = context.repo.names
     sighting = names.sighting(name)
-    if sighting and sighting.hold <= Hold.USED:
+    if sighting and (sighting.hold <= Hold.USED or claim.stance is Stance.HISTORY):
         return _found(claim, sighting)
     of_tests = sighting and sighting.hold is Hold.TESTED and _ABOUT_TESTS.search(claim.sentence)
     if not of_tests and (removal := _outlived(name, sighting, context)):
@@ -101,6 +101,8 @@ def check_name(claim: Claim, context: Context, name: str) -> Evidence:
         return _found(claim, sighting)
     if file := _file_called(name, context):
         return judgement.holds(claim, file, f"names {file}")
+    if claim.excused and judgement.is_stated(claim):
+        return judgement.never_seen(claim)  # history could not change the verdict
     about_tests = claim.kind is Kind.ENV or _ABOUT_TESTS.search(
         " ".join((claim.sentence, *claim.near))
     )

@@ -16,7 +16,7 @@ from verifier.repo.outline.shapes import Definition, Sort
 
 _MAX_GUESSED = 120  # files looked at cheaply for one name
 _MAX_PARSED = 25
-_FEW = 6  # changes, all of which are worth parsing
+_FEW = 6  # files or changes, all of which are worth parsing
 _TOKEN = re.compile(r"[\w-]+", re.ASCII)
 _TEST_NAME = re.compile(r"^[Tt]est|(?:Tests?|Spec|_test|_spec)$")
 _INTERFACE = (Sort.FLAG, Sort.SUBCOMMAND, Sort.DROPPED, Sort.SCOPE)
@@ -81,7 +81,7 @@ class Names:
         files = self.files_with(name) if files is None else files
         named = sorted(files, key=lambda path: not self.code.is_named_after(name, path))
         likely = (path for path in named[:_MAX_GUESSED] if self.code.may_define(name, path))
-        for path in islice(likely, _MAX_PARSED):
+        for path in islice(likely, _FEW):
             for definition in sorted(self.code.defining(name, path), key=_weight):
                 yield Sighting(Hold.DEFINED, path, definition)
 

@@ -2,12 +2,16 @@
 
 import json
 import sys
+import time
+from contextlib import suppress
 
 import pytest
 
 from verifier import verify
 from verifier.checks import engine
 from verifier.memory import collector, limits
+from verifier.memory.deadline import reading_deadline
+from verifier.model import NoteRefusedError
 
 PAST_A_LIMIT = {
     "4 MiB": "a line\n" * (limits.MAX_NOTE_BYTES // 7 + 1),
@@ -76,3 +80,17 @@ def test_note_that_is_too_slow_to_read(shop, monkeypatch):
     assert [error["file"] for error in document["errors"]] == ["AGENTS.md"]
     assert "s to read" in document["errors"][0]["message"]
     assert len(document["claims"]) == 4
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a timer signal")
+def test_deadline_holds_after_its_first_signal_was_swallowed(monkeypatch):
+    def spin():
+        until = time.process_time() + 5
+        while time.process_time() < until:
+            sum(range(10_000))
+
+    monkeypatch.setattr(limits, "MAX_READING_SECONDS", 0.01)
+    with pytest.raises(NoteRefusedError), reading_deadline():
+        with suppress(NoteRefusedError):
+            spin()
+        spin()

@@ -11,6 +11,8 @@ from contextlib import contextmanager
 from verifier.memory import limits
 from verifier.model import NoteRefusedError
 
+_AGAIN_SECONDS = 0.05  # Python drops an exception that lands in a finaliser
+
 
 def _refuse(*_: object) -> None:
     raise NoteRefusedError(f"takes more than the limit of {limits.MAX_READING_SECONDS} s to read")
@@ -24,7 +26,7 @@ def reading_deadline() -> Iterator[None]:
         yield
         return
     earlier = signal.signal(signal.SIGVTALRM, _refuse)
-    signal.setitimer(signal.ITIMER_VIRTUAL, limits.MAX_READING_SECONDS)
+    signal.setitimer(signal.ITIMER_VIRTUAL, limits.MAX_READING_SECONDS, _AGAIN_SECONDS)
     try:
         yield
     finally:

@@ -47,7 +47,10 @@ GENERATED_FOLDERS = DEPENDENCY_FOLDERS | _words(
 _RECORDED_FOLDERS = _words("cassettes __snapshots__ .yarn .idea .obsidian")
 VENDORED_FOLDERS = _words("vendor vendors third_party third-party thirdparty external extern deps")
 _RETIRED_FOLDERS = _words("archive archived _archive .archive attic backup backups")
-_TEST_FOLDERS = _words("test tests __tests__ spec e2e testdata fixtures __mocks__ androidTest")
+_MANUAL_FOLDERS = _words("docs doc documentation")
+_TEST_FOLDERS = _words(
+    "test tests __tests__ spec e2e testdata fixtures __mocks__ androidTest commonTest jvmTest"
+)
 _TEST_NAME = re.compile(r"^(test_|conftest\.|tests?\.)|[._-](tests?|spec)\.|[a-z](Tests?|Spec)\.")
 _LOCK_NAME = re.compile(r"[.-]lock\.|\.min\.|^npm-shrinkwrap|^(CHANGELOG|CHANGES|LICENSE|NOTICE)")
 _MIGRATION = re.compile(r"(^|/)(migrat\w+|alembic|changelog)/|(^|/)V?\d{3,}[_-][^/]*\.sql$", re.I)
@@ -62,7 +65,7 @@ class Standing(IntEnum):
     """How much a name in this file proves, strongest first."""
 
     SOURCE = 0
-    CONFIG = 1
+    CONFIG = 1  # and the pages of a manual, which only quote the program
     MIGRATION = 2  # and other SQL, which may be just as superseded
     TEST = 3
     RETIRED = 4  # kept for reference, and no longer part of the program
@@ -104,6 +107,10 @@ def is_sample(path: str) -> bool:
     return _SAMPLE_FOLDER.search(path) is not None
 
 
+def is_manual(path: str) -> bool:
+    return path.partition("/")[0] in _MANUAL_FOLDERS
+
+
 def is_migration(path: str) -> bool:
     return standing(path) is Standing.MIGRATION and _MIGRATION.search(path) is not None
 
@@ -128,4 +135,5 @@ def standing(path: str) -> Standing:
         return Standing.TEST
     if kind == "sql" or _MIGRATION.search(path):
         return Standing.RETIRED if _ROLLBACK.search(path) else Standing.MIGRATION
-    return Standing.CONFIG if kind in CONFIG_EXTENSIONS else Standing.SOURCE
+    quotes = kind in CONFIG_EXTENSIONS or is_manual(path)
+    return Standing.CONFIG if quotes else Standing.SOURCE

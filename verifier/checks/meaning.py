@@ -12,7 +12,7 @@ from verifier.checks.context import Context
 from verifier.checks.judgement import SAME_WORK, held_when_written
 from verifier.checks.locate import PLACEHOLDER, Locator, is_pattern, joined, tidy
 from verifier.extract.names import is_distinctive
-from verifier.filetypes import is_shelved, parent
+from verifier.filetypes import Standing, is_shelved, parent, standing
 from verifier.model import Claim, Role
 from verifier.repo.outline.shapes import Outline
 from verifier.repo.places import ancestors
@@ -112,6 +112,9 @@ class NotePaths:
         if in_use and "/" in path and all(map(is_shelved, live)):
             return self._likeliest(claim, in_use)
         meant = [candidate for candidate in gone[:50] if self._held(claim, candidate)]
+        in_program = [candidate for candidate in meant if not _in_tests(candidate)]
+        if in_program and "/" in path and all(map(_in_tests, live)):  # tests mirror the old layout
+            return self._likeliest(claim, in_program)
         scoped = [base for base in bases if base not in ("", self._prefix, self.home)]
         whole = "/" in path.strip("/") or claim.detail.get("form") == "tree"
         placed = whole or path.endswith("/")
@@ -202,6 +205,10 @@ class NotePaths:
 
     def _closeness(self, path: str) -> int:
         return sum(folder in self._neighbourhood for folder in (path, *ancestors(path)))
+
+
+def _in_tests(path: str) -> bool:
+    return standing(f"{path}/any") is Standing.TEST
 
 
 def _is_under(path: str, folders: list[str]) -> bool:

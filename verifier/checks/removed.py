@@ -77,7 +77,7 @@ def _is_ours(claim: Claim, name: str, removal: Removal, held: bool, context: Con
     sort = removal.definition.sort if removal.definition else None
     if name in _EVERYONES or name.startswith("mcp__"):
         return False
-    marked = claim.detail.get("form") == "marked" or "declared" in claim.detail
+    marked = claim.detail.get("form") in ("marked", "listed") or "declared" in claim.detail
     if not is_distinctive(name) and "-" not in name:
         constant = name.isupper() and sort is Sort.VARIABLE
         return marked and held and (constant or sort in (*_MAJOR, Sort.ENV))

@@ -8,11 +8,13 @@ from dataclasses import replace
 
 from verifier.checks import judgement, members
 from verifier.checks.context import Context
+from verifier.checks.file_names import file_called, former_file, in_named_folder
 from verifier.checks.judgement import NO_REFERENCE, Break
+from verifier.checks.namesakes import left_its_company, outlived_by_stranger
 from verifier.checks.removed import kind_of, removed
 from verifier.checks.subject import left_its_subject
-from verifier.extract.names import is_distinctive
-from verifier.filetypes import Standing, standing
+from verifier.extract.names import LISTED, is_distinctive
+from verifier.filetypes import Standing, base_name, is_manual, standing
 from verifier.model import Claim, Evidence, Kind, Stance, Verdict
 from verifier.repo.names import Hold, Removal, Sighting
 from verifier.repo.outline.shapes import Sort
@@ -35,6 +37,8 @@ def check_one(claim: Claim, context: Context) -> Evidence:
     target = claim.target
     if "*" in target:
         return _wildcard(claim, context)
+    if claim.detail.get("form") == LISTED:
+        return _listed(claim, context)
     parts = target.split(".")
     if owner := claim.detail.get("owner"):
         return members.check_member(claim, context, owner, target) or NO_REFERENCE
@@ -44,8 +48,25 @@ def check_one(claim: Claim, context: Context) -> Evidence:
     if len(parts) == 1 or not all(parts) or ":" in target:
         found = check_name(claim, context, target)
         settled = found.verdict in (Verdict.STALE, Verdict.IGNORED)
-        return found if settled else left_its_subject(claim, context) or found
+        return found if settled else _out_of_place(claim, context, found) or found
     return _qualified(claim, context, parts)
+
+
+def _out_of_place(claim: Claim, context: Context, found: Evidence) -> Evidence | None:
+    if moved := left_its_subject(claim, context):
+        return moved
+    if found.verdict is not Verdict.FRESH or claim.excused or not claim.target.isidentifier():
+        return None
+    return left_its_company(claim, context) or outlived_by_stranger(claim, context)
+
+
+def _listed(claim: Claim, context: Context) -> Evidence:
+    """An ordinary word is a reference only if its folder, its file or history says so."""
+    found = in_named_folder(claim, context) or left_its_subject(claim, context)
+    if found is None and not (claim.target.isalpha() and claim.target.islower()):
+        found = check_name(claim, context, claim.target)
+        return found if found.verdict is Verdict.STALE else NO_REFERENCE
+    return found or NO_REFERENCE
 
 
 def _qualified(claim: Claim, context: Context, parts: list[str]) -> Evidence:
@@ -99,16 +120,19 @@ def check_name(claim: Claim, context: Context, name: str) -> Evidence:
         return removed(claim, context, name, removal, sighting)
     if sighting:
         return _found(claim, sighting)
-    if file := _file_called(name, context):
+    if file := file_called(name, context):
         return judgement.holds(claim, file, f"names {file}")
     if claim.excused and judgement.is_stated(claim):
         return judgement.never_seen(claim)  # history could not change the verdict
     about_tests = claim.kind is Kind.ENV or _ABOUT_TESTS.search(
         " ".join((claim.sentence, *claim.near))
     )
-    if removal := names.removal(name) or (names.removal_from_tests(name) if about_tests else None):
-        return removed(claim, context, name, removal)
-    return judgement.never_seen(claim)
+    removal = names.removal(name) or (names.removal_from_tests(name) if about_tests else None)
+    found = removed(claim, context, name, removal) if removal else judgement.never_seen(claim)
+    telling = name == claim.target and (is_distinctive(name) or "-" in name)
+    if telling and found.verdict is Verdict.UNKNOWN:
+        return former_file(claim, context) or found
+    return found
 
 
 def _found(claim: Claim, sighting: Sighting) -> Evidence:
@@ -134,12 +158,14 @@ def _outlived(name: str, sighting: Sighting | None, context: Context) -> Removal
         )
         column = dropped.definition and names.is_column(dropped.change.path, dropped.definition)
         return None if still_used or (column and sighting.hold is Hold.QUOTED) else dropped
-    if sighting.hold is Hold.MIGRATED or _file_called(name, context):
+    if sighting.hold is Hold.MIGRATED or file_called(name, context):
         return None
     asserted = sighting.hold is Hold.TESTED and sighting.definition is None
     removal = names.removal(name) if asserted and name.isupper() else names.undefined_by(name)
     if removal is None or removal.definition is None:
         return removal  # a variable that tests only show to be without effect
+    if is_manual(removal.change.path):
+        return None  # a page that was named after its topic
     sorts = [Sort.TYPE, Sort.FUNCTION, Sort.ENV]
     if sighting.hold is Hold.QUOTED and not (name[0].isupper() and not name.isupper()):
         # A string may be how a function is called: a tool's name, a route, a job.
@@ -158,13 +184,9 @@ def _is_whole_string(name: str, context: Context) -> bool:
 
 
 def _arrived_with(sighting: Sighting, removal: Removal) -> bool:
-    return any(c.path == sighting.path and not c.old for c in removal.change.revision.changes)
-
-
-def _file_called(name: str, context: Context) -> str | None:
-    """A module, a folder, a skill or an asset goes by its file's name."""
-    places = context.repo.places
-    return next((path for path in places.with_stem(name) if places.exists(path)), None)
+    same_file = base_name(sighting.path) == base_name(removal.change.path)
+    changes = removal.change.revision.changes
+    return same_file or any(c.path == sighting.path and not c.old for c in changes)
 
 
 def _wildcard(claim: Claim, context: Context) -> Evidence:

@@ -10,6 +10,7 @@ from itertools import islice
 from verifier.extract import finders, references
 from verifier.extract.braces import brace_members
 from verifier.extract.lexicon import languages_of
+from verifier.extract.lists import bare_items
 from verifier.extract.mention import Mention
 from verifier.extract.scope import Scope
 from verifier.extract.stance import StanceReader, with_echoes
@@ -81,6 +82,7 @@ def _mentions(passage: Passage) -> list[Mention]:
     for start, end in spans:
         taken[start:end] = b"\1" * (end - start)
     found += (m for m in _some(references.find(passage)) if not any(taken[m.start : m.end]))
+    found += [m for m in _some(bare_items(passage, found)) if not any(taken[m.start : m.end])]
     found += [member for mention in found for member in brace_members(mention)]
     found += (mention for finder in finders.FURTHER for mention in _some(finder(passage)))
     tools = {(m.start, m.end) for m in found if m.kind is Kind.TOOL}

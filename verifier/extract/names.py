@@ -22,13 +22,14 @@ _PLACE_IN_FILE = lazy(
 _PATH_CHARACTERS = lazy(r"[^\s\"'=;|&!^?`]+")
 _NUMERIC = lazy(r"[\d./:,%*x+-]+[a-zA-Z]{0,2}")
 _SEPARATOR = lazy(r"::|#|->|\\")
-_HUMPS = lazy(r"[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}|[A-Za-z0-9]_[A-Za-z0-9]|^_[a-z]")
+_HUMPS = lazy(r"[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}|[A-Za-z0-9]_[A-Za-z0-9]|^_[a-z]|^[A-Z]{2,}\d$")
 _RECEIVERS = ("self.", "this.", "cls.", "Self.", "crate.", "super.")
 
 # How sure the shape makes us that a reference is meant: `detail["form"]`.
 MARKED = "marked"  # alone in backticks
 LOOSE = "loose"  # in prose, or one word of a longer piece of code
 QUOTED = "quoted"  # in a block of code
+LISTED = "listed"  # an ordinary word, in a list of names
 
 
 def is_distinctive(name: str) -> bool:

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from itertools import pairwise, takewhile
 
 from verifier.extract.mention import Mention
-from verifier.extract.names import has_extension
+from verifier.extract.names import LISTED, has_extension
 from verifier.memory.passages import Passage, Style
 from verifier.model import Kind
 
@@ -32,6 +32,10 @@ class Scope:
         self._paths = {
             passage: [mention for mention in found if mention.kind is Kind.PATH]
             for passage, found in mentions.items()
+        }
+
+        self._subjects = {
+            passage: list(filter(_may_be_subject, found)) for passage, found in mentions.items()
         }
 
     def near(self, mention: Mention, passage: Passage) -> tuple[str, ...]:
@@ -61,6 +65,7 @@ class Scope:
         given = {
             "file": self._stated_file(mention, passage),
             "subject": self._subject(mention, passage),
+            "company": " ".join(self._company(mention, passage)),
         }
         return {**{key: value for key, value in given.items() if value}, **mention.detail}
 
@@ -71,6 +76,9 @@ class Scope:
             return ""
         joints = [passage.text[a.end : b.start] for a, b in pairwise(listed[:_MAX_NEAR])]
         siblings = listed[: 1 + sum(1 for _ in takewhile(_COMMA.fullmatch, joints))]
+        described = listed[0].target.endswith("/") and _SET_OFF.match(passage.text, listed[0].end)
+        if described and mention not in siblings:  # "`api/`: users.py, admin/"
+            return self._within(listed[0], passage) + listed[0].target
         folders = []
         lead = passage.lead if mention in siblings else None
         while lead and (paths := self._paths.get(lead)) and paths[0].target.endswith("/"):
@@ -92,6 +100,21 @@ class Scope:
             if opener and opener is not mention:
                 return opener.target
         return None
+
+    def _company(self, mention: Mention, passage: Passage) -> list[str]:
+        """The files and types on its line, or else in its lead or heading."""
+        for place in (passage, passage.lead, *passage.headings[-1:]):
+            found = self._subjects.get(place, []) if place else []
+            if place is passage:
+                index = bisect_left(found, mention.start, key=lambda other: other.start)
+                found = [
+                    other
+                    for other in found[max(0, index - 3) : index + 4]
+                    if other is not mention and _share_a_line(other, mention, passage)
+                ]
+            if found:
+                return [other.target for other in found[:_MAX_NEAR]]
+        return []
 
     def _opener(self, passage: Passage) -> Mention | None:
         if passage not in self._openers:
@@ -125,6 +148,11 @@ class Scope:
         )
 
 
+def _share_a_line(one: Mention, other: Mention, passage: Passage) -> bool:
+    start, end = sorted((one.start, other.start))
+    return passage.style is not Style.FENCE or passage.text.find("\n", start, end) < 0
+
+
 def _may_be_subject(mention: Mention) -> bool:
     if mention.kind is Kind.PATH:
         return has_extension(mention.target) and not mention.target.endswith(".md")
@@ -132,6 +160,7 @@ def _may_be_subject(mention: Mention) -> bool:
         mention.kind is Kind.SYMBOL
         and mention.target.isidentifier()
         and mention.target[0].isupper()
+        and mention.detail.get("form") != LISTED
     )
 
 

@@ -9,6 +9,7 @@ from verifier.extract.clauses import Reading, Sentences
 from verifier.extract.fences import comment_start
 from verifier.extract.lexicon import lexicon
 from verifier.extract.mention import Mention
+from verifier.extract.names import LISTED
 from verifier.extract.surroundings import Surroundings
 from verifier.memory.passages import Passage, Span, Style
 from verifier.model import Claim, Kind, Note, Role, Stance
@@ -127,6 +128,8 @@ class StanceReader:
 
 def _is_name(mention: Mention) -> bool:
     """Not "added/removed", which only might be a path."""
+    if mention.detail.get("form") == LISTED:
+        return False
     two_words = mention.target.replace("/", "", 1).isalpha() and not mention.target.endswith("/")
     return not (mention.kind is Kind.PATH and two_words)
 

@@ -60,7 +60,9 @@ def _in_word(word: str, start: int, form: str, called: bool) -> Iterator[Mention
     # "ReadOnly/ReadWrite" may be a folder or two names; what the repository lacks is dropped.
     for chain in _CHAIN.finditer(word):
         last = called and chain.end() == len(word)
-        if names.is_distinctive(chain[0]) or "::" in chain[0] or (last and form == names.LOOSE):
+        if word == f"@{chain[0]}" and chain[0].istitle():  # an annotation
+            yield names.symbol(chain[0], start + 1, names.LISTED)
+        elif names.is_distinctive(chain[0]) or "::" in chain[0] or (last and form == names.LOOSE):
             mention = names.symbol(chain[0], start + chain.start(), form)
             yield mention if chain[0][0] != "$" else _variable(mention)
 

@@ -56,7 +56,7 @@ def _is_manifest(path: str) -> bool:
     if not MANIFEST_NAMES.fullmatch(base_name(path)):
         return False
     is_sample = not _SAMPLE_FOLDERS.isdisjoint(path.split("/"))
-    return not is_sample and standing(f"{parent(path)}/-") is Standing.SOURCE
+    return not is_sample and standing(f"{parent(path)}/-") <= Standing.CONFIG
 
 
 class Dependencies:

@@ -61,6 +61,10 @@ class History:
     def born(self, path: str) -> int:
         return min((change.revision.time for change in self.by_path.get(path, ())), default=0)
 
+    def version_at(self, path: str, time: float) -> str:
+        """The blob that a file had at that time; empty if it was not there."""
+        return next((c.new for c in self.by_path.get(path, ()) if c.revision.time <= time), "")
+
     def lineage(self, path: str) -> Iterator[Change]:
         """A file's changes, newest first, through moves that left its content alone."""
         seen = set()

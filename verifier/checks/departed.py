@@ -45,6 +45,7 @@ def _is_meant(claim: Claim, context: Context, written: str, meaning: Meaning, he
     placed = "/" in tidy(written) or is_distinctive(written) or _is_in_known_tree(claim, context)
     placed = placed and not written.startswith("$")
     looks_like_path = has_extension(written) or (written.endswith("/") and form != "label")
+    looks_like_path = looks_like_path or written.startswith(("./", "../", "@/"))  # an import
     if not looks_like_path and form in ("loose", "label", "quoted"):
         return meaning.exact and (held or placed)
     if meaning.exact:

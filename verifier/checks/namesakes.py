@@ -33,7 +33,7 @@ def left_its_company(claim: Claim, context: Context) -> Evidence | None:
 def outlived_by_stranger(claim: Claim, context: Context) -> Evidence | None:
     """The note names the file that lost the definition, and no file that holds the word."""
     names, name = context.repo.names, claim.target
-    holders, text = names.files_with(name), context.notes[claim.file].text
+    holders, text = names.files_with(name, tests=True), context.notes[claim.file].text
     if len(holders) > _MAX_HOLDERS or any(_is_named(path, text) for path in holders):
         return None
     homes = {c.path for c in names.losses(name)[:_MAX_CHANGES] if _is_named(c.path, text)}

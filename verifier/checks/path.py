@@ -21,7 +21,7 @@ from verifier.model import Claim, Evidence, Kind, Stance, Verdict
 from verifier.repo.places import ancestors
 
 _WORST_FIRST = (Verdict.STALE, Verdict.SUSPECT, Verdict.IGNORED, Verdict.UNKNOWN, Verdict.FRESH)
-_CLASS_SELECTOR = re.compile(r"\.[a-z]\w*(?:-+\w+)+")
+_SELECTOR = re.compile(r"\.[a-z]\w*(?:-+\w+)+|\.[a-z]+(?:[A-Z][a-z]+)+")
 _DOTTED_NAME = re.compile(r"\w+(?:\.\w+)+")
 
 
@@ -104,7 +104,7 @@ class _Checker:
             as_symbol = symbol.check_one(claim, context)
             if as_symbol.verdict is Verdict.FRESH:
                 return as_symbol
-        if _CLASS_SELECTOR.fullmatch(path):
+        if _SELECTOR.fullmatch(path):  # a style class, or a member without its owner
             as_class = symbol.check_name(claim, context, path[1:])
             if as_class.verdict in (Verdict.FRESH, Verdict.STALE):
                 return replace(as_class, kind=Kind.SYMBOL)

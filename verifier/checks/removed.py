@@ -8,7 +8,15 @@ from verifier.checks import judgement
 from verifier.checks.context import Context
 from verifier.checks.judgement import Break
 from verifier.extract.names import is_distinctive
-from verifier.filetypes import VENDORED_FOLDERS, Standing, base_name, extension, is_sample, standing
+from verifier.filetypes import (
+    VENDORED_FOLDERS,
+    Standing,
+    base_name,
+    extension,
+    is_manual,
+    is_sample,
+    standing,
+)
 from verifier.model import Claim, Evidence, Kind
 from verifier.repo.names import Hold, Removal, Sighting
 from verifier.repo.outline.shapes import Definition, Sort
@@ -67,8 +75,10 @@ def removed(
 
 
 def _was_written_here(path: str, context: Context) -> bool:
-    """Not a library or a build that was once committed."""
-    return VENDORED_FOLDERS.isdisjoint(path.split("/")) and not context.repo.places.is_ignored(path)
+    """Not a library, a build or a manual's page that was once committed."""
+    borrowed = not VENDORED_FOLDERS.isdisjoint(path.split("/"))
+    page = is_manual(path) and extension(path) == "html"
+    return not (borrowed or page or context.repo.places.is_ignored(path))
 
 
 def _is_ours(claim: Claim, name: str, removal: Removal, held: bool, context: Context) -> bool:

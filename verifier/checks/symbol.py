@@ -172,7 +172,7 @@ def _outlived(name: str, sighting: Sighting | None, context: Context) -> Removal
         sorts = [Sort.TYPE] if _is_whole_string(name, context) else [Sort.TYPE, Sort.FUNCTION]
     elif asserted:
         sorts += [Sort.FIELD, Sort.VARIABLE]
-    moved_to_tests = sighting.definition and _arrived_with(sighting, removal)
+    moved_to_tests = sighting.hold is Hold.TESTED and _went_into_tests(name, removal, context)
     return removal if removal.definition.sort in sorts and not moved_to_tests else None
 
 
@@ -183,10 +183,13 @@ def _is_whole_string(name: str, context: Context) -> bool:
     return any(_WHOLE_STRING.occurs(name, s) or _WHOLE_VALUE.occurs(name, s) for s in sources)
 
 
-def _arrived_with(sighting: Sighting, removal: Removal) -> bool:
-    same_file = base_name(sighting.path) == base_name(removal.change.path)
-    changes = removal.change.revision.changes
-    return same_file or any(c.path == sighting.path and not c.old for c in changes)
+def _went_into_tests(name: str, removal: Removal, context: Context) -> bool:
+    """A test file that continues the old one, or that came with the removal, defines it."""
+    names, change = context.repo.names, removal.change
+    added = {c.path for c in change.revision.changes if not c.old}
+    files = names.files_with(name, tests=True)
+    heirs = [path for path in files if path in added or base_name(path) == base_name(change.path)]
+    return any(names.code.defining(name, path) for path in heirs[:_MAX_FILES_READ])
 
 
 def _wildcard(claim: Claim, context: Context) -> Evidence:

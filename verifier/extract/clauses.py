@@ -21,7 +21,7 @@ _SENTENCE_END = lazy(
 )
 _CLAUSE_BREAK = lazy(r";|\s[—–-]{1,2}\s|——|—|\||, (?:but|so|which|while|then|and then)\b")
 _ARROW = lazy(r"[\s*_\"']{0,6}(?:→|->|=>|⇒|➜|⟶)[\s*_\"']{0,6}")
-_COUNTED_WORD = lazy(r"[A-Za-zÀ-ÿ][\w'-]*|[\u3040-\ud7a3]{1,2}")
+_COUNTED_WORD = lazy(r"[A-Za-zÀ-ÿ\u0400-\u04ff][\w'-]*|[\u3040-\ud7a3]{1,2}")
 _ASIDE = lazy(r"\([^()]*\)")
 _NOUN_FOLLOWS = lazy(r"[ *_]{0,4}(?:[A-Za-zÀ-ÿ\u3040-\ud7a3\x01])")
 _LABEL = lazy(
@@ -86,6 +86,8 @@ class Sentences:
             self.hits_in(span.end, sentence.end),
         )
         arrow = self._arrow(span, sentence)
+        if kept := next((h for h in after if Cue.KEPT in h.cues and self._is_about(h, span)), None):
+            return Reading(Stance.DOUBTFUL, f'"{kept.phrase}" follows it')
         for hit in reversed(before):
             if hit.cues & _LEADING and (stance := self._points_forward(hit, span)):
                 return Reading(stance, f'"{hit.phrase}" stands before it', True)
@@ -97,6 +99,10 @@ class Sentences:
         if arrow and arrow.pointed:
             return arrow
         return self._ambient(span, sentence, before, after) or arrow or Reading()
+
+    def _is_about(self, later: Hit, span: Span) -> bool:
+        gap = self._gap(span.end, later.start, cue_first=False)
+        return gap.words <= 3 and not (gap.references or gap.broken)
 
     def _whole(self, span: Span, sentence: Span) -> Span:
         """The code span that the reference is part of."""
@@ -125,6 +131,8 @@ class Sentences:
         closed = between.lstrip("*_ ").startswith(",")  # "was removed, `b` stays"
         if Cue.REMOVED in hit.cues and gap.words <= 4 and not closed:
             return Stance.HISTORY
+        if Cue.CHANGED in hit.cues and self._opens_sentence(hit) and gap.words <= 8:
+            return Stance.HISTORY if self._names_successor(span) else None  # "Replace … `a` with"
         only_back = Cue.SUPERSEDED in hit.cues and not hit.phrase.isascii()
         if Cue.CHANGED in hit.cues and gap.words <= 2 and not (closed or only_back):
             return Stance.HISTORY if self._names_successor(span) else None
@@ -140,6 +148,10 @@ class Sentences:
         ):
             return Stance.PROHIBITION
         return None
+
+    def _opens_sentence(self, hit: Hit) -> bool:
+        start = self.around(Span(hit.start, hit.end)).start
+        return not self.text[start : hit.start].strip("*_ \n")
 
     def _names_successor(self, span: Span) -> bool:
         rest = self.hits_in(span.end, min(self.around(span).end, span.end + 80))

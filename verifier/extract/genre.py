@@ -11,6 +11,7 @@ from verifier.model import Note, Role, Stance
 
 _LOG_FOLDERS = {"archive", "archived", "sessions", "history", "logs", "daily", "journal"}
 _PULL_REQUEST = lazy(r"(?i)\bpr ?#?\d{1,6}\b")
+_COMPACT_DATE = lazy(r"(?<!\d)(20\d\d)([01]\d)([0-3]\d)(?!\d)")
 _TYPE_PREFIX = lazy(r"^(?:project|reference|feedback|user) ")
 _BANNER_PASSAGES = 4
 _BANNER_OPENING = lazy(r"(?i)[\W\d]*(?:(?:status|state|update|note|状态|状態|상태)[\W\d]*)?")
@@ -38,6 +39,9 @@ def read_genre(note: Note, passages: list[Passage], cues: Lexicon) -> Reading | 
     for text in (*titles, _spaced(note.frontmatter.description or "")):
         if phrase := next((h.phrase for h in cues.hits(text) if Cue.ENDING in h.cues), None):
             return Reading(Stance.ENDING, f'the note is about a "{phrase}"')
+    for text in (*titles, _spaced(note.frontmatter.description or "")):
+        if phrase := next((h.phrase for h in cues.hits(text) if Cue.ENDED in h.cues), None):
+            return Reading(Stance.DOUBTFUL, f'the note is about something "{phrase}"')
     return None
 
 
@@ -46,7 +50,7 @@ def _spaced(slug: str) -> str:
 
 
 def _is_log(note: Note, cues: Lexicon) -> bool:
-    name = note.path.stem
+    name = _COMPACT_DATE.sub(r"\1-\2-\3", note.path.stem)
     if note.path.parent.name.lower() in _LOG_FOLDERS or opens_with_date(name):
         return True
     records = any(Cue.LOG_TITLE in hit.cues for hit in cues.hits(_spaced(name)))

@@ -20,6 +20,7 @@ from verifier.lazy_regex import lazy
 
 _WORD = lazy(r"[a-zà-öø-ÿ0-9]+(?:['.-][a-zà-öø-ÿ]+)*|[❌✗🚫&]")
 _COMMON_WORDS_NEEDED = 3
+_CYRILLIC = "[\u0400-\u04ff]"
 
 
 class Cue(StrEnum):
@@ -45,6 +46,7 @@ class Cue(StrEnum):
     PRESENT = auto()  # makes the word that opens a sentence an adjective: "Fixed fees are in"
     DONE = auto()  # opens an entry of a work log
     DOUBT = auto()  # on its way out, yet said to exist
+    KEPT = auto()  # still there, whatever else is said of it: "old and unused, but kept"
     NEUTRAL = auto()  # only there to shadow a shorter cue
     LINKING = auto()  # small words that put no distance between a cue and its reference
     HISTORY_HEADING = auto()
@@ -55,12 +57,14 @@ class Cue(StrEnum):
     PLAN_TITLE = auto()  # ends the title of a note that is a plan throughout
     ENDING = auto()  # in a title or description, the note is about taking things away
     REASON = auto()  # labels the paragraph that gives the story behind a rule
+    ENDED = auto()  # likewise, but what went is already gone
+    CURRENT_HEADING = auto()  # ends the history or the plan that an outer heading began
     CLOSED = auto()  # as a banner, says that the whole note is over
 
 
 _TITLES = {
     *(Cue.HISTORY_HEADING, Cue.HISTORY_LABEL, Cue.LOG_TITLE, Cue.PLAN_HEADING, Cue.EXAMPLE_HEADING),
-    *(Cue.PLAN_TITLE, Cue.ENDING, Cue.REASON, Cue.CLOSED),
+    *(Cue.PLAN_TITLE, Cue.ENDING, Cue.ENDED, Cue.CURRENT_HEADING, Cue.REASON, Cue.CLOSED),
 }
 
 
@@ -117,13 +121,16 @@ class Lexicon:
         for phrase in sorted(cues, key=lambda phrase: phrase.count(" ")):
             self._longest[phrase.split()[0]] = phrase.count(" ") + 1
         choices = "|".join(map(re.escape, sorted(unspaced, key=len, reverse=True)))
-        self._unspaced = re.compile(choices) if choices else None
+        # A stem starts its word, and takes the ending along.
+        pattern = f"(?<!{_CYRILLIC})({choices})(?:(?<={_CYRILLIC}){_CYRILLIC}*)?"
+        self._unspaced = re.compile(pattern) if choices else None
 
     def hits(self, text: str) -> list[Hit]:
         # "İ" is the one character that grows when lowered.
-        found = list(self._word_hits(text.replace("İ", "I").lower()))
+        text = text.replace("İ", "I").lower()
+        found = list(self._word_hits(text))
         if self._unspaced and not text.isascii():
-            found += [Hit(*m.span(), m[0], self._cues[m[0]]) for m in self._unspaced.finditer(text)]
+            found += [Hit(*m.span(), m[0], self._cues[m[1]]) for m in self._unspaced.finditer(text)]
             found.sort(key=lambda hit: hit.start)
         return found
 

@@ -50,7 +50,10 @@ class StanceReader:
             return reading, sentence
         if mention.kind is Kind.URL and reading.stance in (Stance.PLAN, Stance.FOREIGN):
             return Reading(), sentence  # a plan's reading list is meant to open today
-        if mention.kind is Kind.SYMBOL and (style := _NAMING_STYLE.search(passage.text, *sentence)):
+        named = mention.kind is Kind.SYMBOL or (
+            mention.kind is Kind.PATH and "/" not in mention.target
+        )
+        if named and (style := _NAMING_STYLE.search(passage.text, *sentence)):
             return Reading(Stance.EXAMPLE, f'it shows what "{style[0]}" looks like'), sentence
         if mention.kind in _CODE_KINDS and _PLACEHOLDER.search(mention.target):
             return Reading(Stance.EXAMPLE, "it looks like a placeholder", True), sentence

@@ -13,6 +13,7 @@ from verifier.model import Note, Stance
 _PART_BREAK = lazy(r"[():\[\],—–✅]| - ")
 _LEADING_LABEL = lazy(r"\*{0,2}([^\n:*`]{2,30})\*{0,2}:")
 _OCCASION = lazy(r"20\d\d-\d\d-\d\d|\b[A-Z]{2,}-\d+\b|#\d+|\b(?=[a-f]*\d)[0-9a-f]{7,10}\b")
+_DATED_LABEL = lazy(r"(?i)\W{0,4}(?:sprint|session|round|day|run) [\w#.]{1,6} \(20\d\d-")
 _OPENING_LENGTH = 160
 _SHORT_LEAD = 90
 _BY_HEADING = (
@@ -37,9 +38,21 @@ class Surroundings:
         while lead:
             found.append(self._as_title(lead))
             lead = lead.lead
-        found += map(self._as_title, reversed(passage.headings))
-        readings = [reading for reading in (*found, self._whole_note) if reading]
+        for heading in reversed(passage.headings):
+            found.append(self._as_title(heading))
+            if self._is_about_today(heading):
+                break
+        else:
+            found.append(self._whole_note)
+        readings = [reading for reading in found if reading]
         return next((r for r in readings if r.excuses), readings[0] if readings else None)
+
+    def _is_about_today(self, heading: Passage) -> bool:
+        """Not in a log or a plan, where "current" is what was about to change."""
+        if self._whole_note and self._whole_note.excuses:
+            return False
+        hits = self._titles.hits(heading.text[:_SHORT_LEAD])
+        return any(Cue.CURRENT_HEADING in hit.cues for hit in hits)
 
     def label(self, text: str) -> Reading | None:
         """The stance that a short label, such as a comment or a column's name, gives."""
@@ -58,7 +71,8 @@ class Surroundings:
         if passage.ticked is not None:
             ticked = Reading(Stance.HISTORY, "it is a ticked task")
             return ticked if passage.ticked else Reading(Stance.PLAN, "it is an open task")
-        if passage.style in (Style.PROSE, Style.ROW) and opens_with_date(passage.text):
+        dated = opens_with_date(passage.text) or _DATED_LABEL.match(passage.text)
+        if passage.style in (Style.PROSE, Style.ROW) and dated:
             return Reading(Stance.HISTORY, "it is a dated entry")
         if passage.style is Style.PROSE and self._is_anecdote(passage):
             return Reading(Stance.HISTORY, "its paragraph recounts an occasion")

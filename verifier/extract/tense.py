@@ -20,7 +20,7 @@ _NO_SUBJECT = frozenset(
 )
 _DESCRIBING = frozenset(
     "called named titled labelled labeled prefixed marked tagged typed based embedded nested "
-    "shared generated exported dedicated required expected provided annotated".split()
+    "shared generated exported dedicated required expected provided annotated declared".split()
 )
 
 

@@ -35,6 +35,8 @@ def entries(lines: list[tuple[str, int]]) -> Iterator[Mention]:
         match = _ENTRY.match(line)
         name = match[2].rstrip(",:") if match else ""
         if match is None or not _NAME.fullmatch(name):
+            while match and _BRANCH.search(line) and above and above[-1][0] >= match.end(1):
+                above.pop()  # a caption among the entries ends the folder before it
             yield from loose_references(line, start)
             continue
         depth = match.end(1)

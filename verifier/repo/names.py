@@ -8,7 +8,7 @@ from enum import IntEnum
 from itertools import islice
 from typing import NamedTuple
 
-from verifier.filetypes import Standing, is_migration, standing
+from verifier.filetypes import Standing, extension, is_manual, is_migration, standing
 from verifier.identity import stable_id
 from verifier.repo.code import Code
 from verifier.repo.history import Change
@@ -127,6 +127,8 @@ class Names:
             used, quoted = False, name.encode() in self.code.source(path, blob)
         if not (definition or used or quoted):
             return Sighting(Hold.TESTED, path) if outline.in_tests(name) else None
+        if is_manual(path) and extension(path) in ("html", "htm") and not definition:
+            return None  # prose, like Markdown
         if rank is Standing.TEST and not _TEST_NAME.search(name):
             return Sighting(Hold.TESTED, path, definition)
         if rank is Standing.MIGRATION:

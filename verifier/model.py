@@ -61,6 +61,19 @@ class Stance(StrEnum):
     FOREIGN = "foreign"  # another repository, machine or vendor
 
 
+class Sign(StrEnum):
+    """A hint, too weak alone, that a reference is part of an account of past work."""
+
+    WORK_ITEM = "work-item"
+    REPORT_TITLE = "report-title"
+    MANY_OCCASIONS = "many-occasions"
+    LONG_LINE = "long-line"
+    LESSON = "lesson"
+    WEAK_CUE = "weak-cue"
+    UNMARKED = "unmarked"
+    GONE_ALREADY = "gone-already"
+
+
 class Role(StrEnum):
     """What a file is for in an agent's memory."""
 

@@ -85,6 +85,8 @@ def never_seen(claim: Claim) -> Evidence:
 def broken(claim: Claim, context: Context, found: Break) -> Evidence:
     if _left_for_another_repository(claim, context, found):
         return unknown(claim, "elsewhere", "had moved to another repository when this was written")
+    if not found.suggestion and _made_submodules(found.revision, context):
+        return unknown(claim, "elsewhere", "left in a commit that moved code into a submodule")
     held = held_when_written(claim, context, found.born, found.revision)
     verdict = _verdict(
         claim,
@@ -114,6 +116,14 @@ def _left_for_another_repository(claim: Claim, context: Context, found: Break) -
     end = found.revision
     earlier = end is not None and end.time < context.written(claim).date.timestamp()
     return bool(end and earlier and not found.suggestion and _SPLIT_OFF.search(end.subject))
+
+
+def _made_submodules(revision: Revision | None, context: Context) -> bool:
+    changes = revision.changes if revision and ".gitmodules" in context.repo.tree.files else []
+    portals = context.repo.tree.portals
+    return any(change.path == ".gitmodules" for change in changes) and any(
+        change.path in portals and not change.old for change in changes
+    )
 
 
 def _builds_on(claim: Claim, context: Context, found: Break) -> bool:

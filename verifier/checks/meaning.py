@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 from verifier.checks.context import Context
@@ -70,7 +70,8 @@ class NotePaths:
     def _listed(self, claim: Claim, path: str) -> Meaning | None:
         """An item under a folder's item, if that folder holds it or did."""
         within = claim.detail.get("within")
-        if not within or ("/" in tidy(path) and self._places.exists(tidy(path))):
+        anywhere = "/" in tidy(path) or path.startswith("README")
+        if not within or (anywhere and self._places.exists(tidy(path))):
             return None
         found = self._choose(claim, within + path, self._bases(claim))
         return found and found._replace(exact=True)
@@ -132,6 +133,8 @@ class NotePaths:
             moved_on = self._places.departure(candidate).successor in live
             lead = self._closeness(candidate) - max(map(self._closeness, live[:50]))
             named = "/" in candidate and (candidate in self._spelt_out or lead >= _CLEAR_LEAD)
+            if self._stood_with_its_neighbours(claim, candidate, live):
+                return candidate
             if not moved_on and (
                 named
                 or self._all_younger(claim, live, candidate)
@@ -139,6 +142,13 @@ class NotePaths:
             ):
                 return candidate
         return None
+
+    def _stood_with_its_neighbours(self, claim: Claim, former: str, live: list[str]) -> bool:
+        """Two paths beside it were in the former file's folder, and none is in a namesake's."""
+        beside = (path for path in claim.near if path in claim.sentence and "/" not in tidy(path))
+        folders = [{*map(parent, chain(*self._locator.ending_in(path)))} for path in beside]
+        theirs = [each for each in folders if each.isdisjoint(map(parent, live))]
+        return theirs == folders and sum(parent(former) in each for each in theirs) >= 2
 
     def _held_its_names(self, claim: Claim, former: str, live: list[str]) -> bool:
         """The sentence names things that were in the former file, and are in no namesake."""

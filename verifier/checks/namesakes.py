@@ -27,6 +27,8 @@ def left_its_company(claim: Claim, context: Context) -> Evidence | None:
     if not holders or any(p in homes or _is_named(p, claim.sentence) for p in holders):
         return None
     removal = _lost_since_written(claim, context, homes)
+    if removal and removal.definition and removal.definition.sort is Sort.FIELD:
+        return None  # several types pass a field of one name along
     return _if_stale(removal and members.left(claim, context, name, removal))
 
 

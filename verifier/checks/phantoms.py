@@ -71,7 +71,16 @@ def _is_expected_path(claim: Claim, any_holds: bool, in_company: bool, context: 
     housed = bool(parent(path) and any(context.locator.ending_in(parent(path))))
     whole = has_extension(path) or "parent" in claim.detail or any_holds
     source_file = extension(path) in CODE_EXTENSIONS or not context.repo.history.complete
-    return not is_pattern(path) and ((housed and whole) or (in_company and source_file))
+    if is_pattern(path):
+        return False
+    return (housed and whole) or (in_company and source_file) or _is_misplaced(path, context)
+
+
+def _is_misplaced(path: str, context: Context) -> bool:
+    """A source file of that name is here, and the path starts in a folder that is here too."""
+    places, top = context.repo.places, path.partition("/")[0]
+    twins = filter(places.exists, places.named(base_name(path)))
+    return extension(path) in CODE_EXTENSIONS and top in places.folders and any(twins)
 
 
 def _is_expected_symbol(claim: Claim, in_company: bool, context: Context) -> bool:
@@ -79,12 +88,15 @@ def _is_expected_symbol(claim: Claim, in_company: bool, context: Context) -> boo
     if not is_distinctive(name) or context.repo.names.sighting(name):
         return False
     owner = qualifier.rpartition(".")[2] or claim.detail.get("subject", "")
-    ours = owner[:1].isupper() and bool(homes_of(owner, context))
+    owner = claim.detail.get("file", owner)
+    ours = (owner[:1].isupper() or has_extension(owner)) and bool(homes_of(owner, context))
     return ours or (in_company and not qualifier)
 
 
 def _has_a_cousin(variable: str, context: Context) -> bool:
-    """The code has a name that ends like it: `USE_CACHE` where the note says `ENABLE_CACHE`."""
+    """The code has a longer name, or one that ends alike: `USE_CACHE` for `ENABLE_CACHE`."""
+    if context.repo.code.words.spellings(f"{variable}_"):
+        return True
     ending = "_" + variable.rpartition("_")[2]
     others = context.repo.code.words.spellings("", ending) if len(ending) > _TELLING else []
     return any(word.isupper() for word in others)

@@ -28,7 +28,7 @@ _EVERYONES = frozenset(
     "read_file write_file edit_file list_dir list_files search_files run_command web_search "
     "web_fetch apply_patch read_memory write_memory find_symbol WebFetch WebSearch TodoWrite "
     "NODE_ENV NODE_OPTIONS RAILS_ENV RUST_LOG RUST_BACKTRACE JAVA_HOME PYTHONPATH PATH HOME CI "
-    "GITHUB_TOKEN GH_TOKEN ANTHROPIC_API_KEY CGO_ENABLED".split()
+    "GITHUB_TOKEN GH_TOKEN ANTHROPIC_API_KEY CGO_ENABLED WebSocket".split()
 )
 _VERSIONED = re.compile(r"-v?\d")  # a model or an image: a value, not a name of ours
 _MAX_LINES = 40
@@ -85,7 +85,7 @@ def _is_ours(claim: Claim, name: str, removal: Removal, held: bool, context: Con
     """Whether the note means the very thing that was removed. The plainer the name, and the less
     the note marks it, the more it takes."""
     sort = removal.definition.sort if removal.definition else None
-    if name in _EVERYONES or name.startswith("mcp__"):
+    if name in _EVERYONES or name.startswith(("mcp__", "XDG_")):
         return False
     marked = claim.detail.get("form") in ("marked", "listed") or "declared" in claim.detail
     if not is_distinctive(name) and "-" not in name:
@@ -100,7 +100,7 @@ def _is_ours(claim: Claim, name: str, removal: Removal, held: bool, context: Con
     ):
         return False  # any sample of code has a `hasError`
     if sort is not None:
-        return held
+        return held or (marked and name.isupper())
     if removal.hold is Hold.USED:
         return held and _was_bound(name, removal, context)
     if not (marked and removal.hold is Hold.QUOTED) or _VERSIONED.search(name):

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from fnmatch import fnmatchcase
 
-from verifier.checks import drift, judgement, outside_path, phantoms
+from verifier.checks import doubts, drift, judgement, outside_path, phantoms
 from verifier.checks.context import Context
 from verifier.checks.judgement import NO_REFERENCE
 from verifier.checks.registry import ON_REPOSITORY, check_for
@@ -113,7 +113,8 @@ def _answers(claims: list[Claim], context: Context) -> list[Evidence]:
         found = check_for(kind)([claims[index] for index in indexes], context)
         for index, answer in zip(indexes, found, strict=True):
             answers[index] = answer
-    return phantoms.review(claims, _without_overlaps(claims, answers), context)
+    answers = phantoms.review(claims, _without_overlaps(claims, answers), context)
+    return [doubts.weighed(c, answer, context) for c, answer in zip(claims, answers, strict=True)]
 
 
 def _without_overlaps(claims: list[Claim], answers: list[Evidence]) -> list[Evidence]:

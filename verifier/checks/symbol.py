@@ -14,7 +14,7 @@ from verifier.checks.namesakes import left_its_company, outlived_by_stranger
 from verifier.checks.removed import kind_of, removed
 from verifier.checks.subject import left_its_subject
 from verifier.extract.names import LISTED, is_distinctive
-from verifier.filetypes import Standing, base_name, is_manual, standing
+from verifier.filetypes import Standing, base_name, extension, is_manual, standing
 from verifier.model import Claim, Evidence, Kind, Stance, Verdict
 from verifier.repo.names import Hold, Removal, Sighting
 from verifier.repo.outline.shapes import Sort
@@ -79,6 +79,9 @@ def _qualified(claim: Claim, context: Context, parts: list[str]) -> Evidence:
     names = context.repo.names
     a_module = module.gone and "imported" in claim.detail
     if not a_module and (found := members.check_member(claim, context, parts[-2], parts[-1])):
+        if found.found_at and _is_in_another_package(parts, found.found_at, context):
+            message = f"is not in that package; there is one in {found.found_at}"
+            return judgement.unknown(claim, "namesake", message)
         return found
     if module.gone and not is_spelt_out(".".join(parts[-2:]), context):
         left = context.repo.places.departure(module.gone[0])
@@ -98,6 +101,13 @@ def _qualified(claim: Claim, context: Context, parts: list[str]) -> Evidence:
         if sighting and sighting.definition and is_distinctive(parts[-1]):
             return answers[-1]
     return judgement.never_seen(claim)
+
+
+def _is_in_another_package(parts: list[str], place: str, context: Context) -> bool:
+    """For `shop.billing.tax.Rate` where packages are declared, as on the JVM."""
+    path, package = place.partition(":")[0], ".".join(parts[:-1])
+    declared = extension(path) in ("java", "kt", "scala") and len(parts) > 3 and package.islower()
+    return declared and package.encode() not in context.repo.code.content(path)
 
 
 def is_spelt_out(text: str, context: Context) -> bool:

@@ -9,9 +9,10 @@ from itertools import islice
 
 from verifier.extract import finders, references
 from verifier.extract.braces import brace_members
-from verifier.extract.lexicon import languages_of
+from verifier.extract.lexicon import languages_of, lexicon
 from verifier.extract.lists import bare_items
 from verifier.extract.mention import Mention
+from verifier.extract.reports import ReportSigns
 from verifier.extract.scope import Scope
 from verifier.extract.stance import StanceReader, with_echoes
 from verifier.extract.titles import date_in
@@ -32,9 +33,12 @@ def claims_of(note: Note) -> list[Claim]:
         count += len(mentions[passage])
         if count > MAX_CLAIMS_PER_NOTE:
             raise NoteRefusedError(f"the note has more than {MAX_CLAIMS_PER_NOTE:,} references")
-    reader = StanceReader(note, mentions, languages_of(note.text))
+    languages = languages_of(note.text)
+    reader = StanceReader(note, mentions, languages)
     scope = Scope(mentions)
+    signs = ReportSigns(note, lexicon(languages, titles=True))
     line_starts = [0, *(match.end() for match in re.finditer("\n", note.text))]
+    line_lengths = [len(line) for line in note.text.split("\n")]
     claims = []
     for passage, found in mentions.items():
         dated = next(filter(None, (date_in(h.text) for h in reversed(passage.headings))), None)
@@ -42,6 +46,9 @@ def claims_of(note: Note) -> list[Claim]:
             start, end = passage.offset + mention.start, passage.offset + mention.end
             line = bisect_right(line_starts, start)
             reading, sentence = reader.read(mention, passage)
+            detail = scope.detail(mention, passage)
+            if hints := signs.of(passage, line_lengths[line - 1]):
+                detail = {**detail, "signs": hints}
             claim = Claim(
                 kind=mention.kind,
                 file=note.file,
@@ -54,7 +61,7 @@ def claims_of(note: Note) -> list[Claim]:
                 cue=reading.cue,
                 pointed=reading.pointed,
                 excused=reading.excuses,
-                detail=scope.detail(mention, passage),
+                detail=detail,
                 near=scope.near(mention, passage),
                 dated=dated,
             )

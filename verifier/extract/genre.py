@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from verifier.extract.clauses import Reading
 from verifier.extract.lexicon import Cue, Hit, Lexicon
-from verifier.extract.titles import date_in, opens_with_date, without_names
+from verifier.extract.titles import date_in, opens_with_date, spaced, without_names
 from verifier.lazy_regex import lazy
 from verifier.memory.passages import Passage, Style
 from verifier.model import Note, Role, Stance
@@ -12,9 +12,11 @@ from verifier.model import Note, Role, Stance
 _LOG_FOLDERS = {"archive", "archived", "sessions", "history", "logs", "daily", "journal"}
 _PULL_REQUEST = lazy(r"(?i)\bpr ?#?\d{1,6}\b")
 _COMPACT_DATE = lazy(r"(?<!\d)(20\d\d)([01]\d)([0-3]\d)(?!\d)")
-_TYPE_PREFIX = lazy(r"^(?:project|reference|feedback|user) ")
 _BANNER_PASSAGES = 4
 _BANNER_OPENING = lazy(r"(?i)[\W\d]*(?:(?:status|state|update|note|状态|状態|상태)[\W\d]*)?")
+_BANNER_LENGTH = 100  # characters; later than that, the word is about something in the sentence
+_SPEAKS_OF_ITSELF = lazy(r"(?i)\b(?:this (?:note|memory|file)|for (?:\w+ )?(?:reference|history))")
+_QUALIFIES_A_NOUN = lazy(r" [A-Za-z][a-z]{3,}s\b")
 _TITLE_END = lazy(r"\W*$|\s*[:(—–]| for | to | - | v?\d")
 
 
@@ -31,35 +33,35 @@ def read_genre(note: Note, passages: list[Passage], cues: Lexicon) -> Reading | 
             if Cue.CLOSED in hit.cues and _is_banner(text, hit):
                 return Reading(Stance.HISTORY, f'the note is marked "{hit.phrase}"')
     heading = [without_names(p) for p in opening if p.style is Style.HEADING][:1]
-    titles = [_spaced(note.path.stem), _spaced(note.frontmatter.name or ""), *heading]
+    titles = [spaced(note.path.stem), spaced(note.frontmatter.name or ""), *heading]
     for title in titles:
         for hit in cues.hits(title):
             if Cue.PLAN_TITLE in hit.cues and _TITLE_END.match(title, hit.end):
                 return Reading(Stance.PLAN, f'the note is a "{hit.phrase}"', firm=True)
-    for text in (*titles, _spaced(note.frontmatter.description or "")):
+    for text in (*titles, spaced(note.frontmatter.description or "")):
         if phrase := next((h.phrase for h in cues.hits(text) if Cue.ENDING in h.cues), None):
             return Reading(Stance.ENDING, f'the note is about a "{phrase}"')
-    for text in (*titles, _spaced(note.frontmatter.description or "")):
+    for text in (*titles, spaced(note.frontmatter.description or "")):
         if phrase := next((h.phrase for h in cues.hits(text) if Cue.ENDED in h.cues), None):
             return Reading(Stance.DOUBTFUL, f'the note is about something "{phrase}"')
     return None
-
-
-def _spaced(slug: str) -> str:
-    return _TYPE_PREFIX.sub("", slug.replace("_", " ").replace("-", " "))
 
 
 def _is_log(note: Note, cues: Lexicon) -> bool:
     name = _COMPACT_DATE.sub(r"\1-\2-\3", note.path.stem)
     if note.path.parent.name.lower() in _LOG_FOLDERS or opens_with_date(name):
         return True
-    records = any(Cue.LOG_TITLE in hit.cues for hit in cues.hits(_spaced(name)))
-    return bool(_PULL_REQUEST.search(_spaced(name)) or (records and date_in(name)))
+    records = any(Cue.LOG_TITLE in hit.cues for hit in cues.hits(spaced(name)))
+    return bool(_PULL_REQUEST.search(spaced(name)) or (records and date_in(name)))
 
 
 def _is_banner(text: str, hit: Hit) -> bool:
     """Shouted, bracketed, or the first thing said."""
     word = text[hit.start : hit.end]
+    if hit.start > _BANNER_LENGTH and not _SPEAKS_OF_ITSELF.search(text, 0, hit.end):
+        return False
+    if _QUALIFIES_A_NOUN.match(text, hit.end) and " " not in hit.phrase and word.isascii():
+        return False  # "CLOSED tickets"
     if word.isupper() or " " in hit.phrase:
         return True
     opening = _BANNER_OPENING.match(text)

@@ -52,6 +52,7 @@ class Cue(StrEnum):
     HISTORY_HEADING = auto()
     HISTORY_LABEL = auto()  # only as a whole label: "Before", but not "Before you commit"
     LOG_TITLE = auto()  # with a date, a heading that records one occasion
+    REPORT_TITLE = auto()  # hints at an account of past work
     PLAN_HEADING = auto()
     EXAMPLE_HEADING = auto()
     PLAN_TITLE = auto()  # ends the title of a note that is a plan throughout
@@ -64,7 +65,8 @@ class Cue(StrEnum):
 
 _TITLES = {
     *(Cue.HISTORY_HEADING, Cue.HISTORY_LABEL, Cue.LOG_TITLE, Cue.PLAN_HEADING, Cue.EXAMPLE_HEADING),
-    *(Cue.PLAN_TITLE, Cue.ENDING, Cue.ENDED, Cue.CURRENT_HEADING, Cue.REASON, Cue.CLOSED),
+    *(Cue.PLAN_TITLE, Cue.ENDING, Cue.ENDED, Cue.REPORT_TITLE, Cue.CURRENT_HEADING),
+    *(Cue.REASON, Cue.CLOSED),
 }
 
 

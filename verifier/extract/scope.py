@@ -77,7 +77,9 @@ class Scope:
         joints = [passage.text[a.end : b.start] for a, b in pairwise(listed[:_MAX_NEAR])]
         siblings = listed[: 1 + sum(1 for _ in takewhile(_COMMA.fullmatch, joints))]
         described = listed[0].target.endswith("/") and _SET_OFF.match(passage.text, listed[0].end)
-        if described and mention not in siblings:  # "`api/`: users.py, admin/"
+        if (
+            described and mention not in siblings and "*" not in mention.target
+        ):  # "`api/`: users.py, admin/"
             return self._within(listed[0], passage) + listed[0].target
         folders = []
         lead = passage.lead if mention in siblings else None

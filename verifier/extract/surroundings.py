@@ -5,15 +5,15 @@ from __future__ import annotations
 from verifier.extract.clauses import Reading, Sentences
 from verifier.extract.genre import read_genre
 from verifier.extract.lexicon import Cue, Hit, lexicon
-from verifier.extract.titles import date_in, opens_with_date, without_names
+from verifier.extract.titles import OCCASION, date_in, opens_with_date, without_names
 from verifier.lazy_regex import lazy
 from verifier.memory.passages import Passage, Span, Style
 from verifier.model import Note, Stance
 
 _PART_BREAK = lazy(r"[():\[\],—–✅]| - ")
 _LEADING_LABEL = lazy(r"\*{0,2}([^\n:*`]{2,30})\*{0,2}:")
-_OCCASION = lazy(r"20\d\d-\d\d-\d\d|\b[A-Z]{2,}-\d+\b|#\d+|\b(?=[a-f]*\d)[0-9a-f]{7,10}\b")
 _DATED_LABEL = lazy(r"(?i)\W{0,4}(?:sprint|session|round|day|run) [\w#.]{1,6} \(20\d\d-")
+_MARKED_DONE = lazy(r"(?i)[^`\n(:]{1,60}\((?:done|fixed|completed?|shipped|resolved)\b")
 _OPENING_LENGTH = 160
 _SHORT_LEAD = 90
 _BY_HEADING = (
@@ -74,6 +74,8 @@ class Surroundings:
         dated = opens_with_date(passage.text) or _DATED_LABEL.match(passage.text)
         if passage.style in (Style.PROSE, Style.ROW) and dated:
             return Reading(Stance.HISTORY, "it is a dated entry")
+        if passage.listed and _MARKED_DONE.match(passage.text):
+            return Reading(Stance.HISTORY, "it is marked as done")
         if passage.style is Style.PROSE and self._is_anecdote(passage):
             return Reading(Stance.HISTORY, "its paragraph recounts an occasion")
         return self._as_title(passage) if passage.style is Style.HEADING else None
@@ -88,7 +90,7 @@ class Surroundings:
             for hit in Sentences(passage.text, passage.code, self._sentences).hits
         )
         return (told and self._is_feedback) or bool(
-            _OCCASION.search(passage.text, 0, _OPENING_LENGTH)
+            OCCASION.search(passage.text, 0, _OPENING_LENGTH)
         )
 
     def _as_title(self, passage: Passage) -> Reading | None:

@@ -10,6 +10,9 @@ from verifier.memory.passages import Passage
 
 _DATE = lazy(r"(?<!\d)(20\d\d)[-/.年_] ?(\d\d?)[-/.月_] ?(\d\d?)(?!\d)")
 _CODE_WORD = lazy(r"\b\w+[_/.]\w[\w/.]*")
+_TYPE_PREFIX = lazy(r"^(?:project|reference|feedback|user) ")
+# A date, a ticket, a pull request or a commit.
+OCCASION = lazy(r"20\d\d-\d\d-\d\d|\b[A-Z]{1,6}-\d+\b|#\d+\b|\b(?=[a-f]*\d)[0-9a-f]{7,10}\b")
 _ENDS = 300  # characters: a title is read from its start, and a lead-in from its end
 
 
@@ -26,6 +29,10 @@ def date_in(text: str) -> datetime | None:
 
 def opens_with_date(text: str) -> bool:
     return _DATE.match(text.lstrip("#*_[(| ")) is not None
+
+
+def spaced(slug: str) -> str:
+    return _TYPE_PREFIX.sub("", slug.replace("_", " ").replace("-", " "))
 
 
 def without_names(passage: Passage) -> str:

@@ -95,6 +95,23 @@ def test_submodule_content_is_never_stale(shop, check, initialised):
     assert run.verdicts["lib/shop/prices.py"] in ("fresh", "unknown")
 
 
+def test_code_that_left_for_a_submodule_is_not_stale(shop, check):
+    outer = GitRepo(shop.root.with_name("outer"))
+    notes = "Prices come from `price_of` in `src/prices.py`. Run `tools/old_report.py`.\n"
+    files = {"src/prices.py": "def price_of(): pass\n", "tools/old_report.py": "print(1)\n"}
+    outer.commit("Start", {"CLAUDE.md": notes, **files})
+    outer.git("rm", "-q", "tools/old_report.py")
+    outer.commit("Drop the report")
+    outer.git("rm", "-q", "src/prices.py")
+    outer.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", str(shop.root), "lib")
+    outer.commit("Split")
+    assert check(outer.root).verdicts == {
+        "price_of": "unknown",
+        "src/prices.py": "unknown",
+        "tools/old_report.py": "stale",
+    }
+
+
 @pytest.mark.parametrize("index", ["--sparse-index", "--no-sparse-index"])
 def test_sparse_checkout_still_has_its_other_files(shop, check, index):
     shop.git("sparse-checkout", "set", index, "ops")

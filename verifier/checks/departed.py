@@ -54,7 +54,8 @@ def _is_meant(claim: Claim, context: Context, written: str, meaning: Meaning, he
         return False
     # Any project may have had a `tools/` or a `config.json` somewhere.
     source_file = extension(written) in CODE_EXTENSIONS and judgement.is_stated(claim)
-    return placed or source_file or (held and has_extension(written))
+    named_folder = judgement.is_stated(claim) and not is_sample(f"{meaning.path}/")
+    return placed or source_file or (held and (has_extension(written) or named_folder))
 
 
 def _is_in_known_tree(claim: Claim, context: Context) -> bool:

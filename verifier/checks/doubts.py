@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from verifier.checks.context import Context
-from verifier.checks.judgement import SAME_WORK, is_stated
+from verifier.checks.judgement import PERHAPS_TOLD, SAME_WORK, is_stated
 from verifier.model import Claim, Evidence, Kind, Sign, Stance, Verdict
 
 _TOO_MANY = 4
@@ -19,14 +19,13 @@ _SIGNS = {
     Sign.UNMARKED: (1, "the name is not marked as a reference"),
     Sign.GONE_ALREADY: (1, "the line was written after the change"),
 }
-_WEAK_STANCES = (Stance.DOUBTFUL, Stance.EXAMPLE, Stance.PLAN)
 
 
 def weighed(claim: Claim, answer: Evidence, context: Context) -> Evidence:
     if answer.verdict is not Verdict.STALE or claim.detail.get("form") in ("link", "import"):
         return answer
     found = {
-        Sign.WEAK_CUE: claim.stance in _WEAK_STANCES,
+        Sign.WEAK_CUE: claim.stance in (Stance.DOUBTFUL, Stance.EXAMPLE, Stance.PLAN),
         Sign.UNMARKED: claim.kind is Kind.SYMBOL and not is_stated(claim),
         Sign.GONE_ALREADY: _was_gone_already(claim, answer, context),
     }
@@ -38,7 +37,7 @@ def weighed(claim: Claim, answer: Evidence, context: Context) -> Evidence:
     return replace(
         answer,
         verdict=Verdict.SUSPECT,
-        message=f"may be meant as history; {answer.message}",
+        message=PERHAPS_TOLD + answer.message,
         replacement=None,
         looked=(*answer.looked, doubts),
     )

@@ -17,6 +17,7 @@ _SPLIT_OFF = lazy(r"(?i)\b(?:extract|mov|split|spun|spin|migrat)\w* .{0,80}\brep
 _NOTE_LIFETIME = 60 * 86_400
 _SOON = 7 * 86_400
 NOWHERE = "is not in this repository, and history does not show it"
+PERHAPS_TOLD = "may not be meant as current; "
 _EVERYWHERE = ("the working tree", "the history of its files")
 _STATED_FORMS = ("marked", "link", "import", "tree")
 _ABOUT_THE_PRESENT = (Stance.CURRENT, Stance.DOUBTFUL, Stance.ENDING, Stance.FOREIGN)
@@ -94,8 +95,10 @@ def broken(claim: Claim, context: Context, found: Break) -> Evidence:
         _builds_on(claim, context, found),
         found,
     )
-    if verdict is Verdict.IGNORED:
+    if verdict is Verdict.IGNORED and not _may_have_held(claim, context, found):
         return ignored(claim)
+    if verdict is Verdict.IGNORED:
+        verdict, found = Verdict.SUSPECT, replace(found, message=f"{PERHAPS_TOLD}{found.message}")
     if verdict is Verdict.UNKNOWN:
         return unknown(claim, "namesake", "is not here; something of that name once was")
     return Evidence(
@@ -124,6 +127,15 @@ def _made_submodules(revision: Revision | None, context: Context) -> bool:
     return any(change.path == ".gitmodules" for change in changes) and any(
         change.path in portals and not change.old for change in changes
     )
+
+
+def _may_have_held(claim: Claim, context: Context, found: Break) -> bool:
+    """A weak cue would not excuse the line if it is as old as it may be."""
+    weak = (
+        claim.stance in (Stance.DOUBTFUL, Stance.EXAMPLE) and not claim.excused and is_stated(claim)
+    )
+    end = found.revision
+    return weak and found.ours and end is not None and may_be_older(claim, context, end)
 
 
 def _builds_on(claim: Claim, context: Context, found: Break) -> bool:

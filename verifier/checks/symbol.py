@@ -47,7 +47,7 @@ def check_one(claim: Claim, context: Context) -> Evidence:
         return found
     if len(parts) == 1 or not all(parts) or ":" in target:
         found = check_name(claim, context, target)
-        settled = found.verdict in (Verdict.STALE, Verdict.IGNORED)
+        settled = found.verdict not in (Verdict.FRESH, Verdict.UNKNOWN)
         return found if settled else _out_of_place(claim, context, found) or found
     return _qualified(claim, context, parts)
 
@@ -92,7 +92,7 @@ def _qualified(claim: Claim, context: Context, parts: list[str]) -> Evidence:
         return judgement.broken(claim, context, broke)
     answers = [check_name(claim, context, part) for part in parts[-2:]]
     for answer in answers:
-        if answer.verdict is Verdict.STALE:
+        if answer.verdict in (Verdict.STALE, Verdict.SUSPECT):
             return replace(answer, replacement=None)
     if all(answer.verdict is Verdict.FRESH for answer in answers):
         return answers[-1]

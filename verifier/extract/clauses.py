@@ -94,6 +94,8 @@ class Sentences:
         for hit in after:
             if Cue.FORBIDDEN in hit.cues and self._gap(span.end, hit.start, False).words <= 1:
                 return Reading(Stance.PROHIBITION, f'"{hit.phrase}" follows it', True)
+            if Cue.OPTIONAL in hit.cues and not self.text[span.end : hit.start].strip(" (,*"):
+                return Reading(Stance.EXAMPLE, f'"{hit.phrase}" follows it', True)
             if hit.cues & _TRAILING and self._points_back(hit, span):
                 return Reading(Stance.HISTORY, f'"{hit.phrase}" follows it', True)
         if arrow and arrow.pointed:

@@ -37,6 +37,7 @@ class Cue(StrEnum):
     NEGATED = auto()  # before: "never `a`"
     LACKING = auto()  # a negation that an adjective may follow: "no separate `a`"
     FORBIDDEN = auto()  # the same, where it comes after
+    OPTIONAL = auto()  # right after: "`a` (if present)"
     CONDITION = auto()  # "if it was moved" tells no story
     PLAN = auto()
     EXAMPLE = auto()

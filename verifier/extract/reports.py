@@ -13,7 +13,7 @@ from verifier.model import Note, Sign
 
 _DIGIT = lazy(r"\d")
 # An abbreviation, a version, a date, or a place in a numbered series of notes.
-_NO_WORK_ITEM = lazy(r"(?i)[a-z]\d+[a-z]\b|\bv\d+|\b\dd\b|20\d\d[ \d]*|^\d+ ")
+_NO_WORK_ITEM = lazy(r"(?i)[a-z]\d+[a-z]\b|\bv\d+|\b\dd\b|20\d\d[ \d]*|^\d\d? ")
 _WORDS_PER_OCCASION = 65
 _LONG_LINE = 300  # characters
 _TITLE = 200

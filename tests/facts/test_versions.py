@@ -100,3 +100,19 @@ def test_a_broken_manifest_drops_nothing(repo, read):
     repo.commit("Start", {"package.json": '{"dependencies": {"react": "18.2.0"}}'})
     repo.write({"package.json": "{<<<<<<<"})
     assert read.all(Kind.VERSION, "React 18") == []
+
+
+def test_a_module_called_go_is_not_the_language(repo, read):
+    manifest = "module a\ngo %\nrequire (\n\texample.org/kit/go v0.4.0\n)\n"
+    repo.commit("Start", {"go.mod": manifest.replace("%", "1.21")})
+    repo.commit("Upgrade", {"go.mod": manifest.replace("%", "1.24")})
+    (found,) = read.all(Kind.VERSION, "We are on Go 1.21.")
+    assert (found.verdict, found.suggestion) == ("stale", "1.24")
+
+
+def test_package_manager_without_its_checksum(repo, read):
+    manifest = '{"packageManager": "pnpm@%+sha512.0a1b2c"}'
+    repo.commit("Start", {"package.json": manifest.replace("%", "9.1.0")})
+    repo.commit("Upgrade", {"package.json": manifest.replace("%", "10.2.0")})
+    (found,) = read.all(Kind.VERSION, "We are on pnpm 9.1.")
+    assert (found.verdict, found.suggestion) == ("stale", "10.2.0")

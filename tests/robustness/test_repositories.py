@@ -95,6 +95,14 @@ def test_submodule_content_is_never_stale(shop, check, initialised):
     assert run.verdicts["lib/shop/prices.py"] in ("fresh", "unknown")
 
 
+def test_member_is_found_among_many_files_named_after_its_owner(shop, check):
+    body = "export class Till {\n  openDrawer() {}\n}\n"
+    shop.commit("Start", {"CLAUDE.md": "Call `Till.openDrawer`.\n", "src/index.ts": body})
+    users = {f"demos/{n}/till.ts": "x = new Till(); x.openDrawer();\n" for n in range(20)}
+    shop.commit("Regroup", {"src/index.ts": "export {};\n", "src/till.ts": body, **users})
+    assert check(shop.root).verdicts["Till.openDrawer"] == "fresh"
+
+
 def test_code_that_left_for_a_submodule_is_not_stale(shop, check):
     outer = GitRepo(shop.root.with_name("outer"))
     notes = "Prices come from `price_of` in `src/prices.py`. Run `tools/old_report.py`.\n"

@@ -24,11 +24,12 @@ _EVERYDAY = set(
     "git gh cd ls cat grep rg curl docker uv pip python pytest ruff mypy node go cargo".split()
 )
 _MAX_FILES = 12
-_TASK_FOLDER = re.compile(r"mise[-/]tasks/")
+_TASK_FOLDER = re.compile(r"(?:mise[-/]|(?:^|/)x)tasks/")
 _REGISTRATIONS = (
     Usage(rb"""(?i:name ?[=:] ?|command\w*\(|cmd\w*\(|case |== )["']""", rb"""["']"""),
     Usage(rb"""["']""", rb"""["'] ?(?::|=>)"""),
 )
+_TABLE = Usage(rb'(?m:^)\["?', rb'"?\]')
 _PYTHON = re.compile(r"(?:.*/)?(?:python[\d.]*|py)")
 _WORD = re.compile(r"[A-Za-z][\w:.-]*")
 
@@ -118,9 +119,13 @@ def _included(task: str, runner: Runner, context: Context) -> str | None:
         (p for p in named if _TASK_FOLDER.search(p) and context.repo.places.exists(p)), None
     ):
         return script
+    holders = context.repo.names.files_with(task)
+    if runner is RUNNER_OF["mise"]:  # an included file has the tasks as its top-level tables
+        tables = (p for p in holders if "task" in p and p.endswith(".toml"))
+        return next((p for p in tables if _TABLE.occurs(task, context.repo.code.source(p))), None)
     if runner.verbs:
         return None
-    for path in context.repo.names.files_with(task):
+    for path in holders:
         split_off = path.endswith((".mk", ".just")) or "taskfile" in path.lower()
         tasks = context.repo.offers.declared(runner.tasks, path) if split_off else None
         if tasks and task.rpartition(":")[2] in tasks:

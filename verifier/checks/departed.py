@@ -54,8 +54,8 @@ def _is_meant(claim: Claim, context: Context, written: str, meaning: Meaning, he
         return False
     # Any project may have had a `tools/` or a `config.json` somewhere.
     source_file = extension(written) in CODE_EXTENSIONS and judgement.is_stated(claim)
-    named_folder = judgement.is_stated(claim) and not is_sample(f"{meaning.path}/")
-    return placed or source_file or (held and (has_extension(written) or named_folder))
+    with_content = any(context.repo.places.is_gone(joined(meaning.path, p)) for p in claim.near)
+    return placed or source_file or (held and (has_extension(written) or with_content))
 
 
 def _is_in_known_tree(claim: Claim, context: Context) -> bool:

@@ -5,7 +5,15 @@ from __future__ import annotations
 from verifier.checks import judgement
 from verifier.checks.context import Context
 from verifier.checks.judgement import Break
-from verifier.filetypes import CODE_EXTENSIONS, Standing, extension, is_sample, parent, standing
+from verifier.filetypes import (
+    CODE_EXTENSIONS,
+    PROSE_EXTENSIONS,
+    Standing,
+    extension,
+    is_sample,
+    parent,
+    standing,
+)
 from verifier.model import Claim, Evidence, Kind
 
 
@@ -21,7 +29,8 @@ def in_named_folder(claim: Claim, context: Context) -> Evidence | None:
     live, gone = context.locator.split(named)
     if live:
         return judgement.holds(claim, live[0], f"names {live[0]}")
-    return _last_of(gone, claim, context)
+    # A word among documents is more likely a topic than a file's name.
+    return _last_of([p for p in gone if extension(p) not in PROSE_EXTENSIONS], claim, context)
 
 
 def former_file(claim: Claim, context: Context) -> Evidence | None:

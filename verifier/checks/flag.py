@@ -91,9 +91,10 @@ def _is_still_read(name: str, removal: Removal, context: Context) -> bool:
 
 def _withdrawn(claim: Claim, context: Context, removal: Removal, named: bool) -> Evidence:
     change = removal.change
-    # A lone `--force` may be any program's.
+    # A lone `--force` may be any program's, and so may any flag in a sample of code.
     held = judgement.held_when_written(claim, context, 0, change.revision)
-    ours = named or held or "-" in claim.target[2:]
+    quoted = claim.detail.get("form") == "quoted"
+    ours = named or (not quoted and (held or "-" in claim.target[2:]))
     before, after, today = (
         {d.name for d in context.repo.code.command_line(change.path, blob) if d.sort is Sort.FLAG}
         for blob in (change.old, change.new, None)

@@ -71,7 +71,10 @@ def _member_now(names: Names, owner: str, member: str) -> Sighting | None:
     used = None
     files = names.files_with(owner, member)
     files.sort(key=lambda path: not code.is_named_after(owner, path))
-    files = sorted(files[:_MAX_GUESSED], key=lambda path: not code.may_define(owner, path))
+    files = sorted(
+        files[:_MAX_GUESSED],
+        key=lambda path: (not code.may_define(owner, path), not code.may_define(member, path)),
+    )
     for path in files[:_MAX_FILES]:
         declares = code.may_define(owner, path) or code.may_define(member, path)
         if not declares and (used or not _is_accessed(owner, member, code.content(path))):

@@ -23,12 +23,13 @@ from verifier.repo.outline.shapes import Definition, Sort
 from verifier.repo.successors import successor_of
 
 _MAJOR = (Sort.TYPE, Sort.FUNCTION, Sort.TABLE, Sort.DROPPED)
-# The agent's own tools, and variables that platforms read, whatever the repository once had.
+# The agent's tools, variables that platforms read, and products, whatever the repository once had.
 _EVERYONES = frozenset(
     "read_file write_file edit_file list_dir list_files search_files run_command web_search "
     "web_fetch apply_patch read_memory write_memory find_symbol WebFetch WebSearch TodoWrite "
     "NODE_ENV NODE_OPTIONS RAILS_ENV RUST_LOG RUST_BACKTRACE JAVA_HOME PYTHONPATH PATH HOME CI "
-    "GITHUB_TOKEN GH_TOKEN ANTHROPIC_API_KEY CGO_ENABLED WebSocket".split()
+    "GITHUB_TOKEN GH_TOKEN ANTHROPIC_API_KEY CGO_ENABLED WebSocket PostgreSQL MySQL SQLite MongoDB "
+    "GraphQL TypeScript JavaScript GitHub OpenAI OAuth2".split()
 )
 _VERSIONED = re.compile(r"-v?\d")  # a model or an image: a value, not a name of ours
 _MAX_LINES = 40
@@ -91,14 +92,17 @@ def _is_ours(claim: Claim, name: str, removal: Removal, held: bool, context: Con
     if not is_distinctive(name) and "-" not in name:
         constant = name.isupper() and sort is Sort.VARIABLE
         return marked and held and (constant or sort in (*_MAJOR, Sort.ENV))
+    quoted = claim.detail.get("form") == "quoted"
+    if quoted and not held and not _quotes_that_file(claim, name, removal, context):
+        return False  # a sample of code, written when nothing here had that name
     if sort in _DECLARED:
         return marked or not is_sample(removal.change.path)
     if removal.change.path.startswith(".github/") and not name.isupper():
         return False  # the workflow language's own keys
-    if claim.detail.get("form") == "quoted" and not _quotes_that_file(
-        claim, name, removal, context
-    ):
+    if quoted and not _quotes_that_file(claim, name, removal, context):
         return False  # any sample of code has a `hasError`
+    if "folder" in claim.detail and not name.isupper():
+        return False  # an argument in a command line
     if sort is not None:
         return held or (marked and name.isupper())
     if removal.hold is Hold.USED:

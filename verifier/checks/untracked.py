@@ -23,6 +23,7 @@ def left_git_only(claim: Claim, context: Context, written: str, meaning: Meaning
     """For a path that git once held."""
     return (
         _is_ignored(meaning.path, context)
+        or context.repo.places.comes_and_goes(meaning.path)
         or context.repo.places.held_ignored_files(meaning.path)
         or (not meaning.exact and would_be_ignored(claim, context, written))
         or _is_made_at_run_time(tidy(written), meaning, context)

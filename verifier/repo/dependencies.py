@@ -44,7 +44,7 @@ class Source(NamedTuple):
 
 def key_of(name: str) -> str:
     """The same for `Next.js` and `next`, for `Spring Boot` and `spring-boot`."""
-    if module := _GO_MODULE.fullmatch(name):
+    if (module := _GO_MODULE.fullmatch(name)) and module[1] != "go":  # not the language itself
         name = module[1]
     key = _NOT_ALPHANUMERIC.sub("", name.lower().removesuffix(".js"))
     key = key.removesuffix("js") if key in ("nodejs", "nextjs", "vuejs", "nestjs") else key

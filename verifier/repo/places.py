@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 
 _OUTPUT_FOLDERS = {"build", "out", "output", "target", "obj", "tmp", "temp", "logs", "cache"}
 _MAX_HOPS = 20
+_MANY_DELETIONS = 4
 _FOLDER_SAMPLE = 40  # files whose moves vote on where their folder went
 
 
@@ -199,6 +200,15 @@ class Places:
                 if verdict is not None:
                     return verdict
         return False
+
+    def comes_and_goes(self, path: str) -> bool:
+        """A scratch file or folder: one file of it was added and deleted again and again."""
+        folder = next(
+            (above for above in reversed([*ancestors(path)]) if self.is_gone(above)), path
+        )
+        files = self._gone_below.get(folder, [path])[:_FOLDER_SAMPLE]
+        changes = (self._history.by_path.get(file, ()) for file in files)
+        return any(sum(not change.new for change in each) >= _MANY_DELETIONS for each in changes)
 
     def held_ignored_files(self, folder: str) -> bool:
         """A folder that left git, but that running or building the project brings back."""

@@ -35,7 +35,7 @@ def _json(text: str) -> Pairs:
         if isinstance(table, dict):
             yield from ((name, str(wanted)) for name, wanted in table.items())
     if isinstance(document, dict) and isinstance(manager := document.get("packageManager"), str):
-        yield manager.partition("@")[::2]
+        yield manager.partition("+")[0].partition("@")[::2]  # a checksum may follow
 
 
 def _requirement_lines(lines: Iterable[Any]) -> Pairs:

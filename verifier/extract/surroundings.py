@@ -5,7 +5,7 @@ from __future__ import annotations
 from verifier.extract.clauses import Reading, Sentences
 from verifier.extract.genre import read_genre
 from verifier.extract.lexicon import Cue, Hit, lexicon
-from verifier.extract.titles import OCCASION, date_in, opens_with_date, without_names
+from verifier.extract.titles import OCCASION, date_in, is_dated, opens_with_date, without_names
 from verifier.lazy_regex import lazy
 from verifier.memory.passages import Passage, Span, Style
 from verifier.model import Note, Stance
@@ -104,7 +104,7 @@ class Surroundings:
             if opens_with_date(text):
                 return Reading(Stance.HISTORY, "its heading is a date")
             reading = self.label(text)
-            if date_in(text) and any(Cue.LOG_TITLE in hit.cues for hit in self._titles.hits(text)):
+            if is_dated(text) and any(Cue.LOG_TITLE in hit.cues for hit in self._titles.hits(text)):
                 return Reading(Stance.HISTORY, "its heading records one occasion")
             if reading is None and date_in(text):
                 return Reading(Stance.DOUBTFUL, "its heading is dated")

@@ -9,6 +9,7 @@ from verifier.lazy_regex import lazy
 from verifier.memory.passages import Passage
 
 _DATE = lazy(r"(?<!\d)(20\d\d)[-/.年_] ?(\d\d?)[-/.月_] ?(\d\d?)(?!\d)")
+_MONTH = lazy(r"\((?:(?:Jan|Feb|Mar|Apr|May|Ju[nl]|Aug|Sep|Oct|Nov|Dec)\w* 20\d\d|20\d\d-\d\d)\)")
 _CODE_WORD = lazy(r"\b\w+[_/.]\w[\w/.]*")
 _TYPE_PREFIX = lazy(r"^(?:project|reference|feedback|user) ")
 # A date, a ticket, a pull request or a commit.
@@ -25,6 +26,11 @@ def date_in(text: str) -> datetime | None:
         except (ValueError, OverflowError):
             continue
     return None
+
+
+def is_dated(title: str) -> bool:
+    """By a day, or by a month in brackets."""
+    return bool(date_in(title) or _MONTH.search(title))
 
 
 def opens_with_date(text: str) -> bool:

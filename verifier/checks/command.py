@@ -67,8 +67,9 @@ def _task(claim: Claim, context: Context, runner: Runner, words: list[str]) -> E
     manifests = offers.manifests(runner.manifests.split())
     stated = context.locator.folders_of([folder]) if folder and not elsewhere else []
     manifests = [path for path in manifests if parent(path) in stated] or manifests
+    packages: list[str] = []
     if not (folder or elsewhere or claim.near) and _left_the_top(claim, context, runner, task):
-        manifests = manifests[:1]
+        manifests, packages = manifests[:1], manifests[1:]
     for path in manifests:
         tasks = offers.declared(runner.tasks, path)
         if tasks is None:
@@ -93,7 +94,10 @@ def _task(claim: Claim, context: Context, runner: Runner, words: list[str]) -> E
     still = offers.declared(runner.tasks, change.path) or set()
     similar = get_close_matches(task, sorted((after - before) & still), 1)
     suggestion = claim.target.replace(task, similar[0]) if similar else None
-    found = Break("removed", f"removed from {change.path}", change.revision, suggestion=suggestion)
+    message = f"removed from {change.path}"
+    if heir := next((p for p in packages if task in (offers.declared(runner.tasks, p) or ())), ""):
+        message = f"is declared in {heir}, but was {message}"
+    found = Break("removed", message, change.revision, suggestion=suggestion)
     return judgement.broken(claim, context, found)
 
 

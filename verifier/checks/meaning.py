@@ -112,7 +112,7 @@ class NotePaths:
         in_use = [candidate for candidate in gone if not is_shelved(candidate)]
         if in_use and "/" in path and all(map(is_shelved, live)):
             return self._likeliest(claim, in_use)
-        meant = [candidate for candidate in gone[:50] if self._held(claim, candidate)]
+        meant = [c for c in gone[:50] if self._held(claim, c) and not self._knows_move(c, live)]
         in_program = [candidate for candidate in meant if not _in_tests(candidate)]
         if in_program and "/" in path and all(map(_in_tests, live)):  # tests mirror the old layout
             return self._likeliest(claim, in_program)
@@ -142,6 +142,12 @@ class NotePaths:
             ):
                 return candidate
         return None
+
+    def _knows_move(self, former: str, live: list[str]) -> bool:
+        """Its whole top folder went into a new one that the note names, so this is shorthand."""
+        homes = (path.removesuffix(f"/{former}") for path in live if path.endswith(f"/{former}"))
+        moved_whole = self._places.is_gone(former.partition("/")[0])
+        return moved_whole and any(home in self._neighbourhood for home in homes)
 
     def _stood_with_its_neighbours(self, claim: Claim, former: str, live: list[str]) -> bool:
         """Two paths beside it were in the former file's folder, and none is in a namesake's."""

@@ -34,6 +34,8 @@ _EVERYONES = frozenset(
 _VERSIONED = re.compile(r"-v?\d")  # a model or an image: a value, not a name of ours
 _MAX_LINES = 40
 _IMPORTING = re.compile(rb"\s*(?:import|from|use|using|#include)\b|.{0,200}\brequire\(|\s*\w+,\s*$")
+_CLASS_ATTRIBUTE = re.compile(rb"\bclass(?:Name)?=")
+_STYLE_SHEETS = ("css", "scss", "sass", "less")
 _DECLARED = (*_MAJOR, Sort.VARIABLE, Sort.ENV)
 
 
@@ -109,6 +111,8 @@ def _is_ours(claim: Claim, name: str, removal: Removal, held: bool, context: Con
         return held and _was_bound(name, removal, context)
     if not (marked and removal.hold is Hold.QUOTED) or _VERSIONED.search(name):
         return False
+    if "-" in name and _was_a_library_class(name, removal, context):
+        return False
     return name.isupper() or (held and standing(removal.change.path) is Standing.SOURCE)
 
 
@@ -122,11 +126,21 @@ def _quotes_that_file(claim: Claim, name: str, removal: Removal, context: Contex
     return sum(is_distinctive(word) and before.in_code(word) for word in others) >= 2
 
 
+def _was_a_library_class(name: str, removal: Removal, context: Context) -> bool:
+    """Only ever put on elements, and in no style sheet of ours."""
+    styled = any(extension(c.path) in _STYLE_SHEETS for c in context.repo.names.losses(name))
+    return not styled and any(map(_CLASS_ATTRIBUTE.search, _former_lines(name, removal, context)))
+
+
+def _former_lines(name: str, removal: Removal, context: Context) -> list[bytes]:
+    source = context.repo.code.source(removal.change.path, removal.change.old)
+    return [line for line in source.split(b"\n") if name.encode() in line][:_MAX_LINES]
+
+
 def _was_bound(name: str, removal: Removal, context: Context) -> bool:
     """For names that no query captures: a parameter, a destructured value, an enum's case.
     A library's name is imported, called or reached through a dot instead."""
-    source = context.repo.code.source(removal.change.path, removal.change.old)
-    lines = [line for line in source.split(b"\n") if name.encode() in line][:_MAX_LINES]
+    lines = _former_lines(name, removal, context)
     if not name.isidentifier() or any(_IMPORTING.match(line) for line in lines):
         return False
     word = re.escape(name).encode()

@@ -113,8 +113,24 @@ def _answers(claims: list[Claim], context: Context) -> list[Evidence]:
         found = check_for(kind)([claims[index] for index in indexes], context)
         for index, answer in zip(indexes, found, strict=True):
             answers[index] = answer
-    answers = phantoms.review(claims, _without_overlaps(claims, answers), context)
+    answers = _without_repeats(claims, _without_overlaps(claims, answers))
+    answers = phantoms.review(claims, answers, context)
     return [doubts.weighed(c, answer, context) for c, answer in zip(claims, answers, strict=True)]
+
+
+def _without_repeats(claims: list[Claim], answers: list[Evidence]) -> list[Evidence]:
+    """A dropped dependency is also a key that left its manifest. One verdict is enough."""
+    dropped = {
+        (claim.line, claim.text)
+        for claim, answer in zip(claims, answers, strict=True)
+        if claim.kind is Kind.VERSION and answer.verdict is Verdict.STALE
+    }
+    return [
+        NO_REFERENCE
+        if claim.kind is Kind.SYMBOL and (claim.line, claim.text) in dropped
+        else answer
+        for claim, answer in zip(claims, answers, strict=True)
+    ]
 
 
 def _without_overlaps(claims: list[Claim], answers: list[Evidence]) -> list[Evidence]:

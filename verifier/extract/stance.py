@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
 from dataclasses import replace
 
 from verifier.extract.clauses import Reading, Sentences
@@ -10,7 +11,7 @@ from verifier.extract.fences import comment_start
 from verifier.extract.lexicon import lexicon
 from verifier.extract.mention import Mention
 from verifier.extract.names import LISTED
-from verifier.extract.surroundings import Surroundings
+from verifier.extract.surroundings import ANECDOTE, Surroundings
 from verifier.memory.passages import Passage, Span, Style
 from verifier.model import Claim, Kind, Note, Role, Stance
 
@@ -19,6 +20,7 @@ _PLACEHOLDER = re.compile(
     r"|(?<![A-Za-z])(?:My|Your|Some)[A-Z]|(?<![A-Z])(?:NN+|XX+|YYYY)(?![A-Z])"
 )
 _NAMING_STYLE = re.compile(r"(?i)(?:camel|pascal|snake|kebab)[ _-]?case")
+_DECLARING = re.compile(r"\b(?:const|let|var|val|class|function|def|fn|func) $")
 _SHORT_CELL = 40
 _MAX_DEPTH = 20
 _CODE_KINDS = {Kind.PATH, Kind.SYMBOL, Kind.FLAG, Kind.ENV, Kind.CONFIG, Kind.COMMAND}
@@ -75,6 +77,7 @@ class StanceReader:
     def _enter(self, passage: Passage) -> None:
         self._passage = passage
         self._inherited = self._surroundings.read(passage)
+        self._anecdotes = self._surroundings.anecdotes(passage)
         names = [Span(m.start, m.end) for m in self._mentions[passage] if _is_name(m)]
         text = passage.text
         if passage.style is Style.FENCE:
@@ -86,6 +89,9 @@ class StanceReader:
         if any(start <= span.start < end for start, end in passage.struck):
             return Reading(Stance.HISTORY, "it is struck through", True)
         reading = self._sentences.read(span)
+        part = bisect_right(self._anecdotes, span.start, key=lambda part: part.start) - 1
+        if part >= 0 and span.start < self._anecdotes[part].end and not reading.excuses:
+            return ANECDOTE
         if passage.style is Style.ROW and not reading.pointed:
             return self._in_table(span, passage) or reading
         return reading
@@ -116,6 +122,11 @@ class StanceReader:
             comment = self._sentences.text[start + comment_start(text) : line.end]
             if len(comment) < _SHORT_CELL and (labelled := self._surroundings.label(comment)):
                 return labelled, quoted
+        planned = self._inherited and self._inherited.stance is Stance.PLAN
+        if planned and _DECLARING.search(passage.text, quoted.start, span.start):
+            return Reading(
+                Stance.PLAN, "it is declared in code that is to be written", True
+            ), quoted
         return self._captions.get(start) or Reading(), quoted
 
     def _read_captions(self, text: str) -> dict[int, Reading | None]:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from verifier.extract.clauses import Reading, Sentences
+from itertools import pairwise
+
+from verifier.extract.clauses import REFERENCE, Reading, Sentences
 from verifier.extract.genre import read_genre
 from verifier.extract.lexicon import Cue, Hit, lexicon
 from verifier.extract.titles import OCCASION, date_in, is_dated, opens_with_date, without_names
@@ -12,8 +14,11 @@ from verifier.model import Note, Stance
 
 _PART_BREAK = lazy(r"[():\[\],—–✅]| - ")
 _LEADING_LABEL = lazy(r"\*{0,2}([^\n:*`]{2,30})\*{0,2}:")
+_LABELLED_LINE = lazy(r"\n(?=\*\*[^\n:*`]{2,30}(?::\*\*|\*\*:))")
 _DATED_LABEL = lazy(r"(?i)\W{0,4}(?:sprint|session|round|day|run) [\w#.]{1,6} \(20\d\d-")
+_CODE_SPAN = lazy(r"`[^`]*`")
 _MARKED_DONE = lazy(r"(?i)[^`\n(:]{1,60}\((?:done|fixed|completed?|shipped|resolved)\b")
+ANECDOTE = Reading(Stance.HISTORY, "its paragraph recounts an occasion")
 _OPENING_LENGTH = 160
 _SHORT_LEAD = 90
 _BY_HEADING = (
@@ -76,22 +81,26 @@ class Surroundings:
             return Reading(Stance.HISTORY, "it is a dated entry")
         if passage.listed and _MARKED_DONE.match(passage.text):
             return Reading(Stance.HISTORY, "it is marked as done")
-        if passage.style is Style.PROSE and self._is_anecdote(passage):
-            return Reading(Stance.HISTORY, "its paragraph recounts an occasion")
         return self._as_title(passage) if passage.style is Style.HEADING else None
 
-    def _is_anecdote(self, passage: Passage) -> bool:
+    def anecdotes(self, passage: Passage) -> list[Span]:
+        """A line that opens with a bold label starts a part of its own, blank line or not."""
+        if passage.style is not Style.PROSE:
+            return []
+        cuts = [0, *(m.end() for m in _LABELLED_LINE.finditer(passage.text)), len(passage.text)]
+        parts = (Span(*pair) for pair in pairwise(cuts))
+        return [part for part in parts if self._is_anecdote(passage, part)]
+
+    def _is_anecdote(self, passage: Passage, part: Span) -> bool:
         """The "Why" of a lesson tells what once happened. Elsewhere it must name the occasion."""
-        label = _LEADING_LABEL.match(passage.text)
+        label = _LEADING_LABEL.match(passage.text, *part)
         if not (label and any(Cue.REASON in hit.cues for hit in self._titles.hits(label[1]))):
             return False
-        told = any(
-            Cue.PAST in hit.cues
-            for hit in Sentences(passage.text, passage.code, self._sentences).hits
-        )
-        return (told and self._is_feedback) or bool(
-            OCCASION.search(passage.text, 0, _OPENING_LENGTH)
-        )
+        if OCCASION.search(passage.text, part.start, min(part.end, part.start + _OPENING_LENGTH)):
+            return True
+        words = _CODE_SPAN.sub(REFERENCE, passage.text[slice(*part)])
+        hits = Sentences(words, [], self._sentences).hits if self._is_feedback else ()
+        return any(Cue.PAST in hit.cues for hit in hits)
 
     def _as_title(self, passage: Passage) -> Reading | None:
         if passage not in self._known:
@@ -111,6 +120,8 @@ class Surroundings:
             return reading
         if marks := self._own_marks(passage):
             return marks
+        if any(part.end == len(passage.text) for part in self.anecdotes(passage)):
+            return ANECDOTE
         ending = text.rstrip("*_ \n")
         if not (ending.endswith(":") or len(ending) < _SHORT_LEAD):
             return None
@@ -128,4 +139,6 @@ class Surroundings:
 
 def _stands_alone(text: str, hit: Hit) -> bool:
     before, after = _PART_BREAK.split(text[: hit.start])[-1], _PART_BREAK.split(text[hit.end :])[0]
+    if after.lstrip("` ").startswith(REFERENCE):
+        return False  # "from `a.py`" is a preposition
     return not any(character.isalpha() for character in before + after)

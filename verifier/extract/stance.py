@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from bisect import bisect_right
 from dataclasses import replace
 
 from verifier.extract.clauses import Reading, Sentences
@@ -11,6 +10,7 @@ from verifier.extract.fences import comment_start
 from verifier.extract.lexicon import lexicon
 from verifier.extract.mention import Mention
 from verifier.extract.names import LISTED
+from verifier.extract.nearby_words import SpanIndex
 from verifier.extract.surroundings import ANECDOTE, Surroundings
 from verifier.memory.passages import Passage, Span, Style
 from verifier.model import Claim, Kind, Note, Role, Stance
@@ -77,7 +77,7 @@ class StanceReader:
     def _enter(self, passage: Passage) -> None:
         self._passage = passage
         self._inherited = self._surroundings.read(passage)
-        self._anecdotes = self._surroundings.anecdotes(passage)
+        self._anecdotes = SpanIndex(self._surroundings.anecdotes(passage))
         names = [Span(m.start, m.end) for m in self._mentions[passage] if _is_name(m)]
         text = passage.text
         if passage.style is Style.FENCE:
@@ -89,8 +89,7 @@ class StanceReader:
         if any(start <= span.start < end for start, end in passage.struck):
             return Reading(Stance.HISTORY, "it is struck through", True)
         reading = self._sentences.read(span)
-        part = bisect_right(self._anecdotes, span.start, key=lambda part: part.start) - 1
-        if part >= 0 and span.start < self._anecdotes[part].end and not reading.excuses:
+        if self._anecdotes.around(span.start) and not reading.excuses:
             return ANECDOTE
         if passage.style is Style.ROW and not reading.pointed:
             return self._in_table(span, passage) or reading

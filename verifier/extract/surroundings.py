@@ -16,7 +16,6 @@ _PART_BREAK = lazy(r"[():\[\],—–✅]| - ")
 _LEADING_LABEL = lazy(r"\*{0,2}([^\n:*`]{2,30})\*{0,2}:")
 _LABELLED_LINE = lazy(r"\n(?=\*\*[^\n:*`]{2,30}(?::\*\*|\*\*:))")
 _DATED_LABEL = lazy(r"(?i)\W{0,4}(?:sprint|session|round|day|run) [\w#.]{1,6} \(20\d\d-")
-_CODE_SPAN = lazy(r"`[^`]*`")
 _MARKED_DONE = lazy(r"(?i)[^`\n(:]{1,60}\((?:done|fixed|completed?|shipped|resolved)\b")
 ANECDOTE = Reading(Stance.HISTORY, "its paragraph recounts an occasion")
 _OPENING_LENGTH = 160
@@ -89,18 +88,21 @@ class Surroundings:
             return []
         cuts = [0, *(m.end() for m in _LABELLED_LINE.finditer(passage.text)), len(passage.text)]
         parts = (Span(*pair) for pair in pairwise(cuts))
-        return [part for part in parts if self._is_anecdote(passage, part)]
+        reasons = [part for part in parts if self._gives_reason(passage, part)]
+        # The "Why" of a lesson tells what once happened. Elsewhere it must name the occasion.
+        lesson = None
+        if reasons and self._is_feedback:
+            lesson = Sentences(passage.text, passage.code, self._sentences)
+        return [
+            Span(start, end)
+            for start, end in reasons
+            if OCCASION.search(passage.text, start, min(end, start + _OPENING_LENGTH))
+            or (lesson and any(Cue.PAST in hit.cues for hit in lesson.hits_in(start, end)))
+        ]
 
-    def _is_anecdote(self, passage: Passage, part: Span) -> bool:
-        """The "Why" of a lesson tells what once happened. Elsewhere it must name the occasion."""
+    def _gives_reason(self, passage: Passage, part: Span) -> bool:
         label = _LEADING_LABEL.match(passage.text, *part)
-        if not (label and any(Cue.REASON in hit.cues for hit in self._titles.hits(label[1]))):
-            return False
-        if OCCASION.search(passage.text, part.start, min(part.end, part.start + _OPENING_LENGTH)):
-            return True
-        words = _CODE_SPAN.sub(REFERENCE, passage.text[slice(*part)])
-        hits = Sentences(words, [], self._sentences).hits if self._is_feedback else ()
-        return any(Cue.PAST in hit.cues for hit in hits)
+        return bool(label and any(Cue.REASON in hit.cues for hit in self._titles.hits(label[1])))
 
     def _as_title(self, passage: Passage) -> Reading | None:
         if passage not in self._known:

@@ -8,10 +8,10 @@ from datetime import UTC, datetime, timedelta
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
 
-from verifier.checks.context import Context
 from verifier.memory.load import load_note
 from verifier.memory.markdown import passages
 from verifier.model import Claim, Note, Project, Recall, Stance, Written
+from verifier.resolve.context import Context
 from verifier.settings import Settings
 
 NOW = datetime(2026, 9, 15, 12, tzinfo=UTC)

@@ -2,15 +2,15 @@ from datetime import UTC, datetime
 
 import pytest
 
-from verifier.checks.context import Context
-from verifier.checks.engine import check_notes
-from verifier.checks.judgement import NO_REFERENCE
-from verifier.checks.registry import check_for
-from verifier.checks.written import Dating
-from verifier.extract.claims import claims_of
+from verifier.engine.project import check_notes
+from verifier.kinds.registry import check_for
 from verifier.model import Note, Project, Recall, Role
+from verifier.reading.claims import claims_of
 from verifier.repo.repository import Repository
+from verifier.resolve.context import Context
 from verifier.settings import Settings
+from verifier.verdict.judgement import NO_REFERENCE
+from verifier.verdict.written import Dating
 
 
 class Reader:

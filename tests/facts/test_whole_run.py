@@ -1,6 +1,6 @@
 import random
 
-from verifier.checks.registry import ON_REPOSITORY
+from verifier.kinds.registry import ON_REPOSITORY
 
 
 def test_each_kind_through_the_command(repo):

@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 import pytest
 
 from verifier import config
-from verifier.repo import words
+from verifier.repo.index import words
 from verifier.run import run
 
 STEPS = 16

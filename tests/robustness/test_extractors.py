@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from verifier.extract.claims import claims_of
 from verifier.memory.load import build_note, origin_of
 from verifier.model import NoteRefusedError, Project
+from verifier.reading.claims import claims_of
 
 MARKUP = [
     *("\n", "\n", "\n\n", "\r\n", "\r", " ", " ", " ", "\t", "    ", "`", "`", "``", "```\n"),

@@ -8,7 +8,7 @@ from contextlib import suppress
 import pytest
 
 from verifier import verify
-from verifier.checks import engine
+from verifier.engine import project as engine
 from verifier.memory import collector, limits
 from verifier.memory.deadline import reading_deadline
 from verifier.model import NoteRefusedError

@@ -5,29 +5,30 @@ import random
 
 import pytest
 
-from verifier.repo import losses, sifting
+from verifier.repo.cache import Shelf
+from verifier.repo.index import removed_words as losses
+from verifier.repo.index import word_diff
+from verifier.repo.index.words import WordIndex
 from verifier.repo.repository import Repository
-from verifier.repo.shelf import Shelf
-from verifier.repo.words import WordIndex
 
 
 def test_lost_lines_are_the_difference_of_two_sets(monkeypatch):
-    monkeypatch.setattr(sifting, "_BLOCK", 4)
-    monkeypatch.setattr(sifting, "_FEW_LINES", 2)
+    monkeypatch.setattr(word_diff, "_BLOCK", 4)
+    monkeypatch.setattr(word_diff, "_FEW_LINES", 2)
     chance = random.Random(0)
     for _ in range(20_000):
         old = bytes(chance.choices(b"ab\n", k=chance.randrange(40)))
         start, end = sorted(chance.choices(range(len(old) + 1), k=2))
         new = old[:start] + bytes(chance.choices(b"ab\n", k=chance.randrange(6))) + old[end:]
         expected = set(old.split(b"\n")) - set(new.split(b"\n"))
-        assert sifting.lost_lines(old, new) == expected, (old, new)
+        assert word_diff.lost_lines(old, new) == expected, (old, new)
 
 
 def test_word_index_answers_alike_for_few_questions_and_for_many():
     chance, shelf = random.Random(0), Shelf(None)
     texts = {f"f{n}": {"".join(chance.choices("abc", k=4)) for _ in range(9)} for n in range(9)}
     for key, words in texts.items():
-        shelf.put(key, sifting.packed(word.encode() for word in words))
+        shelf.put(key, word_diff.packed(word.encode() for word in words))
     every = set().union(*texts.values())
     for _ in range(6):  # each finds the extracts of the one before
         keys = chance.sample(sorted(texts), 6)
@@ -57,9 +58,9 @@ def test_second_process(repo, tmp_path, monkeypatch, helper):
     monkeypatch.setattr(losses, "_WORTH_A_PROCESS", 1)
     monkeypatch.setattr(os, "cpu_count", lambda: 2)
     if helper == "works":
-        monkeypatch.setattr(sifting, "losses", None)  # so this process cannot have done it
+        monkeypatch.setattr(word_diff, "losses", None)  # so this process cannot have done it
     elif helper == "fails":
-        monkeypatch.setattr(sifting, "__file__", str(tmp_path / "absent.py"))
+        monkeypatch.setattr(word_diff, "__file__", str(tmp_path / "absent.py"))
     else:
         with Repository(repo.root, cache_dir=tmp_path / "cache") as repository:
             assert repository.code.files

@@ -7,7 +7,7 @@ import pytest
 from support import GitRepo, cli
 
 from verifier.model import RepositoryError
-from verifier.repo import git
+from verifier.repo.git import process as git
 from verifier.repo.repository import Repository
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="needs sh, symlinks and FIFOs")

@@ -2,8 +2,10 @@ from datetime import UTC, datetime
 
 import pytest
 
-from verifier.checks import date, link
-from verifier.extract import dates, wikilinks
+from verifier.kinds.date import find as dates
+from verifier.kinds.date import observe as date
+from verifier.kinds.link import find as wikilinks
+from verifier.kinds.link import observe as link
 from verifier.model import Stance
 from verifier.repo.repository import Repository
 

@@ -3,7 +3,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from web_support import found, mentions
 
-from verifier.extract import dates, tickets, tools, urls, wikilinks
+from verifier.kinds.date import find as dates
+from verifier.kinds.link import find as wikilinks
+from verifier.kinds.ticket import find as tickets
+from verifier.kinds.tool import find as tools
+from verifier.kinds.url import find as urls
 
 
 @pytest.mark.parametrize(

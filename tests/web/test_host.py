@@ -4,9 +4,10 @@ import shutil
 import pytest
 from web_support import mentions
 
-from verifier.checks import host, tool
-from verifier.extract import tools
+from verifier.kinds.tool import find as tools
+from verifier.kinds.tool import observe as tool
 from verifier.model import Claim, Kind, Stance
+from verifier.resolve import host
 
 posix_only = pytest.mark.skipif(os.name == "nt", reason="uses POSIX paths and modes")
 SAID = "`frobctl` is installed."

@@ -3,8 +3,8 @@ import time
 
 import pytest
 
-from verifier.checks import ticket
-from verifier.extract import tickets
+from verifier.kinds.ticket import find as tickets
+from verifier.kinds.ticket import observe as ticket
 from verifier.model import Stance
 from verifier.repo.repository import Repository
 

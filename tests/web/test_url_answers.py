@@ -8,8 +8,8 @@ from itertools import pairwise
 import pytest
 import trustme
 
-from verifier.checks import url
-from verifier.extract import urls
+from verifier.kinds.url import find as urls
+from verifier.kinds.url import observe as url
 from verifier.model import Stance, UsageError
 
 

@@ -3,8 +3,8 @@
 import httpx
 import pytest
 
-from verifier.checks import url
-from verifier.extract import urls
+from verifier.kinds.url import find as urls
+from verifier.kinds.url import observe as url
 
 KEY = "q7Lm2Zx9Rt4Vb8Nc1Kd5"
 REFUSED = {

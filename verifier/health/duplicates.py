@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from verifier.health.survey import Finding, Survey, body_of
 from verifier.lazy_regex import lazy
 from verifier.model import Note, Role
-from verifier.repo.shelf import Shelf
+from verifier.repo.cache import Shelf
 
 _SHARED = 0.8  # of the longer note's three-word phrases
 _MIN_PHRASES = 8

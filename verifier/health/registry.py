@@ -11,7 +11,7 @@ from verifier.health.survey import Finding, History, Survey
 from verifier.identity import stable_id
 from verifier.masking import mask
 from verifier.model import Note, NoteReport, Problem, Project, Recall
-from verifier.repo.shelf import Shelves
+from verifier.repo.cache import Shelves
 from verifier.settings import Settings
 
 CHECKS: dict[Callable[[Survey], Iterable[Finding]], set[str]] = {

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from verifier.model import Note, NoteReport, Project, Recall, Role
-from verifier.repo.shelf import Shelf
+from verifier.repo.cache import Shelf
 from verifier.settings import Settings
 
 NOTE_TYPES = ("user", "feedback", "project", "reference")

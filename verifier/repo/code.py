@@ -7,13 +7,13 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property, lru_cache
 
 from verifier.filetypes import Standing, extension, standing, stem
-from verifier.repo.blobs import Blobs
-from verifier.repo.history import Change, History
+from verifier.repo.cache import Shelves
+from verifier.repo.git.blobs import Blobs
+from verifier.repo.history.log import Change, History
+from verifier.repo.index.words import WordIndex, index_files, index_losses
 from verifier.repo.outline import interface, plain
 from verifier.repo.outline.reader import outline_of
 from verifier.repo.outline.shapes import Definition, Outline, blanked
-from verifier.repo.shelf import Shelves
-from verifier.repo.words import WordIndex, index_files, index_losses
 
 _MAX_OCCURRENCES = 60
 _COMMENT_MARKS = (b"//", b"# ", b"*", b"/*", b"--")

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from verifier.filetypes import Standing, extension, is_manual, is_migration, standing
 from verifier.identity import stable_id
 from verifier.repo.code import Code
-from verifier.repo.history import Change
+from verifier.repo.history.log import Change
 from verifier.repo.outline.shapes import Definition, Sort
 
 _MAX_GUESSED = 120  # files looked at cheaply for one name

@@ -11,20 +11,20 @@ from typing import TYPE_CHECKING, Self
 from verifier.identity import stable_id
 from verifier.model import Commit, RepositoryError, RepoState, UsageError
 from verifier.repo import tree as trees
-from verifier.repo.blobs import OPAQUE, Blobs
-from verifier.repo.checkout import Checkout, find_checkout
-from verifier.repo.damage import GAP, Damage
-from verifier.repo.fetching import fetch as fetch
-from verifier.repo.git import Git
-from verifier.repo.history import MAX_COMMITS, History, read_revisions, uncommitted_revision
-from verifier.repo.shelf import Shelves
+from verifier.repo.cache import Shelves
+from verifier.repo.git.blobs import OPAQUE, Blobs
+from verifier.repo.git.checkout import Checkout, find_checkout
+from verifier.repo.git.damage import GAP, Damage
+from verifier.repo.git.fetch import fetch as fetch
+from verifier.repo.git.process import Git
+from verifier.repo.history.log import MAX_COMMITS, History, read_revisions, uncommitted_revision
 
 if TYPE_CHECKING:  # imported on first use: a run that finds nothing changed needs none of them
     from verifier.repo.code import Code
+    from verifier.repo.index.paths import Places
+    from verifier.repo.index.words import WordIndex
     from verifier.repo.names import Names
-    from verifier.repo.offers import Offers
-    from verifier.repo.places import Places
-    from verifier.repo.words import WordIndex
+    from verifier.repo.programs import Offers
 
 _MAX_NOTE_BYTES = 16_000_000  # above the note limit, which has the clearer message
 _MAX_UNMERGED_COMMITS = 300
@@ -123,7 +123,7 @@ class Repository:
 
     @cached_property
     def unmerged_words(self) -> WordIndex[str]:
-        from verifier.repo.words import index_files
+        from verifier.repo.index.words import index_files
 
         newest = {path: changes[0].new for path, changes in self.unmerged.by_path.items()}
         return index_files(newest, self.blobs, self.shelves["words"])
@@ -138,14 +138,14 @@ class Repository:
 
     @cached_property
     def places(self) -> Places:
-        from verifier.repo.places import Places
+        from verifier.repo.index.paths import Places
 
         return Places(self.tree, self.history, self.blobs, self.shelves["moves"])
 
     @cached_property
     def code(self) -> Code:
         from verifier.repo.code import Code
-        from verifier.repo.losses import read_ahead
+        from verifier.repo.index.removed_words import read_ahead
 
         if self.git:
             read_ahead(self.git, self.history, self.blobs, self.shelves["losses"])
@@ -159,7 +159,7 @@ class Repository:
 
     @cached_property
     def offers(self) -> Offers:
-        from verifier.repo.offers import Offers
+        from verifier.repo.programs import Offers
 
         return Offers(self.names, self.places)
 

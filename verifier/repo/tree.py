@@ -12,9 +12,9 @@ from pathlib import Path
 from verifier.filetypes import DEPENDENCY_FOLDERS, parent
 from verifier.identity import stable_id
 from verifier.model import RepositoryError
-from verifier.repo.blobs import MAX_FILE_BYTES, Blobs
-from verifier.repo.blobs import OPAQUE as OPAQUE
-from verifier.repo.git import Git, decode_path
+from verifier.repo.git.blobs import MAX_FILE_BYTES, Blobs
+from verifier.repo.git.blobs import OPAQUE as OPAQUE
+from verifier.repo.git.process import Git, decode_path
 
 MAX_FILES_WITHOUT_GIT = 200_000
 

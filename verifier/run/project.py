@@ -22,7 +22,7 @@ from verifier.audit.entries import (
 )
 from verifier.audit.snapshot import Scope
 from verifier.audit.transitions import Pass
-from verifier.checks.engine import check_notes
+from verifier.engine.project import check_notes
 from verifier.health.registry import find_problems
 from verifier.memory.discovery import find_notes
 from verifier.memory.load import real_path

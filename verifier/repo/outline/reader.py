@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+from verifier.repo.index.words import packed, words_of
 from verifier.repo.outline import grammars, keys, plain, schema
 from verifier.repo.outline.grammars import Parsed
 from verifier.repo.outline.shapes import Outline, Sort, blanked
-from verifier.repo.words import packed, words_of
 
 _MAX_PARSED_BYTES = 600_000
 _MAX_DATA_BYTES = 150_000

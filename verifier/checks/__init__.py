@@ -1,1 +1,0 @@
-"""One module a claim kind: claims in, evidence out."""

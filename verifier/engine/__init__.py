@@ -1,0 +1,1 @@
+"""Takes notes through reading, observing and deciding."""

@@ -1,0 +1,98 @@
+"""Checks the notes of one project, reusing what cannot have changed."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from datetime import datetime
+
+from verifier.engine.cache import Open, Settled, SettledNotes, finished
+from verifier.kinds.registry import check_for
+from verifier.memory.limits import MAX_CLAIMS_PER_RUN
+from verifier.model import (
+    Failure,
+    Kind,
+    Note,
+    NoteRefusedError,
+    NoteReport,
+    Project,
+    Recall,
+    Result,
+)
+from verifier.repo.repository import Repository
+from verifier.resolve.context import Context
+from verifier.settings import Settings
+from verifier.verdict.judgement import NO_REFERENCE
+
+
+def check_notes(
+    project: Project,
+    notes: Sequence[Note],
+    repository: Repository | None,
+    settings: Settings,
+    recall: Recall,
+    now: datetime,
+    progress: Callable[[str], None],
+) -> tuple[list[NoteReport], list[Failure]]:
+    context = Context(
+        project, settings, {note.file: note for note in notes}, repository, recall, now
+    )
+    kept = SettledNotes(context)
+    settled: dict[str, Settled | NoteRefusedError] = {
+        note.file: cached for note in notes if (cached := kept.get(note))
+    }
+    if fresh := [note for note in notes if note.file not in settled]:
+        from verifier.engine.note import settle  # the readers and checks take time to import
+
+        settled.update(settle(fresh, context, progress))
+        for note in fresh:
+            kept.put(note, settled[note.file])
+
+    failures, checked, count = [], {}, 0
+    for note in notes:
+        found = settled[note.file]
+        if isinstance(found, NoteRefusedError):
+            failures.append(Failure(project.label, note.file, str(found)))
+        elif count + len(found.results) + len(found.open) > MAX_CLAIMS_PER_RUN:
+            message = f"not checked: the project has more than {MAX_CLAIMS_PER_RUN:,} references"
+            failures.append(Failure(project.label, note.file, message))
+        else:
+            checked[note.file] = found
+            count += len(found.results) + len(found.open)
+
+    progress("Checking links, dates and this machine")
+    answered = _ask_the_world([o for found in checked.values() for o in found.open], context)
+    reports = []
+    for file, found in checked.items():
+        results = [*found.results, *answered.get(file, ())]
+        results.sort(key=lambda result: (result.claim.line, result.claim.column))
+        note = context.notes[file]
+        reports.append(
+            NoteReport(
+                file,
+                note.frontmatter.type,
+                note.digest,
+                found.last_edit,
+                tuple(results),
+                tuple(found.problems),
+            )
+        )
+    return reports, failures
+
+
+def _ask_the_world(questions: list[Open], context: Context) -> dict[str, list[Result]]:
+    answered: dict[str, list[Result]] = {}
+    for question in questions:
+        context.note_written(question.claim, question.written)
+    for kind in dict.fromkeys(question.claim.kind for question in questions):
+        asked = [question for question in questions if question.claim.kind is kind]
+        claims = [question.claim for question in asked]
+        if kind is Kind.PATH:
+            from verifier.kinds.path import on_host as outside_path
+
+            answers = [outside_path.check(claim, context) for claim in claims]
+        else:
+            answers = check_for(kind)(claims, context)
+        for question, answer in zip(asked, answers, strict=True):
+            if answer is not NO_REFERENCE:
+                answered.setdefault(question.claim.file, []).append(finished(question, answer))
+    return answered

@@ -1,1 +1,0 @@
-"""Turns a note into claims, each with its scope and stance. Pure functions."""

@@ -1,0 +1,1 @@
+"""Branches that a note calls unmerged."""

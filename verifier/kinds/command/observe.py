@@ -1,0 +1,201 @@
+"""Package scripts, make and just targets, `python -m`, and the repository's own subcommands."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from difflib import get_close_matches
+from fnmatch import fnmatchcase
+
+from verifier.filetypes import base_name, parent
+from verifier.kinds.flag.observe import is_own, script_files
+from verifier.model import Claim, Evidence, Role
+from verifier.repo.manifests.tasks import PROGRAM_MANIFESTS, RUNNER_OF, Runner
+from verifier.repo.outline.shapes import Sort
+from verifier.repo.usage import Usage
+from verifier.resolve.context import Context
+from verifier.verdict import judgement
+from verifier.verdict.judgement import NO_REFERENCE, Break
+
+_FOLDER_OPTIONS = {"-C", "--prefix", "--cwd", "--dir", "--directory", "-d"}
+_VALUE_OPTIONS = {*_FOLDER_OPTIONS, "--filter", "-F", "-w", "--workspace", "-f", "-j", "workspace"}
+_COMMAND_FOLDERS = {"commands", "command", "cmd", "cmds", "cli", "subcommands"}
+_EVERYDAY = set(
+    "git gh cd ls cat grep rg curl docker uv pip python pytest ruff mypy node go cargo".split()
+)
+_MAX_FILES = 12
+_TASK_FOLDER = re.compile(r"(?:mise[-/]|(?:^|/)x)tasks/")
+_REGISTRATIONS = (
+    Usage(rb"""(?i:name ?[=:] ?|command\w*\(|cmd\w*\(|case |== )["']""", rb"""["']"""),
+    Usage(rb"""["']""", rb"""["'] ?(?::|=>)"""),
+)
+_TABLE = Usage(rb'(?m:^)\["?', rb'"?\]')
+_PYTHON = re.compile(r"(?:.*/)?(?:python[\d.]*|py)")
+_WORD = re.compile(r"[A-Za-z][\w:.-]*")
+
+
+def check(claims: Sequence[Claim], context: Context) -> list[Evidence]:
+    return [_check(claim, context) for claim in claims]
+
+
+def _check(claim: Claim, context: Context) -> Evidence:
+    words = claim.target.split()
+    program = claim.detail.get("program", words[0])
+    if "-m" in words[1:3] and _PYTHON.fullmatch(words[0]):
+        module = words[words.index("-m") + 1 :]
+        return _module(claim, context, module) if module else NO_REFERENCE
+    if program in RUNNER_OF:
+        return _task(claim, context, RUNNER_OF[program], words[1:])
+    if is_own(program, context):
+        after = words[words.index(program) + 1 :] if program in words else []
+        return _subcommand(claim, context, program, after) or NO_REFERENCE
+    return _former_program(claim, context, program)
+
+
+def _task(claim: Claim, context: Context, runner: Runner, words: list[str]) -> Evidence:
+    folder, plain, elsewhere = claim.detail.get("folder", ""), [], False
+    for previous, word in zip(["", *words], words, strict=False):
+        folder = word if previous in _FOLDER_OPTIONS else folder
+        elsewhere = elsewhere or word.partition("=")[0] in _VALUE_OPTIONS - _FOLDER_OPTIONS
+        if previous not in _VALUE_OPTIONS and word not in _VALUE_OPTIONS and _WORD.fullmatch(word):
+            plain.append(word)
+    introduced = bool(plain) and plain[0] in runner.verbs.split()
+    task = "".join(plain[introduced:][:1])
+    if not task or (not introduced and task in runner.own_commands.split()):
+        return NO_REFERENCE
+    offers = context.repo.offers
+    manifests = offers.manifests(runner.manifests.split())
+    stated = context.locator.folders_of([folder]) if folder and not elsewhere else []
+    manifests = [path for path in manifests if parent(path) in stated] or manifests
+    packages: list[str] = []
+    if not (folder or elsewhere or claim.near) and _left_the_top(claim, context, runner, task):
+        manifests, packages = manifests[:1], manifests[1:]
+    for path in manifests:
+        tasks = offers.declared(runner.tasks, path)
+        if tasks is None:
+            return judgement.unknown(claim, "unreadable", f"cannot be looked up: {path} is invalid")
+        if task in tasks or any(
+            "%" in t and fnmatchcase(task, t.replace("%", "*")) for t in tasks if len(t) > 1
+        ):
+            return judgement.holds(claim, path, f"is declared in {path}")
+    if included := _included(task, runner, context) or (runner.verbs and offers.programs.get(task)):
+        return judgement.holds(claim, included, f"is declared in {included}")
+    change = offers.undeclared_by(runner.tasks, manifests, task)
+    if change is None:
+        # Without its verb, a task cannot be told from one of the runner's own commands.
+        return (
+            judgement.never_seen(claim)
+            if manifests and (introduced or not runner.verbs)
+            else NO_REFERENCE
+        )
+    before, after = (
+        offers.declared(runner.tasks, change.path, blob) or set() for blob in change[2:]
+    )
+    still = offers.declared(runner.tasks, change.path) or set()
+    similar = get_close_matches(task, sorted((after - before) & still), 1)
+    suggestion = claim.target.replace(task, similar[0]) if similar else None
+    message = f"removed from {change.path}"
+    if heir := next((p for p in packages if task in (offers.declared(runner.tasks, p) or ())), ""):
+        message = f"is declared in {heir}, but was {message}"
+    found = Break("removed", message, change.revision, suggestion=suggestion)
+    return judgement.broken(claim, context, found)
+
+
+def _left_the_top(claim: Claim, context: Context, runner: Runner, task: str) -> bool:
+    """A command that ran from the project's root is not saved by a namesake in some package."""
+    offers, note = context.repo.offers, context.notes[claim.file]
+    top = [p for p in offers.manifests(runner.manifests.split())[:1] if "/" not in p]
+    if not top or task in (offers.declared(runner.tasks, top[0]) or ()):
+        return False
+    if note.role is Role.INSTRUCTIONS and context.repo.inside(note.path.parent) not in (
+        "",
+        ".claude",
+    ):
+        return False
+    change = offers.undeclared_by(runner.tasks, top, task)
+    return change is not None and judgement.held_when_written(claim, context, 0, change.revision)
+
+
+def _included(task: str, runner: Runner, context: Context) -> str | None:
+    """A target that lives in an included file, or is a script in a folder of tasks."""
+    named = context.repo.places.with_stem(task.rpartition(":")[2])
+    if script := next(
+        (p for p in named if _TASK_FOLDER.search(p) and context.repo.places.exists(p)), None
+    ):
+        return script
+    holders = context.repo.names.files_with(task)
+    if runner is RUNNER_OF["mise"]:  # an included file has the tasks as its top-level tables
+        tables = (p for p in holders if "task" in p and p.endswith(".toml"))
+        return next((p for p in tables if _TABLE.occurs(task, context.repo.code.source(p))), None)
+    if runner.verbs:
+        return None
+    for path in holders:
+        split_off = path.endswith((".mk", ".just")) or "taskfile" in path.lower()
+        tasks = context.repo.offers.declared(runner.tasks, path) if split_off else None
+        if tasks and task.rpartition(":")[2] in tasks:
+            return path
+    return None
+
+
+def _module(claim: Claim, context: Context, words: list[str]) -> Evidence:
+    path = words[0].replace(".", "/")
+    module, package = (context.locator.ending_in(p) for p in (f"{path}.py", f"{path}/__main__.py"))
+    folder = context.locator.ending_in(f"{path}/__init__.py")
+    if live := module.live + package.live + folder.live:
+        return _subcommand(claim, context, words[0], words[1:]) or judgement.holds(claim, live[0])
+    places = context.repo.places
+    # A former `json.py` somewhere says nothing about `python -m json`.
+    gone = [p for p in module.gone + package.gone if "." in words[0] or p.count("/") <= 2]
+    if not gone:
+        return NO_REFERENCE
+    left = min(map(places.departure, gone), key=lambda d: d.revision.age if d.revision else 1 << 30)
+    reason, message = (
+        ("moved", f"moved to {left.successor}") if left.successor else ("removed",) * 2
+    )
+    ours = "." in words[0] or judgement.held_when_written(claim, context, left.born, left.revision)
+    found = Break(reason, message, left.revision, left.born, ours, left.successor)
+    return judgement.broken(claim, context, found)
+
+
+def _subcommand(claim: Claim, context: Context, program: str, words: list[str]) -> Evidence | None:
+    offers, names = context.repo.offers, context.repo.names
+    script = script_files(program, context)
+    answer = None
+    for word in words[:2]:
+        if not _WORD.fullmatch(word) or "." in word:
+            break
+        own = next(filter(None, (names.in_file(word, path) for path in script)), None)
+        if found := own or offers.offering(Sort.SUBCOMMAND, word):
+            answer = answer or judgement.holds(claim, found.place, f"is declared in {found.place}")
+        elif place := _registered_otherwise(word, context):
+            answer = answer or judgement.holds(claim, place)
+        elif removal := offers.withdrawal(Sort.SUBCOMMAND, word):
+            message = f"{word} removed from {removal.change.path}"
+            return judgement.broken(
+                claim, context, Break("removed", message, removal.change.revision)
+            )
+        else:
+            break
+    return answer
+
+
+def _registered_otherwise(word: str, context: Context) -> str | None:
+    """A program's own way of registering commands: the word as a name, a key or a file."""
+    code = context.repo.code
+    for path in context.repo.offers.parsers_with(word)[:_MAX_FILES]:
+        if any(usage.occurs(word, code.source(path)) for usage in _REGISTRATIONS):
+            return path
+    files = (p for p in context.repo.places.with_stem(word.replace("-", "_")) if p in code.files)
+    return next((path for path in files if base_name(parent(path)) in _COMMAND_FOLDERS), None)
+
+
+def _former_program(claim: Claim, context: Context, program: str) -> Evidence:
+    """An entry point that a manifest no longer declares."""
+    offers = context.repo.offers
+    for name in ("pyproject.toml", "package.json") if program not in _EVERYDAY else ():
+        if change := offers.undeclared_by(
+            PROGRAM_MANIFESTS[name], offers.manifests([name]), program
+        ):
+            message = f"{program} removed from {change.path}"
+            return judgement.broken(claim, context, Break("removed", message, change.revision))
+    return NO_REFERENCE

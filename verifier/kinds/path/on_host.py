@@ -1,0 +1,122 @@
+"""Paths whose answer lies on this machine rather than in the repository."""
+
+from __future__ import annotations
+
+import os
+import re
+from dataclasses import replace
+from pathlib import Path
+
+from verifier.model import Claim, Evidence, Kind, Role, Verdict
+from verifier.reading.mentions.shapes import has_extension
+from verifier.resolve import host
+from verifier.resolve.context import Context
+from verifier.verdict import judgement
+
+_ABSOLUTE = re.compile(r"/|~[/\\]|\$\{?HOME\b|[A-Za-z]:[/\\]|\\\\|%\w+%")
+_SYSTEM_FOLDERS = re.compile(
+    r"/(?:bin|boot|data|dev|etc|home|lib|Library|media|mnt|nix|opt|private|proc|root|run|sbin|snap"
+    r"|srv|sys|tmp|usr|Users|var|Volumes|Applications|workspaces?)/"
+)
+
+
+def within_repository(path: str, context: Context) -> str | None:
+    """From the repository's top, for an absolute path that points into it."""
+    if not (context.repository and _ABSOLUTE.match(path)):
+        return None
+    path = path.replace("\\", "/")
+    for old, new in context.settings.path_map:
+        old = old.replace("\\", "/").rstrip("/")
+        if f"{path}/".startswith(f"{old}/"):
+            path = new.as_posix() + path[len(old) :]
+            break
+    local = Path(os.path.normpath(Path.home().as_posix() + path[1:] if path[0] == "~" else path))
+    inside = context.repository.inside(local)
+    return None if inside is None else f"./{inside}" + "/" * path.endswith("/")
+
+
+def is_outside(claim: Claim, context: Context) -> bool:
+    return claim.kind is Kind.PATH and (
+        _is_on_host(claim, context) or _is_beside_note(claim, context)
+    )
+
+
+def _is_on_host(claim: Claim, context: Context) -> bool:
+    path = claim.target
+    if "parent" in claim.detail:
+        return _is_on_host(replace(claim, target=claim.detail["parent"] + "/", detail={}), context)
+    if not _ABSOLUTE.match(path) or within_repository(path, context):
+        return False
+    # "/docs/a.md" starts at the repository's top, and "/login" is a route.
+    mapped = any(path.startswith(old) for old, _ in context.settings.path_map)
+    return mapped or path[0] != "/" or bool(_SYSTEM_FOLDERS.match(path)) or path.startswith("//")
+
+
+def _is_beside_note(claim: Claim, context: Context) -> bool:
+    """A link from a note that git does not hold to something that may lie next to it."""
+    if claim.detail.get("form") not in ("link", "import") or _ABSOLUTE.match(claim.target):
+        return False
+    note, repository = context.notes[claim.file], context.repository
+    if repository and repository.inside(note.path) in repository.tree.files:
+        return False
+    target = _beside(claim, context)
+    nearby = target.is_relative_to(note.folder or note.path.parent)
+    is_note = target.suffix == ".md" and (note.role is Role.INDEX or "/" not in claim.target)
+    return nearby and (context.on_disk(target) or (is_note and not _in_repository(claim, context)))
+
+
+def _in_repository(claim: Claim, context: Context) -> bool:
+    repository = context.repository
+    return repository is not None and claim.target.lstrip("./") in repository.tree.files
+
+
+def _beside(claim: Claim, context: Context) -> Path:
+    return Path(os.path.normpath(context.notes[claim.file].path.parent / claim.target))
+
+
+def check(claim: Claim, context: Context) -> Evidence:
+    if "whole" in claim.detail or "parent" in claim.detail:
+        return judgement.NO_REFERENCE
+    if not _is_on_host(claim, context):
+        return _check_beside(claim, context)
+    if judgement.is_stated(claim) or has_extension(claim.target) or claim.target.count("/") > 1:
+        return host.check_path(claim, context)
+    return judgement.NO_REFERENCE
+
+
+def _check_beside(claim: Claim, context: Context) -> Evidence:
+    target = _beside(claim, context)
+    if context.on_disk(target):
+        return judgement.holds(claim, claim.target, "exists beside the note")
+    found = judgement.unknown(claim, "missing-note", "is not beside the note")
+    if found.verdict is not Verdict.UNKNOWN:
+        return found
+    is_index = context.notes[claim.file].role is Role.INDEX
+    successor = _renamed_note(target, context)
+    relative = (
+        os.path.relpath(successor, context.notes[claim.file].path.parent) if successor else ""
+    )
+    relative = relative.replace(os.sep, "/")
+    return Evidence(
+        Verdict.STALE if is_index else Verdict.SUSPECT,
+        "missing-note",
+        f"is now {relative}" if successor else "points to a note that does not exist",
+        suggestion=relative or None,
+        replacement=relative if is_index and relative and " " not in relative else None,
+    )
+
+
+def _renamed_note(missing: Path, context: Context) -> Path | None:
+    """The one note that still answers to the old name, by its file or its frontmatter."""
+
+    def plain(name: str) -> str:
+        return name.lower().replace("-", "_")
+
+    wanted = plain(missing.stem)
+    matches = [
+        note.path
+        for note in context.notes.values()
+        if (note.folder or note.path.parent) in missing.parents
+        and wanted in (plain(note.path.stem), plain(note.frontmatter.name or ""))
+    ]
+    return matches[0] if len(matches) == 1 else None

@@ -1,0 +1,231 @@
+"""Chooses among a path's candidates: what did it mean on the day it was written?"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import chain, islice
+from typing import NamedTuple
+
+from verifier.filetypes import Standing, is_shelved, parent, standing
+from verifier.model import Claim, Role
+from verifier.reading.mentions.shapes import is_distinctive
+from verifier.repo.index.paths import ancestors
+from verifier.repo.outline.shapes import Outline
+from verifier.repo.repository import Repository
+from verifier.resolve.context import Context
+from verifier.resolve.paths import PLACEHOLDER, Locator, is_pattern, joined, tidy
+from verifier.verdict.judgement import SAME_WORK, held_when_written
+
+_MAX_HOPS = 10
+_MAX_NAMESAKES = 20
+_QUOTED_NAME = re.compile(r"`(\w+)[`(]")
+_CLEAR_LEAD = 2  # folders more in common with the note's other paths
+
+
+class Meaning(NamedTuple):
+    path: str
+    exists: bool
+    exact: bool = True  # the note gives the whole path, or the folder that it is in
+
+
+class NotePaths:
+    """The paths of one note, which shed light on each other."""
+
+    def __init__(
+        self, claims: Sequence[Claim], context: Context, repository: Repository, locator: Locator
+    ) -> None:
+        self._claims = claims
+        self._context = context
+        self._locator = locator
+        self._places = repository.places
+        self._code = repository.code
+        self._prefix = repository.prefix.rstrip("/")
+        note = context.notes[claims[0].file]
+        self.home = repository.inside(note.path.parent)
+        self._nested = self.home if note.role is Role.INSTRUCTIONS else None
+
+    def meaning(self, claim: Claim, path: str) -> Meaning | None:
+        above = claim.detail.get("parent", "")
+        if not above:
+            return self._listed(claim, path) or self._choose(claim, path, self._bases(claim))
+        # A tree's root is often the project's own name, which is no folder in it.
+        above = PLACEHOLDER.sub("*", above)
+        root, _, rest = above.partition("/")
+        starts = [above, rest]
+        found = [self._choose(claim, f"{s}/{path}".lstrip("/"), self._bases(claim)) for s in starts]
+        if self._places.is_folder(root):  # or a package that is named like its project
+            starts, whole = [above], f"{rest}/{tidy(path)}".lstrip("/")
+            found = [found[0] or (Meaning(whole, True) if self._places.exists(whole) else None)]
+        if best := max(filter(None, found), key=lambda meaning: meaning.exists, default=None):
+            return best
+        live, gone = self._locator.ending_in(path)
+        below = self._locator.folders_of(starts)
+        if inside := [p for p in live + gone if _is_under(p, below)]:  # trees skip levels
+            return Meaning(inside[0], inside[0] in live)
+        holder = self._locator.ending_in(above)
+        return Meaning(holder.gone[0], False) if holder.gone and not holder.live else None
+
+    def _listed(self, claim: Claim, path: str) -> Meaning | None:
+        """An item under a folder's item, if that folder holds it or did."""
+        within = claim.detail.get("within")
+        anywhere = "/" in tidy(path) or path.startswith("README")
+        if not within or (anywhere and self._places.exists(tidy(path))):
+            return None
+        found = self._choose(claim, within + path, self._bases(claim))
+        return found and found._replace(exact=True)
+
+    def _bases(self, claim: Claim) -> list[str]:
+        """The folders that a path may start from, likeliest first."""
+        form = claim.detail.get("form")
+        own = self.home if form in ("link", "import") or claim.target[0] == "." else self._nested
+        stated = [claim.detail["folder"]] if claim.detail.get("folder") else []
+        scoped = self._locator.folders_of([*stated, *claim.near])
+        return [
+            *([own] if own else []),
+            *scoped,
+            self._prefix,
+            "",
+            *([self.home] if self.home else []),
+        ]
+
+    def _choose(self, claim: Claim, path: str, bases: list[str]) -> Meaning | None:
+        live, gone = self._locator.ending_in(path)
+        exact = self._locator.split(
+            () if is_pattern(path) else (joined(b, tidy(path)) for b in bases)
+        )
+        if exact.live:
+            return Meaning(exact.live[0], True)
+        if not live:
+            best = exact.gone[0] if exact.gone else self._likeliest(claim, gone)
+            return Meaning(best, False, bool(exact.gone)) if best else None
+        rival = None if is_pattern(path) else self._vanished_rival(claim, path, bases, live, gone)
+        return (
+            Meaning(rival, False) if rival else Meaning(max(live[:50], key=self._closeness), True)
+        )
+
+    def _vanished_rival(
+        self, claim: Claim, path: str, bases: list[str], live: list[str], gone: list[str]
+    ) -> str | None:
+        """A former path that the line meant, although a namesake exists."""
+        in_use = [candidate for candidate in gone if not is_shelved(candidate)]
+        if in_use and "/" in path and all(map(is_shelved, live)):
+            return self._likeliest(claim, in_use)
+        meant = [c for c in gone[:50] if self._held(claim, c) and not self._knows_move(c, live)]
+        in_program = [candidate for candidate in meant if not _in_tests(candidate)]
+        if in_program and "/" in path and all(map(_in_tests, live)):  # tests mirror the old layout
+            return self._likeliest(claim, in_program)
+        scoped = [base for base in bases if base not in ("", self._prefix, self.home)]
+        whole = "/" in path.strip("/") or claim.detail.get("form") == "tree"
+        placed = whole or path.endswith("/")
+        for base in bases:
+            candidate = joined(base, tidy(path))
+            stated = base in scoped and self._is_stated(claim, base)
+            if (
+                candidate in meant
+                and (placed or stated)
+                and (whole or base not in scoped or stated)
+            ):
+                others = [f for f in scoped if f != base and self._is_stated(claim, f)]
+                return None if any(_is_under(p, others) for p in live) else candidate
+        for candidate in meant:
+            moved_on = self._places.departure(candidate).successor in live
+            lead = self._closeness(candidate) - max(map(self._closeness, live[:50]))
+            named = "/" in candidate and (candidate in self._spelt_out or lead >= _CLEAR_LEAD)
+            if self._stood_with_its_neighbours(claim, candidate, live):
+                return candidate
+            if not moved_on and (
+                named
+                or self._all_younger(claim, live, candidate)
+                or self._held_its_names(claim, candidate, live)
+            ):
+                return candidate
+        return None
+
+    def _knows_move(self, former: str, live: list[str]) -> bool:
+        """Its whole top folder went into a new one that the note names, so this is shorthand."""
+        homes = (path.removesuffix(f"/{former}") for path in live if path.endswith(f"/{former}"))
+        moved_whole = self._places.is_gone(former.partition("/")[0])
+        return moved_whole and any(home in self._neighbourhood for home in homes)
+
+    def _stood_with_its_neighbours(self, claim: Claim, former: str, live: list[str]) -> bool:
+        """Two paths beside it were in the former file's folder, and none is in a namesake's."""
+        beside = (path for path in claim.near if path in claim.sentence and "/" not in tidy(path))
+        folders = [{*map(parent, chain(*self._locator.ending_in(path)))} for path in beside]
+        theirs = [each for each in folders if each.isdisjoint(map(parent, live))]
+        return theirs == folders and sum(parent(former) in each for each in theirs) >= 2
+
+    def _held_its_names(self, claim: Claim, former: str, live: list[str]) -> bool:
+        """The sentence names things that were in the former file, and are in no namesake."""
+        deletion = self._code.history.deletion(former)
+        if deletion is None or len(live) > _MAX_NAMESAKES:
+            return False
+        quoted = {word for word in _QUOTED_NAME.findall(claim.sentence) if is_distinctive(word)}
+        before = self._code.outline(former, deletion.old) if quoted else Outline()
+        own = [word.encode() for word in quoted if before.defining(word)]
+        return bool(own) and not any(w in self._code.content(p) for p in live for w in own)
+
+    def _all_younger(self, claim: Claim, files: list[str], former: str) -> bool:
+        """Namesakes that came after the line cannot be what it meant, unless they continue it."""
+        older = (p for p in self._locator.ending_in(claim.target).gone if p != former)
+        if any(
+            self._places.departure(path).successor in files for path in islice(older, _MAX_HOPS)
+        ):
+            return False
+        written = self._context.written(claim).date.timestamp() + SAME_WORK
+        return all(
+            path in self._places.files and self._places.born(path) > written for path in files
+        )
+
+    def _is_stated(self, claim: Claim, folder: str) -> bool:
+        """Named as a folder, rather than inferred from a neighbouring file."""
+        stated = (claim.detail.get("folder", ""), *claim.near)
+        linked = folder == self.home and claim.detail.get("form") == "link"
+        return linked or any(f"/{folder}".endswith(f"/{tidy(path)}") for path in stated if path)
+
+    def _held(self, claim: Claim, path: str) -> bool:
+        born, end = self._places.born(path), self._places.left_in(path)
+        return held_when_written(claim, self._context, born, end)
+
+    def _likeliest(self, claim: Claim, gone: list[str]) -> str | None:
+        def rank(path: str) -> tuple[bool, int, int]:
+            end = self._places.left_in(path)
+            held = self._held(claim, path)
+            closeness = self._closeness(path) if held and not is_pattern(claim.target) else 0
+            return held, closeness, -end.age if end else -(1 << 30)
+
+        best = max(gone, key=rank, default=None)
+        # Shorthand stays true through a move that keeps its ending, and breaks only afterwards.
+        for _ in gone[:_MAX_HOPS]:
+            later = self._places.next_place(best) if best else None
+            if later not in gone:
+                break
+            best = later
+        return best
+
+    @cached_property
+    def _spelt_out(self) -> set[str]:
+        """The paths that the note names without ambiguity."""
+        found = set()
+        for target in {claim.target for claim in self._claims if not is_pattern(claim.target)}:
+            live, gone = self._locator.ending_in(target)
+            candidates = [path for path in live + gone if path == tidy(target)] or live + gone
+            if len(candidates) == 1:
+                found.add(candidates[0])
+        return found
+
+    @cached_property
+    def _neighbourhood(self) -> set[str]:
+        return {folder for path in self._spelt_out for folder in (path, *ancestors(path))}
+
+    def _closeness(self, path: str) -> int:
+        return sum(folder in self._neighbourhood for folder in (path, *ancestors(path)))
+
+
+def _in_tests(path: str) -> bool:
+    return standing(f"{path}/any") is Standing.TEST
+
+
+def _is_under(path: str, folders: list[str]) -> bool:
+    return any(folder and f"{parent(path)}/".startswith(f"{folder}/") for folder in folders)

@@ -1,0 +1,67 @@
+"""Paths that may well exist although git does not hold them: ignored, built or made at run time."""
+
+from __future__ import annotations
+
+from verifier.filetypes import CODE_EXTENSIONS, Standing, extension, is_sample, standing
+from verifier.kinds.path.referent import Meaning
+from verifier.model import Claim, Evidence
+from verifier.repo.index.paths import ancestors
+from verifier.repo.usage import Usage
+from verifier.resolve.context import Context
+from verifier.resolve.paths import is_pattern, joined, tidy
+from verifier.verdict import judgement
+
+_MAX_FILES_READ = 20
+_AS_FILE_NAME = Usage(rb"""["'/]""", rb"""["'/]""")
+
+
+def evidence(claim: Claim) -> Evidence:
+    return judgement.unknown(claim, "ignored-file", "is ignored by git, or made at run time")
+
+
+def left_git_only(claim: Claim, context: Context, written: str, meaning: Meaning) -> bool:
+    """For a path that git once held."""
+    return (
+        _is_ignored(meaning.path, context)
+        or context.repo.places.comes_and_goes(meaning.path)
+        or context.repo.places.held_ignored_files(meaning.path)
+        or (not meaning.exact and would_be_ignored(claim, context, written))
+        or _is_made_at_run_time(tidy(written), meaning, context)
+    )
+
+
+def would_be_ignored(claim: Claim, context: Context, path: str) -> bool:
+    """The path as written, from any folder that it may start in."""
+    above = claim.detail.get("parent") or claim.detail.get("folder", "")
+    root, _, rest = above.partition("/")
+    if "parent" in claim.detail and not context.repo.places.is_folder(root):
+        above = rest  # the project's name, which the ignore file may list as its binary
+    bases = ["", above, rest, *context.locator.folders_of(claim.near)]
+    if claim.detail.get("form") in ("link", "import"):
+        bases.append(context.repo.inside(context.notes[claim.file].path.parent) or "")
+    candidates = {joined(base, tidy(path)).replace("*", "x") for base in bases}
+    return any(_is_ignored(p, context) for p in sorted(candidates) if not p.startswith(".."))
+
+
+def _is_ignored(path: str, context: Context) -> bool:
+    """By the repository's rules, or by the user's own, which show as a file that git omits."""
+    repository, places = context.repo, context.repo.places
+    if places.is_ignored(path):
+        return True
+    reachable = repository.on_disk and places.portals.isdisjoint(ancestors(path))
+    known = places.exists(path) or places.is_folder(path) or context.locator.in_other_case(path)
+    return reachable and not known and context.on_disk(repository.top / path)
+
+
+def _is_made_at_run_time(name: str, meaning: Meaning, context: Context) -> bool:
+    """A bare name that the program still spells out, or that git only held as a sample."""
+    is_folder = context.repo.places.is_folder(meaning.path)
+    if "/" in name or extension(name) in CODE_EXTENSIONS or is_pattern(name):
+        return False
+    if is_folder and (name.isalpha() or meaning.exact):
+        return False
+    if is_sample(meaning.path) and not (is_folder or meaning.exact):
+        return True
+    files = [p for p in context.repo.names.files_with(name) if standing(p) is Standing.SOURCE]
+    programs = [path for path in files if extension(path) not in ("", "sh")][:_MAX_FILES_READ]
+    return any(_AS_FILE_NAME.occurs(name, context.repo.code.source(path)) for path in programs)

@@ -1,0 +1,56 @@
+"""A module, a folder, a skill or an asset goes by its file's name, without the extension."""
+
+from __future__ import annotations
+
+from verifier.filetypes import (
+    CODE_EXTENSIONS,
+    PROSE_EXTENSIONS,
+    Standing,
+    extension,
+    is_sample,
+    parent,
+    standing,
+)
+from verifier.model import Claim, Evidence, Kind
+from verifier.resolve.context import Context
+from verifier.verdict import judgement
+from verifier.verdict.judgement import Break
+
+
+def file_called(name: str, context: Context) -> str | None:
+    places = context.repo.places
+    return next((path for path in places.with_stem(name) if places.exists(path)), None)
+
+
+def in_named_folder(claim: Claim, context: Context) -> Evidence | None:
+    """For "`hooks/`: auth, cart", when that folder has such an entry, or had one."""
+    folders = context.locator.folders_of(path for path in claim.near[:1] if path.endswith("/"))
+    named = [p for p in context.repo.places.with_stem(claim.target) if parent(p) in folders]
+    live, gone = context.locator.split(named)
+    if live:
+        return judgement.holds(claim, live[0], f"names {live[0]}")
+    # A word among documents is more likely a topic than a file's name.
+    return _last_of([p for p in gone if extension(p) not in PROSE_EXTENSIONS], claim, context)
+
+
+def former_file(claim: Claim, context: Context) -> Evidence | None:
+    """For a name that nothing in the code bears."""
+    gone = [
+        path
+        for path in context.repo.places.with_stem(claim.target)
+        if standing(path) is Standing.SOURCE and not is_sample(path)
+        if judgement.is_stated(claim) or extension(path) in CODE_EXTENSIONS
+    ]
+    return _last_of(gone, claim, context)
+
+
+def _last_of(gone: list[str], claim: Claim, context: Context) -> Evidence | None:
+    places = context.repo.places
+    for path in gone[:20]:
+        born, end = places.born(path), places.left_in(path)
+        if judgement.held_when_written(claim, context, born, end) and not places.is_ignored(path):
+            new = places.departure(path).successor
+            reason, message = ("moved", f"moved to {new}") if new else ("removed", "removed")
+            found = Break(reason, f"{path} {message}", end, born, suggestion=new, kind=Kind.PATH)
+            return judgement.broken(claim, context, found)
+    return None

@@ -1,0 +1,181 @@
+"""A name in the place that the note gives it: `Owner.member`, or "`f` in `a.py`"."""
+
+from __future__ import annotations
+
+import re
+
+from verifier.filetypes import Standing, base_name, parent, standing, stem
+from verifier.kinds.symbol.removed import kind_of, removed
+from verifier.model import Claim, Evidence
+from verifier.repo.names import Hold, Names, Removal, Sighting, any_symbol
+from verifier.repo.outline.shapes import Definition, Sort
+from verifier.repo.usage import Usage
+from verifier.resolve.context import Context
+from verifier.verdict import judgement
+from verifier.verdict.judgement import Break
+
+_MAX_FILES = 12
+_MAX_GUESSED = 100
+_HEADER_BYTES = 300
+_TYPE_NAME = re.compile(rb"\b[A-Z]\w+")
+_PASSES_ON = re.compile(rb"import \*|export \*|::\*")
+_WHOLE = Usage()
+_UNQUALIFIED = Usage(rb"(?<![\w.])")
+_MOVABLE = (Sort.TYPE, Sort.FUNCTION)
+_OWNING = (Sort.TYPE, Sort.SCOPE, Sort.VARIABLE, Sort.FUNCTION)
+
+
+def _belongs(definition: Definition, path: str, owner: str) -> bool:
+    in_module = not definition.owner and owner in (stem(path), base_name(parent(path)))
+    return any_symbol(definition, path) and (definition.owner == owner or in_module)
+
+
+def check_member(claim: Claim, context: Context, owner: str, member: str) -> Evidence | None:
+    """None when neither the tree nor history ties the member to this owner."""
+    names = context.repo.names
+    place = _member_now(names, owner, member)
+    found = place and judgement.holds(
+        claim, place.place, kind=kind_of(place.definition, place.path)
+    )
+    if place and (place.hold is Hold.DEFINED or not _is_closed_set(names, owner)):
+        return found
+    homes = set(names.files_with(owner)) | {change.path for change in names.losses(owner)}
+    changes = [c for c in names.losses(member) if c.path in homes or owner in c.path]
+    changes = [
+        change
+        for change in changes[:_MAX_GUESSED]
+        if owner in change.path or names.code.may_define(owner, change.path, change.old)
+    ]
+    removal = names.undefined_by(member, lambda d, path: _belongs(d, path, owner), changes)
+    removal = removal or _removed_beside_twin(names, owner, member)
+    if removal is None or removal.definition is None or removal.definition.sort is Sort.LOCAL:
+        return found
+    if base := inherited(names, owner, member):
+        return judgement.holds(claim, base.place, f"is inherited from {base.place}")
+    if not removal.definition.owner and names.sighting(member):
+        # A package re-exports, and a variable may only share a module's name.
+        path = removal.change.path
+        closed = stem(path) == owner and path in names.code.files
+        closed = closed and not _PASSES_ON.search(names.code.source(path))
+        return left(claim, context, member, removal) if closed else None
+    return removed(claim, context, member, removal, scoped=True)
+
+
+def _member_now(names: Names, owner: str, member: str) -> Sighting | None:
+    code = names.code
+    in_module = [p for p in names.files_with(member) if owner in (stem(p), base_name(parent(p)))]
+    for path in in_module[:_MAX_FILES] if owner[:1].islower() else ():
+        found = names.in_file(member, path)
+        if found and (found.definition or standing(path) is Standing.SOURCE):
+            return found._replace(hold=Hold.DEFINED)
+    used = None
+    files = names.files_with(owner, member)
+    files.sort(key=lambda path: not code.is_named_after(owner, path))
+    files = sorted(
+        files[:_MAX_GUESSED],
+        key=lambda path: (not code.may_define(owner, path), not code.may_define(member, path)),
+    )
+    for path in files[:_MAX_FILES]:
+        declares = code.may_define(owner, path) or code.may_define(member, path)
+        if not declares and (used or not _is_accessed(owner, member, code.content(path))):
+            continue
+        outline, seen = code.outline(path), names.in_file(member, path)
+        for definition in outline.defining(member):
+            if definition.owner == owner:
+                return Sighting(Hold.DEFINED, path, definition)
+        if seen and _in_body(names, path, owner, member):
+            return Sighting(Hold.DEFINED, path)
+        if (
+            seen
+            and not used
+            and standing(path) is Standing.SOURCE
+            and _is_accessed(owner, member, code.source(path))
+        ):
+            used = Sighting(Hold.USED, path)
+    return used
+
+
+def _removed_beside_twin(names: Names, owner: str, member: str) -> Removal | None:
+    """When another type in the file has the very same line, no line seems to have been lost."""
+    code, word = names.code, member.encode()
+    for path in names.files_with(owner, member)[:_MAX_FILES]:
+        if not (code.may_define(owner, path) and code.may_define(member, path)):
+            continue
+        if code.defining(owner, path) and any(d.owner for d in code.defining(member, path)):
+            fewer = [
+                change
+                for change in code.history.by_path.get(path, [])[:_MAX_GUESSED]
+                if code.content(path, change.old).count(word)
+                > code.content(path, change.new).count(word)
+            ]
+            if found := names.undefined_by(member, lambda d, _: d.owner == owner, fewer[:3]):
+                return found
+    return None
+
+
+def _is_closed_set(names: Names, owner: str) -> bool:
+    """An enum has no other way of gaining a member, so a use that is left is dead code."""
+    found = names.sighting(owner)
+    if not (found and found.definition):
+        return False
+    return b"enum " in names.code.source(found.path, within=found.definition)[:60]
+
+
+def _is_accessed(owner: str, member: str, source: bytes) -> bool:
+    return any(_WHOLE.occurs(owner + joint + member, source) for joint in (".", "::", "->", "#"))
+
+
+def _in_body(names: Names, path: str, owner: str, member: str) -> bool:
+    """For members that no query captures: parameters, macros, generated accessors."""
+    bodies = [d for d in names.code.outline(path).defining(owner) if d.sort in _OWNING]
+    return any(_UNQUALIFIED.occurs(member, names.code.source(path, within=body)) for body in bodies)
+
+
+def inherited(names: Names, owner: str, member: str) -> Sighting | None:
+    """A member that moved to a type which the owner's declaration names."""
+    for found in names.definitions(owner):
+        declaration = names.code.source(found.path, within=found.definition)
+        header = re.split(rb"\{|:\s*\n", declaration[:_HEADER_BYTES])[0]
+        for base in sorted({name.decode() for name in _TYPE_NAME.findall(header)} - {owner}):
+            if place := _member_now(names, base, member):
+                return place
+    return None
+
+
+def check_in_file(claim: Claim, context: Context, file: str, name: str) -> Evidence | None:
+    """None when the file does not hold the name and never defined it."""
+    names = context.repo.names
+    files = context.locator.ending_in(file).live[:_MAX_FILES]
+    seen = next(filter(None, (names.in_file(name, path) for path in files)), None)
+    found = seen and judgement.holds(claim, seen.place, kind=kind_of(seen.definition, seen.path))
+    if not files or (seen and not is_only_borrowed(name, seen, names)):
+        return found
+    changes = [change for change in names.losses(name) if change.path in files]
+    removal = names.undefined_by(name, changes=changes)
+    if removal is None or (
+        seen and not judgement.held_when_written(claim, context, 0, removal.change.revision)
+    ):
+        return found
+    return left(claim, context, name, removal)
+
+
+def is_only_borrowed(name: str, seen: Sighting, names: Names) -> bool:
+    """The file still uses the name, but another defines it and this one does not pass it on."""
+    elsewhere = None if seen.definition else names.sighting(name)
+    if not (elsewhere and elsewhere.definition and elsewhere.definition.sort in _MOVABLE):
+        return False
+    exports = (
+        rb"(?:export \{|pub(?:\(\w+\))? use |__all__)[^;}\]]{0,2000}\b%b\b"
+        % re.escape(name).encode()
+    )
+    return stem(seen.path) != "__init__" and not re.search(exports, names.code.source(seen.path))
+
+
+def left(claim: Claim, context: Context, name: str, removal: Removal) -> Evidence:
+    """For a name that is no longer in its place, whether or not it is in another."""
+    elsewhere = context.repo.names.sighting(name)
+    if not (elsewhere and elsewhere.definition):
+        return removed(claim, context, name, removal, scoped=True)
+    message = f"is defined in {elsewhere.path}, but was removed from {removal.change.path}"
+    moved = Break("moved", message, removal.change.revision, suggestion=elsewhere.path)
+    return judgement.broken(claim, context, moved)

@@ -1,0 +1,149 @@
+"""The evidence for a name whose definition or last use a change removed."""
+
+from __future__ import annotations
+
+import re
+
+from verifier.filetypes import (
+    VENDORED_FOLDERS,
+    Standing,
+    base_name,
+    extension,
+    is_manual,
+    is_sample,
+    standing,
+)
+from verifier.model import Claim, Evidence, Kind
+from verifier.reading.mentions.shapes import is_distinctive
+from verifier.repo.history.successors import successor_of
+from verifier.repo.names import Hold, Removal, Sighting
+from verifier.repo.outline.shapes import Definition, Sort
+from verifier.resolve.context import Context
+from verifier.verdict import judgement
+from verifier.verdict.judgement import Break
+
+_MAJOR = (Sort.TYPE, Sort.FUNCTION, Sort.TABLE, Sort.DROPPED)
+# The agent's tools, variables that platforms read, and products, whatever the repository once had.
+_EVERYONES = frozenset(
+    "read_file write_file edit_file list_dir list_files search_files run_command web_search "
+    "web_fetch apply_patch read_memory write_memory find_symbol WebFetch WebSearch TodoWrite "
+    "NODE_ENV NODE_OPTIONS RAILS_ENV RUST_LOG RUST_BACKTRACE JAVA_HOME PYTHONPATH PATH HOME CI "
+    "GITHUB_TOKEN GH_TOKEN ANTHROPIC_API_KEY CGO_ENABLED WebSocket PostgreSQL MySQL SQLite MongoDB "
+    "GraphQL TypeScript JavaScript GitHub OpenAI OAuth2".split()
+)
+_VERSIONED = re.compile(r"-v?\d")  # a model or an image: a value, not a name of ours
+_MAX_LINES = 40
+_IMPORTING = re.compile(rb"\s*(?:import|from|use|using|#include)\b|.{0,200}\brequire\(|\s*\w+,\s*$")
+_CLASS_ATTRIBUTE = re.compile(rb"\bclass(?:Name)?=")
+_STYLE_SHEETS = ("css", "scss", "sass", "less")
+_DECLARED = (*_MAJOR, Sort.VARIABLE, Sort.ENV)
+
+
+def kind_of(definition: Definition | None, path: str) -> Kind | None:
+    if definition and (definition.sort is Sort.ENV or extension(path) == "env"):
+        return Kind.ENV
+    return Kind.CONFIG if definition and definition.sort is Sort.KEY else None
+
+
+def removed(
+    claim: Claim,
+    context: Context,
+    name: str,
+    removal: Removal,
+    survivor: Sighting | None = None,
+    scoped: bool = False,
+) -> Evidence:
+    """`scoped` says that the note names the owner or the file from which it was removed."""
+    change, definition = removal.change, removal.definition
+    held = judgement.held_when_written(claim, context, 0, change.revision)
+    held = held or (
+        is_distinctive(name) and judgement.may_be_older(claim, context, change.revision)
+    )
+    ours = _was_written_here(change.path, context) and (
+        scoped or _is_ours(claim, name, removal, held, context)
+    )
+    if not (ours or judgement.is_stated(claim)):
+        return judgement.NO_REFERENCE
+    reason, message, new, replacement = "removed", f"removed from {change.path}", None, None
+    if definition and definition.sort is Sort.DROPPED:
+        message = f"dropped or renamed by {change.path}"
+    elif definition and ours and (found := successor_of(removal, context.repo.names)):
+        reason, message, new = "renamed", f"renamed to {found.name} in {found.path}", found.name
+        if found.certain and claim.text.endswith(name):
+            replacement = claim.text.removesuffix(name) + new
+    looked = (change.path, *([f"only the name survives in {survivor.path}"] if survivor else []))
+    kind = None if claim.kind is Kind.ENV else kind_of(definition, change.path)
+    broke = Break(reason, message, change.revision, 0, ours, new, replacement, kind, looked)
+    return judgement.broken(claim, context, broke)
+
+
+def _was_written_here(path: str, context: Context) -> bool:
+    """Not a library, a build or a manual's page that was once committed."""
+    borrowed = not VENDORED_FOLDERS.isdisjoint(path.split("/"))
+    page = is_manual(path) and extension(path) == "html"
+    return not (borrowed or page or context.repo.places.is_ignored(path))
+
+
+def _is_ours(claim: Claim, name: str, removal: Removal, held: bool, context: Context) -> bool:
+    """Whether the note means the very thing that was removed. The plainer the name, and the less
+    the note marks it, the more it takes."""
+    sort = removal.definition.sort if removal.definition else None
+    if name in _EVERYONES or name.startswith(("mcp__", "XDG_")):
+        return False
+    marked = claim.detail.get("form") in ("marked", "listed") or "declared" in claim.detail
+    if not is_distinctive(name) and "-" not in name:
+        constant = name.isupper() and sort is Sort.VARIABLE
+        return marked and held and (constant or sort in (*_MAJOR, Sort.ENV))
+    quoted = claim.detail.get("form") == "quoted"
+    if quoted and not held and not _quotes_that_file(claim, name, removal, context):
+        return False  # a sample of code, written when nothing here had that name
+    if sort in _DECLARED:
+        return marked or not is_sample(removal.change.path)
+    if removal.change.path.startswith(".github/") and not name.isupper():
+        return False  # the workflow language's own keys
+    if quoted and not _quotes_that_file(claim, name, removal, context):
+        return False  # any sample of code has a `hasError`
+    if "folder" in claim.detail and not name.isupper():
+        return False  # an argument in a command line
+    if sort is not None:
+        return held or (marked and name.isupper())
+    if removal.hold is Hold.USED:
+        return held and _was_bound(name, removal, context)
+    if not (marked and removal.hold is Hold.QUOTED) or _VERSIONED.search(name):
+        return False
+    if "-" in name and _was_a_library_class(name, removal, context):
+        return False
+    return name.isupper() or (held and standing(removal.change.path) is Standing.SOURCE)
+
+
+def _quotes_that_file(claim: Claim, name: str, removal: Removal, context: Context) -> bool:
+    """The note names the file nearby, or another telling word of the line stood in it too."""
+    change = removal.change
+    if any(base_name(path) == base_name(change.path) for path in claim.near):
+        return True
+    before = context.repo.code.outline(change.path, change.old)
+    others = set(re.findall(r"\w+", claim.sentence, re.ASCII)) - {name}
+    return sum(is_distinctive(word) and before.in_code(word) for word in others) >= 2
+
+
+def _was_a_library_class(name: str, removal: Removal, context: Context) -> bool:
+    """Only ever put on elements, and in no style sheet of ours."""
+    styled = any(extension(c.path) in _STYLE_SHEETS for c in context.repo.names.losses(name))
+    return not styled and any(map(_CLASS_ATTRIBUTE.search, _former_lines(name, removal, context)))
+
+
+def _former_lines(name: str, removal: Removal, context: Context) -> list[bytes]:
+    source = context.repo.code.source(removal.change.path, removal.change.old)
+    return [line for line in source.split(b"\n") if name.encode() in line][:_MAX_LINES]
+
+
+def _was_bound(name: str, removal: Removal, context: Context) -> bool:
+    """For names that no query captures: a parameter, a destructured value, an enum's case.
+    A library's name is imported, called or reached through a dot instead."""
+    lines = _former_lines(name, removal, context)
+    if not name.isidentifier() or any(_IMPORTING.match(line) for line in lines):
+        return False
+    word = re.escape(name).encode()
+    bound = rb"(?<![\w.:>@$-])(?<!\w\()%b(?:\??: | = |[,\]}])" % word
+    pattern = rb"^\s*case (?:\w+, )*%b\b(?![.:]| ?=>| ?->)" % word if name[0].isupper() else bound
+    return any(re.search(pattern, line[:500]) for line in lines)

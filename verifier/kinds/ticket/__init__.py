@@ -1,0 +1,1 @@
+"""Issues and pull requests that a note calls open."""

@@ -1,0 +1,1 @@
+"""Programs said to be installed."""

@@ -1,0 +1,216 @@
+"""URLs: which are requested, and what an answer proves."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from datetime import timedelta
+from typing import TYPE_CHECKING, Any
+from urllib.parse import urlsplit
+
+from verifier.identity import stable_id
+from verifier.lazy_regex import lazy
+from verifier.masking import mask
+from verifier.memory.limits import MAX_URLS_PER_RUN
+from verifier.model import Claim, Evidence, Verdict
+from verifier.resolve import earlier_runs as outside
+from verifier.resolve.context import Context
+from verifier.web import guard
+
+if TYPE_CHECKING:
+    from verifier.web.probe import Answer
+
+_FAILED_RUNS = 3
+_FAILED_FOR = timedelta(days=1)
+_OUTAGES = ("timeout", "no-connection", "no-such-host", "bad-reply")
+_NOT_ASKED = ("deadline", "rate-limited")
+
+_HIDES_PRIVATE_PAGES = lazy(
+    r"^(?:www\.|gist\.)?github\.com$|\.githubusercontent\.com$|^(?:git|gitlab|gitea|ghe)\."
+    r"|^github\.(?!blog)|^(?:docs|drive)\.google\.com$|^hub\.docker\.com$|(?:^|\.)(?:bitbucket\.org"
+    r"|codeberg\.org|gitee\.com|huggingface\.co|atlassian\.net|notion\.(?:so|site)|linear\.app"
+    r"|figma\.com|trello\.com|sharepoint\.com|dev\.azure\.com|npmjs\.com|sentry\.io|slack\.com)$"
+    r"|^vercel\.com$"
+)
+_NAMES_PACKAGES = lazy(
+    r"^(?:golang\.org/x|gopkg\.in|go\.\w+\.\w+|gorm\.io|google\.golang\.org|cloud\.google\.com/go"
+    r"|(?:[\w.-]+\.)?(?:k8s|kubernetes|gcr|ghcr|docker|quay|azurecr)\.io|schemas?\.[\w.-]+"
+    r"|www\.w3\.org/\d{4}|(?:registry|repo|pkg|proxy)[\w.-]*)/|\.git$"
+)
+_API = lazy(
+    r"^(?:[\w-]+[.-])?(?:api|rpc|gateway|ingest)[.-]|\.googleapis\.com/"
+    r"|/(?:api|v\d[\w.]*|graphql|rpc|rest|oauth2?|mcp|ws)(?:/|$)"
+)
+_PAGE = lazy(
+    r"^(?:docs?|developers?|wiki)\.|/(?:docs?|wiki|blog)/|\.(?:html?|pdf|md)$"
+    r"|/(?:healthz?|readyz|livez|metrics)/?$"
+)
+
+
+def check(claims: Sequence[Claim], context: Context) -> list[Evidence]:
+    settled = [_without_request(claim, context) for claim in claims]
+    wanted = {_url(claim): claim for claim, done in zip(claims, settled, strict=True) if not done}
+    answers = _ask(wanted, context) if wanted else {}
+    return [
+        done or _judge(claim, answers.get(_url(claim)), context)
+        for claim, done in zip(claims, settled, strict=True)
+    ]
+
+
+def _url(claim: Claim) -> str:
+    """What is requested: no fragment, and a likely scheme where the note gives none."""
+    url = claim.target.partition("#")[0]
+    if _has_scheme(claim):
+        return url
+    host, _, port = url.partition("/")[0].partition(":")
+    is_plain = not port.endswith("443") if port else guard.is_address(host)
+    return f"{'http' if is_plain else 'https'}://{url}"
+
+
+def _has_scheme(claim: Claim) -> bool:
+    return claim.target.partition("/")[0].endswith(":")
+
+
+def _key(url: str) -> str:
+    # Hashed, in case a URL holds a secret that masking does not know.
+    return f"url:{stable_id(url)}"
+
+
+def _without_request(claim: Claim, context: Context) -> Evidence | None:
+    if evidence := outside.by_stance(claim):
+        return evidence
+    if claim.detail.get("use") == "label":
+        return Evidence(Verdict.IGNORED, "link-label", "is the label of a link, not its address")
+    if claim.detail.get("use") == "broken":
+        return Evidence(Verdict.IGNORED, "history", "is already said to be broken")
+    url = _url(claim)
+    if guard.is_template(url):
+        return Evidence(Verdict.IGNORED, "placeholder", "holds a placeholder")
+    if context.settings.offline:
+        return outside.OFFLINE
+    if refusal := guard.refusal(url, context.settings.allow_hosts):
+        verdict = Verdict.IGNORED if refusal.reason == "example-host" else Verdict.UNKNOWN
+        return Evidence(verdict, *refusal)
+    seen = outside.observed(context, _key(url))
+    answered = outside.moment(seen.get("answered"))
+    if seen.get("asked") == seen.get("answered") and outside.is_recent(answered, context):
+        return _alive(claim, seen, is_reused=True)
+    return None
+
+
+def _ask(wanted: dict[str, Claim], context: Context) -> dict[str, Answer]:
+    from verifier.web.probe import probe
+
+    # Longest unasked first, so that a limit or deadline does not always cut off the same URLs.
+    urls = sorted(
+        wanted, key=lambda url: str(outside.observed(context, _key(url)).get("asked", ""))
+    )
+    urls = urls[:MAX_URLS_PER_RUN]
+    guessed = {url for url in urls if not _has_scheme(wanted[url])}
+    found, pauses = probe(urls, context.settings, outside.pauses(context), guessed)
+    outside.remember_pauses(context, pauses)
+    answers = dict(zip(urls, found, strict=True))
+    answering = {urlsplit(url).hostname for url in urls if 0 < (answers[url].status or 0) < 500}
+    for url, answer in answers.items():
+        if answer.reason not in _NOT_ASKED:
+            others_answer = len(answering) > (urlsplit(url).hostname in answering)
+            _record(url, answer, others_answer, context)
+    return answers
+
+
+def _is_outage(answer: Answer) -> bool:
+    return answer.reason in _OUTAGES or 500 <= (answer.status or 0) < 600
+
+
+def _record(url: str, answer: Answer, others_answer: bool, context: Context) -> None:
+    now = context.now.isoformat()
+    before = outside.observed(context, _key(url))
+    seen: dict[str, Any] = {"asked": now}
+    if 200 <= (answer.status or 0) < 300 and not _lands_on_front_page(url, answer):
+        seen["answered"] = now
+        if answer.moved_to and answer.moved_to.rstrip("/") != url.rstrip("/"):
+            seen["moved_to"] = mask(answer.moved_to)
+    elif _is_outage(answer):
+        seen = before | seen
+        if others_answer:  # else the fault may be our own connection
+            seen.setdefault("failing_since", now)
+            seen["failed_last"] = now
+            seen["failed_runs"] = seen.get("failed_runs", 0) + 1
+    elif "answered" in before:
+        seen["answered"] = before["answered"]
+    context.recall.observations[_key(url)] = seen
+
+
+def _judge(claim: Claim, answer: Answer | None, context: Context) -> Evidence:
+    if answer is None:
+        message = f"was not requested: one run checks at most {MAX_URLS_PER_RUN:,} URLs"
+        return Evidence(Verdict.UNKNOWN, "too-many-urls", message)
+    seen = outside.observed(context, _key(_url(claim)))
+    status = answer.status
+    if _is_outage(answer):
+        return _unreachable(answer, seen)
+    if status is None:
+        return Evidence(Verdict.UNKNOWN, answer.reason, answer.message)
+    if status in (404, 410):
+        return _missing(claim, status, seen)
+    if _lands_on_front_page(_url(claim), answer):
+        verdict = Verdict.SUSPECT if answer.moved_to == answer.final else Verdict.UNKNOWN
+        return Evidence(verdict, "front-page", "now redirects to the site's front page")
+    if 200 <= status < 300:
+        return _alive(claim, seen, is_reused=False)
+    if status == 429:
+        return Evidence(Verdict.UNKNOWN, "rate-limited", "answers 429: too many requests")
+    if status in (401, 403, 407, 999):
+        return Evidence(Verdict.UNKNOWN, "login", f"answers {status}: a login wall or a bot filter")
+    return Evidence(Verdict.UNKNOWN, "inconclusive", f"answers {status}, which proves nothing")
+
+
+def _lands_on_front_page(url: str, answer: Answer) -> bool:
+    """Many sites send a deleted page home instead of answering 404."""
+    asked, final = urlsplit(url), urlsplit(answer.final)
+    is_deep = asked.path.strip("/").count("/") >= 1 and "/index." not in asked.path
+    is_front = final.hostname == asked.hostname and final.path in ("", "/") and not final.query
+    return is_deep and is_front and 200 <= (answer.status or 0) < 300
+
+
+def _alive(claim: Claim, seen: dict[str, Any], *, is_reused: bool) -> Evidence:
+    when = outside.moment(seen.get("answered")) if is_reused else None
+    if not (moved_to := seen.get("moved_to")):
+        return Evidence(Verdict.FRESH, "answers", "answers", checked_at=when)
+    suggestion = mask(moved_to + "".join(claim.target.partition("#")[1:]))
+    message = f"answers, but has moved for good to {suggestion}"
+    return Evidence(Verdict.FRESH, "redirected", message, suggestion=suggestion, checked_at=when)
+
+
+def _unreachable(answer: Answer, seen: dict[str, Any]) -> Evidence:
+    message = answer.message or f"answers {answer.status}"
+    first, last = (outside.moment(seen.get(name)) for name in ("failing_since", "failed_last"))
+    if first and last and last - first >= _FAILED_FOR and seen["failed_runs"] >= _FAILED_RUNS:
+        message += f", and has failed since {first:%Y-%m-%d} while other hosts answered"
+        return Evidence(Verdict.SUSPECT, "unreachable", message)
+    return Evidence(Verdict.UNKNOWN, answer.reason or "server-error", message)
+
+
+def _missing(claim: Claim, status: int, seen: dict[str, Any]) -> Evidence:
+    if answered := outside.moment(seen.get("answered")):
+        message = f"answers {status}; it last worked on {answered:%Y-%m-%d}"
+    elif excuse := _why_404_proves_nothing(claim):
+        return Evidence(Verdict.UNKNOWN, "inconclusive", f"answers {status}, but {excuse}")
+    else:
+        message = f"answers {status}"
+    return Evidence(outside.alarm(claim), "not-found", message)
+
+
+def _why_404_proves_nothing(claim: Claim) -> str | None:
+    parts = urlsplit(_url(claim))
+    address, use = f"{parts.hostname}{parts.path}", claim.detail.get("use")
+    if _HIDES_PRIVATE_PAGES.search(parts.hostname or ""):
+        return "so do private pages on that host"
+    if use == "unclear":
+        return "it is unclear where the address ends"
+    if use == "page" or (_PAGE.search(address) and use != "identifier"):
+        return None
+    if use == "identifier" or (use != "link" and _NAMES_PACKAGES.search(address)):
+        return "it may be an import path or identifier, not a page"
+    if use == "api" or _API.search(address) or (use != "link" and parts.path in ("", "/")):
+        return "so may an API's base or an endpoint that takes no GET"
+    return None

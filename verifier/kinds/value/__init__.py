@@ -1,0 +1,1 @@
+"""Stated literals, signatures and line numbers."""

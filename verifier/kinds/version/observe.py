@@ -1,0 +1,150 @@
+"""Versions and dependencies, against manifests and lock files."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from verifier.filetypes import Standing, standing
+from verifier.model import Claim, Evidence, Stance
+from verifier.repo.history.log import Change
+from verifier.repo.manifests.dependencies import Dependencies, Source, key_of
+from verifier.resolve.context import Context
+from verifier.verdict import facts, judgement
+from verifier.verdict.judgement import NO_REFERENCE
+
+Version = tuple[int, ...]
+
+_LOWEST = re.compile(r"(?:^|,) *(?:[=~^]=?|~>|>=?|===)? *v?(\d{1,9}(?:\.\d{1,9})*)")
+_SHORTEST_DROPPED = 3
+_MAJORS_APART = 3
+# A note's "Redis 7" is the server, and the manifest's `redis` only its client.
+_SERVERS = {"redis", "postgres", "postgresql", "mysql", "mongodb", "sqlite", "sqlite3", "docker"}
+# Every machine has its own, whatever the project asks for.
+_RUNTIMES = {"python", "node", "go", "ruby", "rust", "php", "npm", "pnpm", "yarn", "bun"}
+# To the stance reader these words mean another's code, which a dependency is by nature.
+_OURS_TO_CHOOSE = re.compile(r'"(?:framework|library|sdk|runtime|third.party|external)"')
+
+
+def check(claims: Sequence[Claim], context: Context) -> list[Evidence]:
+    dependencies = facts.shared(context, Dependencies)
+    return [_check_one(_as_meant(claim), dependencies, context) for claim in claims]
+
+
+def _as_meant(claim: Claim) -> Claim:
+    ours = claim.stance is Stance.FOREIGN and _OURS_TO_CHOOSE.search(claim.cue)
+    return replace(claim, stance=Stance.CURRENT) if ours else claim
+
+
+def _check_one(claim: Claim, dependencies: Dependencies, context: Context) -> Evidence:
+    keys = [key_of(name) for name in dict.fromkeys((claim.target, claim.target.split()[-1]))]
+    for key in keys:
+        if manifests := dependencies.manifests_with(key):
+            if "version" in claim.detail:
+                return _compare(claim, key, manifests, dependencies)
+            path = manifests[0].path
+            return judgement.holds(claim, path, f"is a dependency in {path}")
+    for key in keys:
+        is_library = len(key) >= _SHORTEST_DROPPED and key not in _RUNTIMES | _SERVERS
+        if is_library and (dropped := dependencies.dropping(key)):
+            return _dropped(claim, *dropped, dependencies, context)
+    return NO_REFERENCE
+
+
+def _lowest(written: str) -> Version:
+    """The version, or the lowest that a range allows; empty when it has no lower bound."""
+    match = _LOWEST.search(written)
+    return tuple(map(int, match[1].split("."))) if match else ()
+
+
+def _listed(written: Sequence[str]) -> str:
+    return " and ".join(filter(None, written))
+
+
+def _matches(stated: Version, written: Sequence[str]) -> bool:
+    """4.2 is true of 4.2.7, and 4.0 of 4."""
+    padded = ((*version, 0, 0, 0) for version in map(_lowest, written) if version)
+    return any(version[: len(stated)] == stated for version in padded)
+
+
+def _allows(written: str, stated: Version) -> bool:
+    """Whether a range leaves room for the version. Upper bounds are not read."""
+    lowest = _lowest(written)
+    if not lowest or stated[: len(lowest)] == lowest:
+        return True
+    if stated < lowest:
+        return False
+    return ">" in written or "||" in written or (written[0] in "^~" and stated[0] == lowest[0])
+
+
+def _compare(
+    claim: Claim, key: str, manifests: list[Source], dependencies: Dependencies
+) -> Evidence:
+    stated = _lowest(claim.detail["version"])
+    minimum = "minimum" in claim.detail
+    # A lock file knows what is installed; a minimum is the manifest's to state.
+    in_force = [(None if minimum else dependencies.lock_of(m)) or m for m in manifests]
+    today = {source: dependencies.versions(source) for source in in_force}
+    for source, written in today.items():
+        if _matches(stated, written):
+            return facts.agrees(source.path, f"is {_listed(written)} in {source.path}")
+    if key in _SERVERS:
+        return NO_REFERENCE
+    numbered = [
+        (source, each) for source, written in today.items() for each in written if _lowest(each)
+    ]
+    if not numbered:
+        return facts.undecided(claim, "unpinned", f"has no version in {manifests[0].path}")
+    source, actual = numbered[0]
+    found = f"is {actual} in {source.path}"
+    if any(_allows(each, stated) for _, each in numbered):
+        return facts.undecided(claim, "range", f"{found}, which leaves the version open")
+    asked_for = any(_matches(stated, dependencies.versions(manifest)) for manifest in manifests)
+    if asked_for and _lowest(actual)[:2] == stated[:2]:
+        return facts.agrees(source.path, f"is what the manifest asks for, and {found}")
+    for each in dict.fromkeys([*in_force, *manifests]):
+        if change := _last_held(stated, each, dependencies):
+            same_line = _lowest(actual)[0] == stated[0]
+            sure = not (asked_for and same_line)
+            message = f"became {actual} ({source.path})"
+            return facts.outdated(
+                claim,
+                "changed",
+                message,
+                change.revision,
+                sure=sure,
+                suggestion=actual.removeprefix("=="),
+                place=source.path,
+            )
+    if abs(_lowest(actual)[0] - stated[0]) > _MAJORS_APART:
+        return NO_REFERENCE  # a port, a year or a count
+    firm = not (minimum or asked_for or key in _RUNTIMES)
+    return facts.differs(claim, found, actual.removeprefix("=="), firm=firm)
+
+
+def _last_held(stated: Version, source: Source, dependencies: Dependencies) -> Change | None:
+    if _matches(stated, dependencies.versions(source)):
+        return None
+    return next((c for c, before in dependencies.earlier(source) if _matches(stated, before)), None)
+
+
+def _dropped(
+    claim: Claim, change: Change, source: Source, dependencies: Dependencies, context: Context
+) -> Evidence:
+    """Stale only when the code has let go of it too: it may have moved to a manifest that is not
+    read here, or come with another package."""
+    names = context.repo.names
+    spellings = {source.package, source.package.replace("-", "_"), claim.target.split()[-1]}
+    holders = (
+        path for name in spellings for path in names.files_with(*re.findall(r"[\w-]+", name))
+    )
+    if any(standing(path) <= Standing.CONFIG for path in holders):
+        message = f"is no longer in {source.path}, but the code still names it"
+        return facts.undecided(claim, "undeclared", message)
+    versions = dependencies.versions(source, change.old)
+    sure = True
+    if stated := _lowest(claim.detail.get("version", "")):
+        sure = _matches(stated, versions) or any(_allows(each, stated) for each in versions)
+    message = f"dropped from {source.path}"
+    return facts.outdated(claim, "dropped", message, change.revision, sure=sure, place=source.path)

@@ -1,0 +1,1 @@
+"""What all kinds share in reading a note: mentions, their scope and their stance. No I/O."""

@@ -1,0 +1,1 @@
+"""The shared reader of code spans, fences, trees and shell lines."""

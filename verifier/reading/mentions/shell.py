@@ -1,0 +1,123 @@
+"""References in a command line: the command itself, its flags, paths and variables."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Iterator
+
+from verifier.model import Kind
+from verifier.reading.mention import Mention
+from verifier.reading.mentions import shapes
+from verifier.reading.mentions.words import loose_references
+
+_TOKEN = re.compile(r"""&&|\|\|?|;|#.*|(?:[^\s"';|&]|"[^"]*"|'[^']*')+""")
+_ASSIGNMENT = re.compile(r"([A-Z][A-Z0-9_]+)=")
+_PROGRAM = re.compile(r"[a-z][\w.-]*|[\w.~$]*[/\\][\w./\\-]+|[\w-]+\.(?:py|sh|ps1|js|bat)")
+_PLAIN_WORD = re.compile(r"[A-Za-z][\w:.-]*")
+_WRAPPERS = (
+    *("sudo", "time", "env", "export", "exec", "nohup", "npx", "bunx", "uvx", "$", ">", "%"),
+    *("uv run", "poetry run", "pipenv run", "pdm run", "bundle exec", "pnpm exec"),
+)
+_INTERPRETERS = re.compile(r"(?:.*/)?(?:python[\d.]*|py|node|tsx|ts-node|bash|sh|zsh|ruby|php|bun)")
+_KEYWORDS = set(
+    "import from return def class const let var function fn func fun pub async await if for while "
+    "use type struct enum interface impl new extends implements val case public private".split()
+)
+_MAKERS = {"mkdir", "touch", "rm", "mv", "tee", "echo", "ssh", "scp", "curl", "wget"}
+_OUTPUT_FLAGS = {">", ">>", "2>", "-o", "--out", "--output", "--outfile", "--out-dir"}
+
+
+def is_command(text: str) -> bool:
+    first, *rest = text.removeprefix("$ ").split()
+    if first in _KEYWORDS or not rest or rest[0][0] in "=:(+*{?!" or rest[0] in ("->", "→"):
+        return False
+    return bool(_PROGRAM.fullmatch(first) or _ASSIGNMENT.match(first))
+
+
+class Shell:
+    """Reads lines in order, since a `cd` holds for what follows."""
+
+    def __init__(self, form: str) -> None:
+        self._form = form
+        self._folder = ""
+        self._continued: dict[str, str] | None = None
+
+    def read(self, line: str, start: int) -> Iterator[Mention]:
+        if not line.strip():
+            self._folder = ""  # a blank line starts another recipe
+        words: list[tuple[str, int]] = []
+        for token in _TOKEN.finditer(line):
+            if token[0] in ("&&", "||", "|", ";") or token[0].startswith("#"):
+                yield from self._command(words)
+                words, self._continued = [], None
+                if token[0].startswith("#"):
+                    yield from loose_references(token[0], start + token.start())
+            else:
+                words.append((token[0], start + token.start()))
+        yield from self._command(words)
+        if not line.rstrip().endswith("\\"):
+            self._continued = None
+
+    def _command(self, words: list[tuple[str, int]]) -> Iterator[Mention]:
+        if self._continued is not None:
+            yield from self._arguments(words, self._continued)
+            return
+        while words:
+            if variable := _ASSIGNMENT.match(words[0][0]):
+                at = words[0][1]
+                yield Mention(Kind.ENV, at, at + variable.end(1), variable[1], {"form": self._form})
+            elif " ".join(word for word, _ in words[:2]) in _WRAPPERS:
+                words = words[1:]
+            elif words[0][0] not in _WRAPPERS:
+                break
+            words = words[1:]
+        if not words or not _PROGRAM.fullmatch(words[0][0]):
+            yield from self._arguments(words, {"form": shapes.LOOSE})
+            return
+        texts = [word for word, _ in words]
+        detail = {"form": self._form, "folder": self._folder, "program": _program(texts)}
+        self._continued = {**detail, "forwarded": "yes"} if "--" in texts else detail
+        yield from self._invocation(words, detail)
+        yield from self._arguments(words, self._continued)
+        if texts[0] == "cd" and len(texts) > 1:
+            folder = posixpath.normpath(posixpath.join(self._folder, texts[1]))
+            self._folder = (
+                "" if folder.startswith(("/", "~", "$", "..")) or folder == "." else folder
+            )
+
+    def _invocation(
+        self, words: list[tuple[str, int]], detail: dict[str, str]
+    ) -> Iterator[Mention]:
+        """The command up to its last plain word; the check knows how many of them count."""
+        plain = [index for index, (word, _) in enumerate(words[:6]) if _PLAIN_WORD.fullmatch(word)]
+        if plain and plain[-1] > 0:
+            last, at = words[plain[-1]]
+            target = " ".join(word for word, _ in words[: plain[-1] + 1])
+            rest = " ".join(word for word, _ in words[plain[-1] + 1 :][:12])
+            yield Mention(
+                Kind.COMMAND, words[0][1], at + len(last), target, {**detail, "rest": rest}
+            )
+
+    def _arguments(self, words: list[tuple[str, int]], detail: dict[str, str]) -> Iterator[Mention]:
+        previous = ""
+        for word, at in words:
+            made = previous in _OUTPUT_FLAGS or detail.get("program") in _MAKERS
+            if flag := shapes.flag_in(word, at, **detail):
+                yield flag
+            elif previous == "cd" and _PLAIN_WORD.fullmatch(word):
+                yield Mention(Kind.PATH, at, at + len(word), f"{word}/", detail)
+            elif previous != "-m" and not made:
+                runs = word == detail.get("program")
+                for found in loose_references(word, at, self._form if runs else shapes.LOOSE):
+                    more = {**found.detail, "folder": detail.get("folder", "")}
+                    yield Mention(found.kind, found.start, found.end, found.target, more)
+            previous = word
+
+
+def _program(words: list[str]) -> str:
+    """Whose flags follow: the script rather than its interpreter."""
+    if not _INTERPRETERS.fullmatch(words[0]):
+        return words[0]
+    rest = [word for word in words[1:4] if not word.startswith("-") and word != "run"]
+    return rest[0] if rest and ("-m" in words[:3] or "." in rest[0] or "/" in rest[0]) else words[0]

@@ -1,0 +1,1 @@
+"""How a note presents a mention: as current, as history, as an example or a plan."""

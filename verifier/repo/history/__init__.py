@@ -1,0 +1,1 @@
+"""Commits, the versions of a file, and renames."""

@@ -1,0 +1,1 @@
+"""Paths, words and removed words, by key."""

@@ -1,0 +1,113 @@
+"""Reads old versions of files for the words that each change took out."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+import sys
+import tempfile
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import ExitStack, suppress
+
+from verifier.filetypes import Standing, extension, standing
+from verifier.repo.cache import Shelf
+from verifier.repo.git.blobs import MAX_FILE_BYTES, OPAQUE, Blobs
+from verifier.repo.git.process import Git, Stream
+from verifier.repo.history.log import Change, History
+from verifier.repo.index import word_diff
+
+MAX_CHANGES = 60_000  # the newest ones; older history is not searched for names
+_MAX_OLD_BYTES = 400_000
+_MAX_DATA_BYTES = 150_000  # a larger JSON or YAML file is data, not configuration
+_DATA_EXTENSIONS = {"json", "yaml", "yml", "xml", "html"}
+_WORTH_A_PROCESS = 300  # changes
+
+_Version = tuple[str, str]  # its role for `word_diff.losses`, and its blob
+
+
+def searched_changes(history: History, tests: bool) -> tuple[list[str], list[Change]]:
+    """Shelf keys and their changes, newest first: in tests, or in the rest."""
+    wanted = (Standing.TEST,) if tests else (Standing.SOURCE, Standing.CONFIG, Standing.MIGRATION)
+    kinds = {path: extension(path) for path in history.by_path if standing(path) in wanted}
+    changes = [
+        change
+        for revision in history.revisions
+        for change in revision.changes
+        if change.path in kinds and change.old not in ("", OPAQUE)
+    ][:MAX_CHANGES]
+    return [c.old[:16] + c.new[:16] + kinds[c.path] for c in changes], changes
+
+
+def read_losses(changes: dict[str, Change], blobs: Blobs, shelf: Shelf) -> None:
+    keys, versions = _plan(changes, blobs, shelf)
+    contents = blobs.read_each([blob for _, blob in versions])
+    read = zip((role for role, _ in versions), contents, strict=True)
+    for key, words in zip(keys, word_diff.losses(read), strict=True):
+        if blobs.lacking.isdisjoint(changes[key][2:]):
+            shelf.put(key, words)
+
+
+def _plan(
+    changes: dict[str, Change], blobs: Blobs, shelf: Shelf
+) -> tuple[list[str], list[_Version]]:
+    """A file's versions in order: each is read once, and git unpacks it from its neighbour."""
+    sizes = blobs.sizes(blob for change in changes.values() for blob in change[2:])
+    by_path: dict[str, list[str]] = defaultdict(list)
+    for key, change in changes.items():
+        is_data = extension(change.path) in _DATA_EXTENSIONS
+        if sizes.get(change.old, 0) > (_MAX_DATA_BYTES if is_data else _MAX_OLD_BYTES):
+            shelf.put(key, b"")
+        elif change.old in sizes and (change.new in sizes or change.new in ("", OPAQUE)):
+            by_path[change.path].append(key)
+    keys = [key for of_path in by_path.values() for key in of_path]
+    versions: list[_Version] = []
+    for key in keys:
+        old, new = changes[key][2:]
+        deleted = new not in sizes or sizes[new] > MAX_FILE_BYTES
+        if not deleted and not (versions and versions[-1][1] == new):
+            versions.append((word_diff.NEWEST, new))
+        versions.append((word_diff.DELETED if deleted else word_diff.EARLIER, old))
+    return keys, versions
+
+
+def read_ahead(git: Git, history: History, blobs: Blobs, shelf: Shelf) -> None:
+    """On a first run, has another core fill the shelf while this one reads today's files."""
+    is_python = os.path.basename(sys.executable or "").lower().startswith("python")
+    if shelf.is_on_disk or (os.cpu_count() or 1) < 2 or not is_python:
+        return
+    keys, changes = searched_changes(history, tests=False)
+    if len(changes) >= _WORTH_A_PROCESS:
+        committed = {k: c for k, c in zip(keys, changes, strict=True) if c.revision.id}
+        with suppress(OSError):
+            shelf.expect(_Helper(git, *_plan(committed, blobs, shelf)).results)
+
+
+class _Helper:
+    """`git cat-file | python word_diff.py > file`. What it leaves undone, `read_losses` does."""
+
+    def __init__(self, git: Git, keys: list[str], versions: list[_Version]) -> None:
+        self._keys = keys
+        with ExitStack() as stack, tempfile.TemporaryFile() as ids:
+            self._output = stack.enter_context(tempfile.TemporaryFile())
+            ids.write("".join(f"{blob} {role}\n" for role, blob in versions).encode())
+            ids.seek(0)
+            batch = f"--batch={word_diff.BATCH_FORMAT}"
+            stream = Stream(git.start("cat-file", batch, "--buffer", stdin=ids))
+            stack.callback(stream.stop)
+            self._process = subprocess.Popen(
+                [sys.executable, "-I", "-S", word_diff.__file__],
+                stdin=stream.output,
+                stdout=self._output,
+                stderr=subprocess.DEVNULL,
+            )
+            self._cleanup = stack.pop_all()
+
+    def results(self, wait: bool) -> Iterator[tuple[str, bytes]]:
+        with self._cleanup:
+            if not wait:
+                self._process.kill()
+            self._process.wait()
+            self._output.seek(0)
+            lines = self._output.read().split(b"\n")[:-1]
+        return zip(self._keys, lines, strict=False)

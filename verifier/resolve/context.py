@@ -1,0 +1,60 @@
+"""What a check may consult."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from verifier.model import Claim, Evidence, Note, Project, Recall, RepositoryError, Written
+from verifier.repo.repository import Repository
+from verifier.settings import Settings
+
+if TYPE_CHECKING:
+    from verifier.resolve.paths import Locator
+
+
+@dataclass(frozen=True)
+class Context:
+    project: Project
+    settings: Settings
+    notes: Mapping[str, Note]  # by `file`
+    repository: Repository | None
+    recall: Recall
+    now: datetime
+    witnesses: dict[str, bool] = field(default_factory=dict)
+    readers: dict[object, object] = field(default_factory=dict)  # see `facts.shared`
+    _written: dict[tuple[str, int], Written] = field(default_factory=dict)
+
+    @property
+    def repo(self) -> Repository:
+        """For the checks that are only run when there is a repository."""
+        if self.repository is None:
+            raise RepositoryError(f"{self.project.label} has no repository")
+        return self.repository
+
+    @cached_property
+    def locator(self) -> Locator:
+        from verifier.resolve.paths import Locator  # an unchanged run needs none
+
+        return Locator(self.repo.places)
+
+    def written(self, claim: Claim) -> Written:
+        return self._written.get((claim.file, claim.line)) or Written(self.now, "mtime")
+
+    def note_written(self, claim: Claim, written: Written) -> None:
+        self._written[claim.file, claim.line] = written
+
+    def on_disk(self, path: Path) -> bool:
+        """Whether something outside git is there. A cached answer then depends on it."""
+        name = str(path)
+        self.witnesses[name] = os.path.lexists(name)
+        return self.witnesses[name]
+
+
+# All claims of one kind at once, so that a check can share work; one answer a claim, in order.
+Check = Callable[[Sequence[Claim], Context], list[Evidence]]

@@ -1,0 +1,128 @@
+"""Paths outside the repository. They are looked at, never opened or listed."""
+
+from __future__ import annotations
+
+import os
+import platform
+import posixpath
+import re
+from typing import Any
+
+from verifier.lazy_regex import lazy
+from verifier.masking import mask
+from verifier.model import Claim, Evidence, Stance, Verdict
+from verifier.resolve import earlier_runs as outside
+from verifier.resolve.context import Context
+
+SWITCHED_OFF = Evidence(Verdict.UNKNOWN, "no-host-checks", "was not checked: host checks are off")
+OTHER_MACHINE = Evidence(Verdict.UNKNOWN, "other-machine", "seems to be on another machine")
+
+_HOME = lazy(r"^(?:~|\$HOME|\$\{HOME\}|%USERPROFILE%)(?=/|$)")
+_PATTERN = lazy(r"[*?{}<>$%\0]|\.\.\.")
+# Merely looking at a share or an automounted folder would contact another machine.
+_NETWORK = lazy(r"^(?://|/(?:net|afs|Network)/)")
+_VOLATILE = lazy(
+    r"^/(?:proc|sys|dev|run|var/run)/|^(?:/private|/var)?/tmp/[^/]*$|\.(?:pid|sock|lock|tmp|log)$"
+    r"|/\.?caches?/",
+    re.IGNORECASE,
+)
+_ELSEWHERE = lazy(
+    r"\b(?:on|in|inside|within) (?:(?:the|our|a|each|every) )?(?:[\w-]+ )?(?:servers?|prod"
+    r"|production|staging|containers?|image|VM|VPS|droplet|pods?|runners?|CI|cluster|remote|NAS"
+    r"|Pi|EC2|instance|device|docker)\b|\b(?:ssh|scp|kubectl|docker exec) \S|服务器|容器",
+    re.IGNORECASE,
+)
+_SAID_INSTALLED = lazy(r"(?<!be )(?<!not )(?<!gets )\binstalled (?:at|in|to|under)\b")
+
+
+def check_path(claim: Claim, context: Context) -> Evidence:
+    if evidence := outside.by_stance(claim):
+        return evidence
+    path = claim.target.replace("\\", "/")
+    mapped = _mapped(path, context)
+    if not mapped and not context.settings.host_checks:
+        return SWITCHED_OFF
+    if _PATTERN.search(_HOME.sub("", path)):
+        return Evidence(Verdict.UNKNOWN, "pattern", "is a pattern outside the repository")
+    local = mapped or _HOME.sub(lambda _: os.path.expanduser("~"), path)
+    if not mapped and (is_on_network(local) or is_about_another_machine(claim)):
+        return OTHER_MACHINE
+    if not os.path.isabs(local):
+        return Evidence(Verdict.UNKNOWN, "outside", "lies outside the repository")
+    return _look(claim, os.path.normpath(local), context)
+
+
+def is_on_network(path: str) -> bool:
+    return bool(_NETWORK.match(posixpath.normpath(path)))
+
+
+def is_about_another_machine(claim: Claim) -> bool:
+    return bool(_ELSEWHERE.search(claim.sentence))
+
+
+def last_seen(key: str, context: Context) -> dict[str, Any]:
+    """What an earlier run saw on this machine. Several may share one state folder."""
+    seen = outside.observed(context, key)
+    return seen if seen.get("machine") == _machine() else {}
+
+
+def remember(key: str, path: str, context: Context) -> None:
+    mount = os.path.dirname(os.path.realpath(path))
+    while not os.path.ismount(mount) and mount != os.path.dirname(mount):
+        mount = os.path.dirname(mount)
+    context.recall.observations[key] = {
+        "machine": _machine(),
+        "path": mask(path),
+        "mount": mask(mount),
+        "seen": f"{context.now:%Y-%m-%d}",
+    }
+
+
+def gone(claim: Claim, seen: dict[str, Any]) -> Evidence:
+    if not os.path.ismount(seen["mount"]):
+        return Evidence(
+            Verdict.UNKNOWN, "unmounted", f"was on {seen['mount']}, which is not mounted"
+        )
+    message = f"is gone from this machine; it was at {seen['path']} on {seen['seen']}"
+    return Evidence(outside.alarm(claim), "gone", message, looked=(seen["path"],))
+
+
+def _machine() -> str:
+    return platform.node().partition(".")[0].lower()
+
+
+def _mapped(path: str, context: Context) -> str | None:
+    path = posixpath.normpath(path)  # ".." must not climb out of the mapped folder
+    for old, new in sorted(context.settings.path_map, key=lambda pair: -len(pair[0])):
+        prefix = old.replace("\\", "/").rstrip("/")
+        if path == prefix or path.startswith(prefix + "/"):
+            return os.path.join(new, path[len(prefix) :].lstrip("/"))
+    return None
+
+
+def _look(claim: Claim, path: str, context: Context) -> Evidence:
+    key = f"host:{mask(path)}"
+    try:
+        os.stat(path)
+    except (FileNotFoundError, NotADirectoryError):
+        pass
+    except (OSError, ValueError):
+        return Evidence(Verdict.UNKNOWN, "unreadable", "is in a place that we cannot look into")
+    else:
+        remember(key, path, context)
+        return Evidence(Verdict.FRESH, "on-host", "exists on this machine", found_at=path)
+    if _VOLATILE.search(path.replace("\\", "/")):
+        return Evidence(Verdict.UNKNOWN, "volatile", "is absent, but such files come and go")
+    if seen := last_seen(key, context):
+        return gone(claim, seen)
+    said_installed = claim.stance is Stance.CURRENT and _SAID_INSTALLED.search(claim.sentence)
+    if said_installed and not _is_in_absent_home(path):
+        message = "is said to be installed, but was never seen on this machine"
+        return Evidence(Verdict.SUSPECT, "never-seen", message, looked=(path,))
+    message = "is not on this machine, and may be on another"
+    return Evidence(Verdict.UNKNOWN, "never-seen", message, looked=(path,))
+
+
+def _is_in_absent_home(path: str) -> bool:
+    home = re.match(r"(?:[A-Za-z]:)?[/\\](?:Users|home)[/\\][^/\\]+", path)
+    return home is not None and not os.path.isdir(home[0])

@@ -1,0 +1,113 @@
+"""Which file a path in a note means: one that exists, or one that did."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+import unicodedata
+from collections.abc import Iterable
+from fnmatch import translate
+from functools import cached_property
+from typing import NamedTuple
+
+from verifier.filetypes import CODE_EXTENSIONS, base_name, extension, parent, stem
+from verifier.repo.index.paths import Places
+
+_ALIAS = re.compile(r"^(?:[@~#]/|@(?=\w+/)|\$\{?\w+\}?/|(?:\.{1,3}/|…/)+|/)")
+PLACEHOLDER = re.compile(r"<[^<>]*>|\{[^{},]*\}|\$\{?\w+|%\w+%")
+_ELLIPSIS = re.compile(r"(?:\*\*|\.{3}|…)/?")
+_COMPILED_FROM = {"js": ("ts", "tsx"), "jsx": ("tsx",), "mjs": ("mts",), "cjs": ("cts",)}
+_MAX_PIECES = 4
+_MAX_MATCHES = 2000
+
+
+class Matches(NamedTuple):
+    live: list[str]
+    gone: list[str]
+
+
+def is_pattern(path: str) -> bool:
+    return "*" in path or "..." in path.lstrip(".") or "…" in path
+
+
+def tidy(path: str) -> str:
+    """With forward slashes, composed accents, and no trailing slash."""
+    path = path if path.isascii() else unicodedata.normalize("NFC", path)
+    return path.replace("\\", "/").removesuffix("/...").rstrip("/")
+
+
+def joined(folder: str, path: str) -> str:
+    return posixpath.normpath(posixpath.join(folder, path.lstrip("/")))
+
+
+class Locator:
+    def __init__(self, places: Places) -> None:
+        self.places = places
+        self._matches: dict[str, Matches] = {}
+
+    def split(self, paths: Iterable[str]) -> Matches:
+        paths = list(paths)
+        live = [path for path in paths if self.places.exists(path)]
+        return Matches(live, [path for path in paths if self.places.is_gone(path)])
+
+    def ending_in(self, path: str) -> Matches:
+        """Every path, present or former, that this one could be short for."""
+        if path not in self._matches:
+            tail = _ALIAS.sub("", tidy(path))
+            found = self._by_pattern(tail) if is_pattern(tail) else self._by_name(tail)
+            if path.endswith("/"):
+                found = list(filter(self.places.is_folder, found))
+            self._matches[path] = self.split(found)
+        return self._matches[path]
+
+    def _by_name(self, tail: str) -> list[str]:
+        name = base_name(tail)
+        found = [p for p in self.places.named(name) if f"/{tidy(p)}".endswith(f"/{tail}")]
+        if not found and "/" in tail and tail[0].isupper():  # `Web/` for .NET's `Shop.Web/`
+            found = [path for path in self.places.named(name) if path.endswith(f".{tail}")]
+        if any(map(self.places.exists, found)) or not name:
+            return found
+        # An import leaves the extension off, or names what the source compiles to.
+        kind = extension(name)
+        if kind in _COMPILED_FROM and not found:
+            bare, kinds = tail.removesuffix(f".{kind}"), set(_COMPILED_FROM[kind])
+        elif "/" in tail and kind not in CODE_EXTENSIONS:
+            bare, kinds = tail, {*CODE_EXTENSIONS, "md", "mdx", "json", "yaml", "yml"}
+        else:
+            return found
+        return found + [
+            path
+            for path in self.places.with_stem(stem(name))
+            if extension(path) in kinds and f"/{path}".rpartition(".")[0].endswith(f"/{bare}")
+        ]
+
+    @cached_property
+    def _all_paths(self) -> str:
+        return "".join(f"/{path}\n" for path in self.places.everything)
+
+    def _by_pattern(self, tail: str) -> list[str]:
+        pattern = _ELLIPSIS.sub("*", tail)
+        literal = max(pattern.split("*"), key=len)
+        if not all(piece in self._all_paths for piece in pattern.split("*")[:_MAX_PIECES]):
+            return []
+        matches = re.compile(translate("*/" + pattern.replace("[", "[[]"))).match
+        found = (p for p in self.places.everything if literal in f"/{p}" and matches(f"/{p}"))
+        live, gone = self.split(found)
+        return live[:_MAX_MATCHES] + gone[:_MAX_MATCHES]
+
+    def in_other_case(self, path: str) -> str | None:
+        tail = "/" + _ALIAS.sub("", tidy(path)).lower()
+        found = () if self.ending_in(path).live else self.places.named(base_name(tail))
+        return next(
+            (p for p in found if f"/{p.lower()}".endswith(tail) and self.places.exists(p)), None
+        )
+
+    def folders_of(self, near: Iterable[str]) -> list[str]:
+        """The folders that neighbouring references stand for, or lie in."""
+        folders = []
+        for path in near:
+            live, gone = self.ending_in(path)
+            found = [p for p in live + gone if p == tidy(path)] or live or gone
+            if len(found) <= 3 and not is_pattern(path):
+                folders += [p if self.places.is_folder(p) else parent(p) for p in found]
+        return list(dict.fromkeys(folders))

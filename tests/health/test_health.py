@@ -224,12 +224,12 @@ def test_importing_our_output_is_reported(problems, home):
 
 def test_bad_encoding(problems):
     notes = {
-        "tail.md": b"One\n" + "Two\r\n".encode("utf-16-le"),
+        "legacy.md": "One\nA café, déjà vu\n".encode("cp1252"),
         "garbled.md": "One\nTwo\nCafé — ok".encode().decode("cp1252"),
         "fine.md": "NÃO, São Paulo, château «â», and `Ã©` as an example\n",
     }
     lines = {name: problem.line for name, problem in problems("bad-encoding", notes).items()}
-    assert lines == {"tail.md": 2, "garbled.md": 3}
+    assert lines == {"legacy.md": 2, "garbled.md": 3}
 
 
 def test_a_secret_is_shown_masked(problems):

@@ -1,5 +1,6 @@
 import codecs
 import random
+from contextlib import suppress
 
 import pytest
 from hypothesis import given, settings
@@ -22,12 +23,20 @@ SAVED = {
     "big-endian": (codecs.BOM_UTF16_BE + TEXT.encode("utf-16-be"), "saved as UTF-16"),
     "big-endian without bom": (TEXT.encode("utf-16-be"), "saved as UTF-16"),
     "utf-32": (TEXT.encode("utf-32"), "saved as UTF-32"),
-    "windows-1252": (CRLF.encode("cp1252"), "line 1); read as Windows-1252"),
-    "two editors": (TEXT[:15].encode() + TEXT[15:].encode("cp1252"), "line 3); read as Windows"),
-    "tail": (TEXT[:15].encode() + TEXT[15:].encode("utf-16-le"), "UTF-16 on line 3"),
-    "tail with bom": (TEXT[:15].encode() + TEXT[15:].encode("utf-16"), "UTF-16 on line 3"),
-    "tail within a line": (TEXT[:20].encode() + TEXT[20:].encode("utf-16-le"), "UTF-16 on line 3"),
-    "utf-8 after utf-16": (TEXT[:15].encode("utf-16") + TEXT[15:].encode(), "saved as UTF-16"),
+    "windows-1252": (CRLF.encode("cp1252"), "line 1); read as cp1252"),
+}
+MIXED = {
+    "two editors": (TEXT[:15].encode() + TEXT[15:].encode("cp1252"), "line 3"),
+    "tail": (TEXT[:15].encode() + TEXT[15:].encode("utf-16-le"), "line 3"),
+    "short head": (b"# Log\n" + (TEXT * 9).encode("utf-16-le"), "line 2"),
+    "tail with bom": (TEXT[:15].encode() + TEXT[15:].encode("utf-16"), "line 3"),
+    "tail within a line": (TEXT[:20].encode() + TEXT[20:].encode("utf-16-le"), "line 3"),
+    "utf-8 after utf-16": (TEXT[:15].encode("utf-16") + TEXT[15:].encode(), "line 1"),
+    "a cut character": ("ok\n部署脚本".encode() + b"\xe5 a.py\n", "line 2"),
+    "gbk after utf-8": (
+        "部署脚本在这里。\n".encode() + "旧的脚本已删除。\n".encode("gbk"),
+        "line 2",
+    ),
 }
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=200)
 lines = st.lists(st.text(st.characters(exclude_categories=("C",)), max_size=20), max_size=6)
@@ -55,6 +64,7 @@ def test_an_edit_keeps_every_other_byte(data):
         [Edit(9, 1, "one", "x")],
         [Edit(1, 1, "one", "x"), Edit(1, 2, "ne", "y")],
         [Edit(1, 1, "one", "一")],
+        [Edit(1, 1, "one", "è")],
     ],
 )
 def test_an_edit_that_does_not_fit_is_refused(edits):
@@ -62,16 +72,27 @@ def test_an_edit_that_does_not_fit_is_refused(edits):
         apply_edits(b"one\ntwo \xe9\n", edits)
 
 
-def test_appends_from_two_shells_in_turn():
-    wide = "部署在 ops/a.sh 上\r\n".encode("utf-16-le")
-    data = b"first line\n" + wide + b"third line\n" + "last one\r\n".encode("utf-16-le")
-    assert decode(data).text == "first line\n部署在 ops/a.sh 上\nthird line\nlast one\n"
+@pytest.mark.parametrize(("data", "line"), MIXED.values(), ids=MIXED)
+def test_mixed_encodings_are_neither_read_nor_edited(data, line):
+    with pytest.raises(NoteRefusedError, match=f"encoding.*{line}"):
+        decode(data)
+    with pytest.raises(ValueError, match="encoding"):
+        apply_edits(data, [])
 
 
-def test_one_cut_character_spoils_nothing_else():
-    decoded = decode("ok\n部署脚本".encode() + b"\xe5 a.py\n")
-    assert decoded.text == "ok\n部署脚本\ufffd a.py\n"
-    assert "line 2" in decoded.problem
+@pytest.mark.parametrize(
+    ("text", "codec"),
+    [
+        ("`bin/go.sh` 已删除。\n", "gbk"),
+        ("`bin/go.sh` は削除されました。\n", "shift_jis"),
+        ("`bin/go.sh` 파일은 삭제되었습니다.\n", "euc_kr"),
+        ("`bin/go.sh` больше не существует.\n", "cp1251"),
+    ],
+)
+def test_legacy_encodings_are_read_and_edited(text, codec):
+    assert decode(text.encode(codec)).text == text
+    edited = apply_edits(text.encode(codec), [Edit(1, 2, "bin/go.sh", "go.sh")])
+    assert edited == text.replace("bin/", "").encode(codec)
 
 
 def test_decomposed_accents_stay_as_saved():
@@ -109,4 +130,5 @@ def test_any_bytes_decode_or_are_refused_and_can_be_edited_in_place(pieces):
     frontmatter.parse(text)
     places = [(n, line.find("go.sh")) for n, line in enumerate(text.split("\n"), 1)]
     edits = [Edit(n, at + 1, "go.sh", "go.sh") for n, at in places if at >= 0]
-    assert apply_edits(data, edits) == data
+    with suppress(ValueError):  # an encoding with two spellings of one character
+        assert apply_edits(data, edits) == data

@@ -20,7 +20,6 @@ SAVED = {
     "cr": NOTE.replace("\n", "\r"),
     "utf-16": NOTE.replace("\n", "\r\n").encode("utf-16"),
     "windows-1252": NOTE.encode("cp1252"),
-    "tail": NOTE[:67].encode() + NOTE[67:].encode("utf-16-le"),
     "decomposed": unicodedata.normalize("NFD", NOTE),
     "no-break": NOTE.replace(" ", "\u00a0"),
     "backslashes": NOTE.replace("/", "\\"),

@@ -58,7 +58,10 @@ def read_repository_values(data: bytes, name: str) -> dict[str, tuple[str, ...]]
 
 
 def _parse(data: bytes, name: str) -> dict[str, Any]:
-    text = charset.readable(charset.stretches(data))
+    try:
+        text = charset.read(data).text
+    except charset.UnreadableError as error:
+        raise UsageError(f"{name}: {error}") from None
     try:
         try:
             return tomllib.loads(text)

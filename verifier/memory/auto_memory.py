@@ -13,7 +13,6 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from verifier import charset
 from verifier.memory import gitdirs
 from verifier.memory.gitdirs import PathMap, children
 from verifier.memory.load import real_path
@@ -184,7 +183,7 @@ def _read_object(path: Path) -> dict[str, Any]:
     try:
         if not path.is_file() or path.stat().st_size > _MAX_JSON_BYTES:
             return {}
-        value = json.loads(charset.readable(charset.stretches(path.read_bytes())))
+        value = json.loads(path.read_bytes())
     except (OSError, ValueError, RecursionError):
         return {}
     return value if isinstance(value, dict) else {}

@@ -46,7 +46,7 @@ class Collector:
         self.notes: dict[Path, Note] = {}
         self.failures: dict[str, Failure] = {}
         self.own_folders: list[Path] = []  # the user's; a repository's links may lead there
-        self._ignored = settings.ignore_notes
+        self._ignored = globs.matcher(settings.ignore_notes) if settings.ignore_notes else None
         ours = filter(None, (settings.state_dir, settings.cache_dir))
         self._output = tuple(os.path.join(real_path(folder), "") for folder in ours)
         self._seen: set[tuple[Path, bool]] = set()
@@ -187,7 +187,7 @@ class Collector:
         return self._real_folders[folder]
 
     def _is_ignored(self, path: Path) -> bool:
-        return bool(self._ignored) and globs.matches(file_name(path, self.project), self._ignored)
+        return self._ignored is not None and self._ignored(file_name(path, self.project))
 
     def unreadable(self, folder: Path, error: OSError) -> None:
         if not self._is_ignored(folder):

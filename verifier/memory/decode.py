@@ -10,13 +10,11 @@ from verifier.lazy_regex import lazy
 from verifier.model import NoteRefusedError
 
 _LINE_END = lazy(r"\r\n?|\n")
-_CONTROL = lazy("[\x01-\x08\x0e-\x1a\x1c-\x1f]")
-_BINARY_SHARE = 0.05  # of control characters; random bytes have a tenth
 
 
 class Decoded(NamedTuple):
     text: str  # no BOM, line ends as "\n", every other character as saved
-    encoding: str  # "utf-8", "cp1252", "utf-16-le", ...; joined by "+" for a mixed file
+    encoding: str  # "utf-8", "cp1252", "utf-16-le", ...
     problem: str | None
 
 
@@ -30,74 +28,52 @@ class Edit(NamedTuple):
 
 
 def decode(data: bytes) -> Decoded:
-    """Raises NoteRefusedError for a binary file."""
-    parts = charset.stretches(data)
-    text = charset.readable(parts)
-    controls = len(_CONTROL.findall(text))
-    if controls > max(8, len(text) * _BINARY_SHARE) or text.count("\0") > len(text) / 2:
-        raise NoteRefusedError("is a binary file, not text")
-    used = dict.fromkeys(part.codec for part in parts if not _fits_any_encoding(part))
-    return Decoded(text, "+".join(used) or charset.UTF8, _problem(parts, text))
+    """Raises NoteRefusedError for a file that is not text in one encoding."""
+    try:
+        saved = charset.read(data)
+    except charset.UnreadableError as error:
+        raise NoteRefusedError(str(error)) from error
+    return Decoded(saved.text, saved.codec, _problem(saved))
 
 
 def apply_edits(data: bytes, edits: Iterable[Edit]) -> bytes:
     """`data` with the edits made and every other byte kept.
 
     Raises ValueError when an `old` is not at its place, edits overlap, or the file's encoding
-    cannot hold a `new`.
+    leaves doubt about the bytes to write.
     """
-    parts = charset.stretches(data)
-    saved = "".join(part.text for part in parts)
-    line_starts = [0, *(match.end() for match in _LINE_END.finditer(saved))]
-    pieces: list[bytes] = []
+    saved = charset.read(data)
+    text = saved.exact
+    if text.encode(saved.codec) != data:
+        raise ValueError("its encoding cannot be written back exactly; save it as UTF-8")
+    first = len(text) - len(text.lstrip(charset.BOM))
+    line_starts = [first, *(match.end() for match in _LINE_END.finditer(text))]
+    pieces: list[str] = []
     copied = 0
     for edit in sorted(edits):
         if not (1 <= edit.line <= len(line_starts) and edit.column >= 1):
             raise ValueError(f"there is no line {edit.line}, column {edit.column}")
-        offset = line_starts[edit.line - 1] + edit.column - 1
-        if _LINE_END.search(saved, line_starts[edit.line - 1], offset):
+        start = line_starts[edit.line - 1] + edit.column - 1
+        if _LINE_END.search(text, line_starts[edit.line - 1], start):
             raise ValueError(f"line {edit.line} has no column {edit.column}")
-        part, start = _locate(parts, offset, edit)
+        if not text.startswith(edit.old, start):
+            raise ValueError(f"line {edit.line}, column {edit.column} does not hold {edit.old!r}")
         if start < copied:
             raise ValueError(f"two edits overlap on line {edit.line}")
-        pieces += [data[copied:start], part.encode(edit.new)]
-        copied = start + len(part.encode(edit.old))
-    return b"".join([*pieces, data[copied:]])
+        if saved.is_guessed and not all(c.isascii() or c in edit.old for c in edit.new):
+            raise ValueError(
+                f"its encoding is a guess, so it gets no {edit.new!r}; save it as UTF-8"
+            )
+        pieces += [text[copied:start], edit.new]
+        copied = start + len(edit.old)
+    return "".join([*pieces, text[copied:]]).encode(saved.codec)
 
 
-def _locate(parts: list[charset.Stretch], offset: int, edit: Edit) -> tuple[charset.Stretch, int]:
-    for part in parts:
-        if offset < len(part.text) and part.text.startswith(edit.old, offset):
-            if part.text.isascii() and any(other.codec == charset.WINDOWS for other in parts):
-                part = part._replace(codec=part.codec.replace(charset.UTF8, charset.WINDOWS))
-            return part, part.start + len(part.encode(part.text[:offset]))
-        offset -= len(part.text)
-        if offset < 0:
-            break
-    raise ValueError(f"line {edit.line}, column {edit.column} does not hold {edit.old!r}")
-
-
-def _fits_any_encoding(part: charset.Stretch) -> bool:
-    return part.codec == charset.UTF8 and part.text.isascii()
-
-
-def _problem(parts: list[charset.Stretch], text: str) -> str | None:
-    for index, part in enumerate(parts):
-        if part.codec == charset.UTF8:
-            continue
-        line = charset.readable(parts[:index]).count("\n") + 1
-        if part.codec == charset.WINDOWS:
-            return f"is not UTF-8 (first on line {line}); read as Windows-1252"
-        name = part.codec[:6].upper()
-        if index == 0:
-            return f"is saved as {name}, which agents read as garbage"
-        return f"turns into {name} on line {line}, as when PowerShell appends with >>"
-    if "\0" in text:
-        return f"has zero bytes on line {_line_of(text, chr(0))}"
-    if "\ufffd" in text and not any("\ufffd" in part.text for part in parts):
-        return f"has bytes that are not UTF-8 on line {_line_of(text, chr(0xFFFD))}"
-    return None
-
-
-def _line_of(text: str, character: str) -> int:
-    return text.count("\n", 0, text.index(character)) + 1
+def _problem(saved: charset.Saved) -> str | None:
+    if saved.codec == charset.UTF8:
+        return None
+    if not saved.is_guessed:
+        return f"is saved as {saved.codec[:6].upper()}, which agents read as garbage"
+    lines = enumerate(saved.text.split("\n"), 1)
+    line = next((number for number, text in lines if not text.isascii()), 1)
+    return f"is not UTF-8 (first on line {line}); read as {saved.codec}"

@@ -141,8 +141,9 @@ def _is_users_own(setting: Path, root: Path, collector: Collector) -> bool:
 def _add_extra(collector: Collector, root: Path, patterns: tuple[str, ...]) -> None:
     if not patterns:
         return
+    is_chosen = globs.matcher(patterns, anchored=True)
     for name in sorted(filter(layouts.has_note_name, collector.paths)):
-        if globs.matches(name, patterns, anchored=True):
+        if is_chosen(name):
             collector.add(origin_of(root / name, collector.project))
 
 

@@ -80,6 +80,7 @@ class Role(StrEnum):
     NOTE = "note"
     INDEX = "index"  # MEMORY.md
     INSTRUCTIONS = "instructions"  # CLAUDE.md, AGENTS.md, rules
+    SKILL = "skill"  # loaded on demand: a skill's Markdown, a slash command, a subagent
     HANDOFF = "handoff"
     DIARY = "diary"  # dated entries: history, not claims about today
 
@@ -93,6 +94,7 @@ class Project:
     label: str  # the `project` field of the output
     memory: tuple[Path, ...] = ()  # when given, replaces discovery
     ref: str | None = None  # check this revision instead of the working tree
+    former: tuple[Path, ...] = ()  # where the record knew the repository before it was moved
 
 
 class FileSource(Protocol):
@@ -129,6 +131,8 @@ class Note:
     always_loaded: bool = False
     encoding: str = "utf-8"
     encoding_problem: str | None = None
+    shared_with: tuple[Path, ...] = ()  # other repositories whose agent loads it too
+    belongs_in: Path | None = None  # stranded by a move: the folder in which the agent now looks
 
 
 @dataclass(frozen=True, slots=True)

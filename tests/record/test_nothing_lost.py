@@ -192,7 +192,7 @@ def test_a_second_damaged_record_does_not_replace_the_first(shop):
 
 def test_a_newer_record_is_refused_and_left_alone(shop):
     shop.run()
-    spoil("PRAGMA user_version = 2")(shop.folder / "record.sqlite")
+    spoil("PRAGMA user_version = 3")(shop.folder / "record.sqlite")
     before = {path: path.read_bytes() for path in shop.folder.iterdir()}
     shop.remove_script()
     outcome = shop.run()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal, cast, get_args
@@ -13,10 +13,15 @@ from zlib import crc32
 import msgspec
 
 from verifier.audit.entries import Change, Counts, Dismissal, LastRun, TrendPoint
-from verifier.audit.errors import DamagedRecordError, RecordError, as_record_errors
+from verifier.audit.errors import (
+    DamagedRecordError,
+    RecordError,
+    as_record_errors,
+    primary_code,
+)
 from verifier.audit.files import RECORD, to_json
 
-FORMAT = 1
+FORMAT = 2
 _APPLICATION_ID = int.from_bytes(b"vmem")
 _BUSY_SECONDS = 20  # a commit waits for readers, and they for it
 
@@ -105,6 +110,26 @@ class Store:
         for table in ("facts", *_SEQUENCES):
             self._rows(table)
 
+    def upgrade(self) -> None:
+        """From format 1. The number changes last, so a killed upgrade is taken up again."""
+        from verifier.audit.migration import STEPS
+
+        with self.transaction():
+            if self._db.execute("PRAGMA user_version").fetchone()[0] == FORMAT:
+                return  # another process was quicker
+            if not self.get("facts", "migrated"):
+                for step in STEPS:
+                    step(self)
+                self.put("facts", "migrated", True)
+        self._db.execute("VACUUM")  # free pages still hold what was replaced
+        self._db.execute(f"PRAGMA user_version = {FORMAT}")
+
+    def rewrite_change(self, serial: int, change: Change) -> None:
+        """Only for a migration: changes are otherwise only appended."""
+        raw = to_json(change)
+        query = "UPDATE changes SET value = ?, checksum = ? WHERE key = ?"
+        self._db.execute(query, (raw, crc32(raw), serial))
+
     def _append(self, table: str, values: Iterable[object]) -> None:
         rows = [(raw, crc32(raw)) for raw in map(to_json, values)]
         self._db.executemany(f"INSERT INTO {table} VALUES (NULL, ?, ?)", rows)
@@ -138,9 +163,28 @@ def open_store(folder: Path, *, create: bool = False) -> Iterator[Store]:
     with as_record_errors(path):
         if create and not path.exists():
             path.touch(mode=0o600)
-        with closing(_connect(path, "mode=rw")) as connection:
-            _prepare(connection, path)
-            yield Store(folder, connection)
+        with ExitStack() as stack:
+            connection = stack.enter_context(closing(_connect(path, "mode=rw")))
+            store = Store(folder, connection)
+            if _prepare(connection, path) < FORMAT:
+                try:
+                    store.upgrade()
+                except sqlite3.OperationalError as error:
+                    if primary_code(error) != sqlite3.SQLITE_READONLY:
+                        raise
+                    store = stack.enter_context(_upgraded_copy(folder, connection))
+            yield store
+
+
+@contextmanager
+def _upgraded_copy(folder: Path, original: sqlite3.Connection) -> Iterator[Store]:
+    """A record that cannot be written to can still be read."""
+    with closing(sqlite3.connect(":memory:", isolation_level=None)) as copy:
+        original.backup(copy)
+        store = Store(folder, copy)
+        store.upgrade()
+        copy.execute("PRAGMA query_only = ON")
+        yield store
 
 
 def _connect(path: Path, options: str) -> sqlite3.Connection:
@@ -150,7 +194,8 @@ def _connect(path: Path, options: str) -> sqlite3.Connection:
     return connection
 
 
-def _prepare(db: sqlite3.Connection, path: Path) -> None:
+def _prepare(db: sqlite3.Connection, path: Path) -> int:
+    """Returns the record's format."""
     version, application, names = db.execute(
         "SELECT user_version, application_id, (SELECT group_concat(name) FROM sqlite_master)"
         " FROM pragma_user_version, pragma_application_id"
@@ -163,8 +208,10 @@ def _prepare(db: sqlite3.Connection, path: Path) -> None:
     tables = set(names.split(",")) if names else set()
     if not version and not tables:
         db.executescript(_schema())
-    elif application != _APPLICATION_ID or not tables.issuperset(_KEYED + _SEQUENCES):
+        return FORMAT
+    if application != _APPLICATION_ID or not tables.issuperset(_KEYED + _SEQUENCES):
         raise DamagedRecordError(path, "its tables are not ours")
+    return int(version)
 
 
 def _schema() -> str:

@@ -79,7 +79,7 @@ def test_a_move_that_was_reverted_since_the_check_is_not_applied(moved, repo):
 def test_a_dismissed_finding_is_not_rewritten(moved, repo):
     root = moved({NOTE: TEXT})
     repo.now()
-    cli("dismiss", "--all", cwd=root)
+    cli("dismiss", "--baseline", cwd=root)
     assert "Nothing was rewritten" in cli("fix", "--write", cwd=root).stdout
     assert (root / NOTE).read_bytes() == TEXT.encode()
 

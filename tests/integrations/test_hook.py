@@ -72,7 +72,7 @@ def test_it_checks_live_and_does_not_replay_the_record(shop):
 
 def test_dismissed_findings_stay_out(shop):
     shop.now()
-    cli("dismiss", "--all", cwd=shop.root)
+    cli("dismiss", "--baseline", cwd=shop.root)
     assert told(shop.root / NOTE, shop.root) is None
 
 

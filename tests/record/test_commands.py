@@ -67,12 +67,12 @@ def test_a_dismissal_ends_on_its_day(shop, command, stale_id):
 
 
 def test_a_baseline_hides_todays_findings_only(shop, command, old_notes, stale_id):
-    command("dismiss", "--all")
+    command("dismiss", "--baseline")
     assert not any(note["problems"] for note in notes(command("now", "--format", "json")).values())
     assert shop.actions() == ["stale", "dismissed", "dismissed"]
     shop.repo.commit("Drop payments", {"shop/pay.py": None})
     assert "1 stale" in command("now", code=1)
-    command("dismiss", "--undo", "--all")
+    command("dismiss", "--undo", "--baseline")
     assert "2 stale" in command("now", code=1)
     assert len(shop.actions()) < 10
 
@@ -81,6 +81,9 @@ def test_a_baseline_hides_todays_findings_only(shop, command, old_notes, stale_i
     ("arguments", "cause"),
     [
         ([], "name an ID"),
+        (["--all"], "use --baseline"),
+        (["--undo", "--all"], "use --baseline"),
+        (["a", "--baseline"], "neither an ID"),
         (["zzz"], "no claim or problem"),
         ([""], "no claim or problem"),
         (["--undo", "a"], "no dismissal"),
@@ -117,7 +120,7 @@ def test_confirm_resets_age_but_not_stale_claims(shop, command, old_notes, stale
         assert (found["old1.md"]["age_days"], found["old1.md"]["freshness"]) == (0, "unknown")
         assert found["old2.md"]["freshness"] == "suspect"
         assert found["deploy.md"]["freshness"] == "stale"
-    assert "31 notes" in command("confirm", "--all")
+    assert "31 notes" in command("confirm", "--every-note")
     assert "lifespan" not in command("now", code=1)
     assert "not among the notes" in command("confirm", "missing.md", code=2)
 

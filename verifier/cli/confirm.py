@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 
 from verifier.cli import options
+from verifier.cli.dismiss import refuse_unnamed_projects
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -12,11 +13,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "Record that you re-read a note, which resets its age and drift. Stale claims stay stale."
     )
     parser.add_argument("notes", nargs="*", metavar="NOTE", help="a note's path or file name")
-    options.add_scope(
-        parser,
-        all_help="without a NOTE: every note of this project (of every project, outside any)."
-        " With one: look for it in every project",
+    parser.add_argument(
+        "--every-note", action="store_true", help="every note of this project instead of NOTEs"
     )
+    options.add_scope(parser)
     options.add_checking(parser, listed=False)
 
 
@@ -28,9 +28,11 @@ def run(args: argparse.Namespace) -> int:
     from verifier.run import decisions, lookup
     from verifier.run.recorded import last_result
 
-    if not args.notes and not args.all:
-        raise UsageError("name a NOTE, or use --all for every note")
-    settings = options.load_settings(args, all=bool(args.all and args.notes))
+    if bool(args.notes) == args.every_note:
+        raise UsageError("either name a NOTE, or use --every-note")
+    settings = options.load_settings(args)
+    if args.every_note:
+        refuse_unnamed_projects(settings, "--every-note")
     document = last_result(settings)
     named = {name: lookup.one_note(name, document) for name in args.notes}
     notes = [note for note in document["notes"] if not named or note in named.values()]

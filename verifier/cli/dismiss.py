@@ -11,6 +11,7 @@ from verifier.cli import options
 if TYPE_CHECKING:
     from verifier.audit.entries import Dismissal
     from verifier.report.document import Document
+    from verifier.settings import Settings
 
 _MOST_ECHOED = 10
 
@@ -24,11 +25,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     action = parser.add_mutually_exclusive_group()
     action.add_argument("--list", action="store_true", help="list the dismissals in force")
     action.add_argument("--undo", action="store_true", help="undo the dismissal of each ID")
-    options.add_scope(
-        parser,
-        all_help="without an ID: every finding of this project, as a baseline (of every project,"
-        " outside any). With an ID or --list: look in every project",
+    parser.add_argument(
+        "--baseline",
+        action="store_true",
+        help="every finding of this project instead of IDs; with --undo, every dismissal",
     )
+    options.add_scope(parser)
     options.add_checking(parser, listed=False)
 
 
@@ -38,16 +40,22 @@ def run(args: argparse.Namespace) -> int:
     from verifier.run import decisions, lookup
     from verifier.run.recorded import last_result
 
-    everything = bool(args.all and not args.ids and not args.list)
+    everything = args.baseline
     if not (args.ids or args.list or everything):
-        raise UsageError("name an ID, or use --all for every finding or --list for the dismissals")
+        raise UsageError(
+            "name an ID, or use --baseline for every finding or --list for the dismissals"
+        )
+    if everything and (args.ids or args.list):
+        raise UsageError("--baseline goes with neither an ID nor --list")
     if (args.list or args.undo) and (args.reason or args.until):
         raise UsageError("--reason and --until do not go with --list or --undo")
     if args.list and args.ids:
         raise UsageError("--list takes no ID")
     if args.until and args.until <= date.today():
         raise UsageError(f"--until {args.until} is not in the future")
-    settings = options.load_settings(args, all=args.all and not everything)
+    settings = options.load_settings(args)
+    if everything:
+        refuse_unnamed_projects(settings, "--baseline")
     document = last_result(settings)
 
     if args.list:
@@ -67,6 +75,20 @@ def run(args: argparse.Namespace) -> int:
         for dismissal in done:
             print(f"  {_line(dismissal, document, terms=not args.undo)}")
     return 0
+
+
+def refuse_unnamed_projects(settings: Settings, option: str) -> None:
+    """Outside any project, commands mean all of them. A sweeping decision must say so."""
+    from pathlib import Path
+
+    from verifier.memory.projects import USER_LEVEL, find_projects
+    from verifier.model import UsageError
+
+    if not settings.all and USER_LEVEL in find_projects(settings, Path.cwd()):
+        raise UsageError(
+            f"{option} is for one project, and this folder is in none: name it with --repo,"
+            " or add --all for every project"
+        )
 
 
 def _baseline(document: Document) -> set[str]:

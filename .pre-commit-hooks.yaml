@@ -11,7 +11,7 @@
 - id: verify-memory-all
   name: verify-memory (every note)
   description: Fails while any claim in an agent's notes is stale.
-  entry: verify-memory now --offline
+  entry: verify-memory now --offline --allow-no-notes
   language: python
   pass_filenames: false
   always_run: true

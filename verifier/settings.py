@@ -162,7 +162,12 @@ class Settings:
     )
 
     offline: bool = field(
-        default=False, metadata=option("Check no URL or ticket; they are then unknown.")
+        default=False,
+        metadata=option("Contact nothing: no URL, ticket, fetch, notification or heartbeat."),
+    )
+    url_checks: bool = field(
+        default=True,
+        metadata=option("Check URLs and tickets. With false, notifications still go out."),
     )
     allow_hosts: tuple[str, ...] = field(
         default=(),

@@ -37,7 +37,7 @@ class RunningDaemon:
     def __init__(self, args, cwd, log):
         self._log, self._read = log, 0
         with log.open("wb") as stream:
-            command = [*COMMAND, "daemon", "--offline", *map(str, args)]
+            command = [*COMMAND, "daemon", "--no-url-checks", *map(str, args)]
             self.process = subprocess.Popen(command, cwd=cwd, stdout=stream, stderr=stream)
 
     @property

@@ -8,7 +8,7 @@ from verifier.service.announce import announce
 
 
 def scheduled_run(shop, **options):
-    settings = config.load(None, {"repo": shop.root, "offline": True, **options})
+    settings = config.load(None, {"repo": shop.root, "url_checks": False, **options})
     return announce(settings, run(settings, scheduled=True))
 
 
@@ -65,7 +65,7 @@ def test_a_manual_run_tells_nobody_and_uses_nothing_up(shop, listener, configure
     shop.break_note()
     shop.now()
     assert not listener.heard
-    assert cli("now", "--quiet", "--offline", cwd=shop.root).returncode == 1
+    assert cli("now", "--quiet", "--no-url-checks", cwd=shop.root).returncode == 1
     assert {path: len(bodies) for path, bodies in listener.heard.items()} == {
         "/news": 1,
         "/beat": 1,

@@ -82,6 +82,7 @@ def _options(args: argparse.Namespace, settings: Settings, root: Path | None) ->
     switches = {
         "--all": settings.all,
         "--offline": args.offline,
+        "--no-url-checks": args.url_checks is False,
         "--no-host-checks": args.host_checks is False,
         "--fetch": args.fetch,
     }

@@ -33,6 +33,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="report only what the changes since REF broke, and record nothing",
     )
     parser.add_argument(
+        "--allow-no-notes", action="store_true", help="exit with 0, not 2, where there are no notes"
+    )
+    parser.add_argument(
         "-q",
         "--quiet",
         action="store_true",
@@ -49,15 +52,14 @@ def run(args: argparse.Namespace) -> int:
 
     settings = options.load_settings(args)
     scheduled = args.quiet and args.since is None and not sys.stdout.isatty()
-    try:
-        with terminal.progress() as progress:
-            outcome = check(settings, scheduled=scheduled, since=args.since, progress=progress)
-    except Exception:
-        if scheduled and settings.heartbeat_url:
-            from verifier.web.heartbeat import ping
-
-            ping(settings, False)
-        raise
+    with terminal.progress() as progress:
+        outcome = check(
+            settings,
+            scheduled=scheduled,
+            since=args.since,
+            progress=progress,
+            allow_no_notes=args.allow_no_notes,
+        )
 
     try:
         _print(args, settings, outcome, scheduled, time.monotonic() - started)

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 # The destinations of the options below, each a field of `Settings`. None means "not given".
 _SETTINGS = (
     *("repo", "memory", "all", "state_dir", "path_map"),
-    *("offline", "allow_hosts", "host_checks", "ref", "fetch", "fail_on"),
+    *("offline", "url_checks", "allow_hosts", "host_checks", "ref", "fetch", "fail_on"),
 )
 
 
@@ -66,7 +66,14 @@ def add_checking(parser: argparse.ArgumentParser, *, listed: bool = True) -> Non
         "--offline",
         action="store_true",
         default=None,
-        help=described("check no URL or ticket, and fetch nothing"),
+        help=described("contact nothing: no URL, ticket, fetch, notification or heartbeat"),
+    )
+    group.add_argument(
+        "--no-url-checks",
+        dest="url_checks",
+        action="store_false",
+        default=None,
+        help=described("URLs and tickets are unknown, but notifications still go out"),
     )
     group.add_argument(
         "--allow-host",

@@ -28,8 +28,9 @@ def run(args: argparse.Namespace) -> int:
     from verifier.run.recorded import folders_in_scope
 
     now = datetime.now(UTC)
-    folders = folders_in_scope(options.load_settings(args))
-    projects = [status.project_status(folder, now) for folder in folders]
+    settings = options.load_settings(args)
+    folders = folders_in_scope(settings)
+    projects = [status.project_status(folder, settings.cache_dir, now) for folder in folders]
     healthy = bool(projects) and all(project["state"] == "ok" for project in projects)
     if args.format == "json":
         terminal.show_json({"schema": SCHEMA, "ok": healthy, "projects": projects})

@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Literal, TypedDict
 
+from verifier.audit import unrecorded
 from verifier.audit.entries import Counts, stamp
 from verifier.audit.errors import RecordError
 from verifier.audit.schedule import next_due
@@ -32,7 +33,7 @@ class Status(TypedDict):
     errors: list[str]
 
 
-def project_status(folder: Path, now: datetime) -> Status:
+def project_status(folder: Path, cache_dir: Path | None, now: datetime) -> Status:
     run = due = put_off = None
     errors = []
     try:
@@ -42,6 +43,8 @@ def project_status(folder: Path, now: datetime) -> Status:
             errors = [": ".join(filter(None, (f["file"], f["message"]))) for f in failures]
     except RecordError as error:
         errors = [str(error)]
+    if complaint := unrecorded.complaint(folder, cache_dir):
+        errors.append(complaint)
     status: Status = {
         "project": run["project"] if run else folder.name,
         "folder": str(folder),

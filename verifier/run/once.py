@@ -7,11 +7,17 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
 
+from verifier.audit import unrecorded
 from verifier.audit.entries import Change, ErrorEntry, stamp
 from verifier.memory.projects import USER_LEVEL, find_projects
 from verifier.model import Project, UsageError
 from verifier.report.document import Document, merge
+from verifier.run.recorded import state_dir
 from verifier.settings import Settings
+
+
+class NoNotesError(UsageError):
+    """No project has a note. The message says where they were looked for."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,11 +41,13 @@ def run(
     progress: Callable[[str], None] | None = None,
     projects: Sequence[Project] | None = None,
     now: datetime | None = None,
+    allow_no_notes: bool = False,
+    failure: str | None = None,
 ) -> Outcome:
     """Raises `UsageError`; whatever else goes wrong is listed in the document's `errors`.
 
     `only_notes` narrows the notes that were found. `projects` replaces finding them. `now` fixes
-    the clock.
+    the clock. `failure` is recorded for each project in place of a check.
     """
     # The checks are imported here, so that commands which only read the record start quickly.
     from verifier.memory.guard import refuse_loaded_state_dir
@@ -62,12 +70,21 @@ def run(
         alone=alone,
         progress=progress or (lambda _: None),
         clock=lambda: now or datetime.now(UTC),
+        failure=failure,
     )
     parts = [check_project(project, request) for project in projects]
+    if record:
+        for project, part in zip(projects, parts, strict=True):
+            folder = state_dir(settings) / project.key
+            if part.unlogged:
+                unrecorded.mark(folder, settings.cache_dir, part.unlogged[0]["message"])
+            elif part.folder:
+                unrecorded.clear(folder, settings.cache_dir)
 
     # `since` gates commits, which a project without notes must still be able to make.
-    if since is None and not any(part.found_something for part in parts):
-        raise UsageError(_no_notes([place for part in parts for place in part.looked]))
+    allow_no_notes = allow_no_notes or since is not None
+    if not allow_no_notes and not any(part.found_something for part in parts):
+        raise NoNotesError(_no_notes([place for part in parts for place in part.looked]))
     documents = [part.document for part in parts if part.document]
     unlogged = [error for part in parts for error in part.unlogged]
     checked_at = max((part["checked_at"] for part in documents), default=stamp(request.clock()))

@@ -44,6 +44,7 @@ class Request:
     alone: bool  # the only repository, so its bad usage is the run's
     progress: Callable[[str], None]
     clock: Callable[[], datetime]
+    failure: str | None = None  # what ended an earlier attempt: record that, and check nothing
 
 
 @dataclass(slots=True)
@@ -110,7 +111,12 @@ def check_project(project: Project, request: Request) -> Part:
 
 
 def _check(project: Project, request: Request, ledger: Ledger, part: Part, out: _Checked) -> None:
+    if request.failure:
+        out.failures.append(Failure(project.label, None, request.failure))
+        return
     settings, repository, commits = request.settings, None, None
+    if not settings.url_checks:
+        settings = replace(settings, offline=True)  # for the checks alone
     with ExitStack() as stack:
         if project.root:
             out.failures += _fetch(project, project.root, request)
@@ -127,7 +133,9 @@ def _check(project: Project, request: Request, ledger: Ledger, part: Part, out: 
                 if request.scheduled:
                     return
             settings = config.for_repository(settings, repository)
-            if request.since is not None:
+            if request.since == "HEAD" and repository.git and not out.state.commit:
+                commits = frozenset[str]()  # the first commit is being made
+            elif request.since is not None:
                 commits = repository.commits_since(request.since)
 
         found = find_notes(project, settings, repository)

@@ -12,6 +12,11 @@ if TYPE_CHECKING:
     from verifier.run import Outcome
     from verifier.settings import Settings
 
+_HELD_BACK = (
+    "this run is offline, so notify_urls were not told. To check no URLs but still be notified,"
+    " use --no-url-checks (url_checks = false) instead"
+)
+
 
 def announce(settings: Settings, outcome: Outcome) -> list[str]:
     """Returns a line for each thing that went wrong. None of them fails the run."""
@@ -26,6 +31,8 @@ def announce(settings: Settings, outcome: Outcome) -> list[str]:
 
 def tell(settings: Settings, outcome: Outcome) -> list[str]:
     """The part of `announce` that leaves the machine."""
+    if settings.offline:
+        return [_HELD_BACK] if settings.notify_urls and outcome.changes else []
     failures = []
     if settings.notify_urls:
         from verifier.service.notify import notify

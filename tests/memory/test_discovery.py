@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from support import GitRepo
 
-from verifier.memory import layouts
+from verifier.memory import homes, layouts
 from verifier.memory.discovery import find_notes
 from verifier.memory.guard import refuse_loaded_state_dir
 from verifier.memory.limits import MAX_IMPORT_DEPTH, MAX_LINE_LENGTH, MAX_NOTE_BYTES
@@ -64,12 +64,21 @@ def test_every_layout_of_a_repository_is_found(repo, ignored):
     assert all(layouts.could_be_note(str(repo.root / name)) for name in notes)
 
 
-def test_every_layout_of_the_user_is_found_once(home):
+@pytest.mark.parametrize("moved", [False, True])
+def test_every_layout_of_the_user_is_found_once(home, monkeypatch, moved):
+    starts = {"~": home, "$CLAUDE": home / ".claude", "$MANAGED": home / "etc"}
+    starts |= {"$CODEX": home / ".codex", "$GEMINI": home / ".gemini"}
+    monkeypatch.setitem(homes._MANAGED, sys.platform, str(home / "etc"))
+    if moved:
+        monkeypatch.setenv("CODEX_HOME", str(home / "c"))
+        monkeypatch.setenv("GEMINI_CLI_HOME", str(home / "g"))
+        starts |= {"$CODEX": home / "c", "$GEMINI": home / "g/.gemini"}
     notes = {
-        str(write((home if row.place[0] == "~" else home / ".claude") / example(row)))
+        str(write(starts[row.place.partition("/")[0]] / example(row)))
         for row in layouts.LAYOUTS
         if row.is_user_level
     }
+    assert all(map(layouts.could_be_note, notes))
     notes.add(str(auto_memory(home, home)))
     (home / ".git").mkdir()
     assert find_projects(Settings(), home) == [USER_LEVEL]
@@ -127,9 +136,10 @@ def test_auto_memory_from_a_subfolder_and_a_worktree(repo, home, tmp_path):
 
 def test_auto_memory_with_a_long_name_in_another_configuration_folder(tmp_path, monkeypatch):
     root = GitRepo(tmp_path.resolve() / ("é_" * 70) / ("x" * 70)).root
-    name = re.sub("[^A-Za-z0-9]", "-", str(root))[:200] + "-1k2j3h"
+    name = re.sub("[^A-Za-z0-9]", "-", str(root))[:200] + "-1k2j3h"  # an earlier hash
     monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(tmp_path / "claude"))
     note = write(tmp_path.resolve() / "claude/projects" / name / "memory/a.md")
+    write(note.parent.parent / "session.jsonl", json.dumps({"cwd": str(root)}))
     assert files(root) == {str(note)}
     assert find_projects(Settings(all=True), root)[0].root == root
 

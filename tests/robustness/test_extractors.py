@@ -69,5 +69,5 @@ def test_random_notes_against_a_repository(shop, check):
     notes = {f".claude/memory/{number}.md": random_note(chance) for number in range(300)}
     shop.write(notes)
     run = check(shop.root)
-    assert all(message == "is a binary file, not text" for message in run.errors)
+    assert all("save" in message and "as UTF-8" in message for message in run.errors)
     assert {"fresh", "stale", "unknown"} <= {claim["verdict"] for claim in run.document["claims"]}

@@ -4,28 +4,30 @@ from __future__ import annotations
 
 import json
 import os
-import re
-import sys
-import unicodedata
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from verifier.memory import gitdirs
-from verifier.memory.gitdirs import PathMap, children
+from verifier.memory import gitdirs, pathmap
+from verifier.memory.folder_names import (
+    folder_name,
+    folders_named,
+    is_name_of,
+    is_windows,
+    may_be_name_of,
+    may_lie_below,
+)
+from verifier.memory.gitdirs import children
+from verifier.memory.homes import starting_points
 from verifier.memory.load import real_path
+from verifier.memory.pathmap import PathMap
 
-_NAME_LIMIT = 200  # beyond it a hash follows, which differs between versions
 _MAX_JSON_BYTES = 64 * 1024 * 1024
 _TRANSCRIPTS_READ = 3
 _TRANSCRIPT_LINES_READ = 20
 _PROJECT_SETTINGS = (".claude/settings.local.json", ".claude/settings.json")
-_MANAGED_FOLDERS = {
-    "darwin": "/Library/Application Support/ClaudeCode",
-    "win32": "C:/Program Files/ClaudeCode",
-}
 
 
 class Override(NamedTuple):
@@ -36,22 +38,7 @@ class Override(NamedTuple):
 
 
 def config_dir() -> Path:
-    given = os.environ.get("CLAUDE_CONFIG_DIR")
-    return real_path(Path(os.path.expanduser(given))) if given else gitdirs.home() / ".claude"
-
-
-def folder_name(path: str) -> str:
-    return re.sub(r"[^A-Za-z0-9]", "-", unicodedata.normalize("NFC", path))
-
-
-def is_name_of(name: str, path: str) -> bool:
-    # JavaScript counts a character beyond U+FFFF as two.
-    for expected in {folder_name(path), folder_name(re.sub("[^\0-\uffff]", "--", path))}:
-        if len(expected) > _NAME_LIMIT and name.startswith(expected[:_NAME_LIMIT] + "-"):
-            return True
-        if name == expected or (name[1:3] == "--" and name.lower() == expected.lower()):
-            return True
-    return False
+    return real_path(Path(starting_points()["$CLAUDE"]))
 
 
 class AutoMemory:
@@ -60,6 +47,7 @@ class AutoMemory:
     def __init__(self, path_map: PathMap) -> None:
         self.path_map = path_map
         self.config = config_dir()
+        self._named: dict[str, list[Path]] = {}
 
     @cached_property
     def folders(self) -> list[Path]:
@@ -70,24 +58,21 @@ class AutoMemory:
         name = os.environ.get("CLAUDE_CONFIG_DIR") and os.environ.get(
             "CLAUDE_CODE_PROJECT_DIR_NAME"
         )
-        main = gitdirs.main_worktree(gitdirs.top_level(root) or root, self.path_map)
-        return (
-            self.config / "projects" / (name or folder_name(self._spellings(main)[-1])) / "memory"
-        )
+        written = pathmap.spellings(self._main(root), self.path_map)[-1]
+        return self.config / "projects" / (name or folder_name(written)) / "memory"
 
     def folders_of(self, root: Path) -> list[Path]:
         """Also those that older versions named after a worktree or a subfolder."""
-        top = gitdirs.top_level(root)
-        main = gitdirs.main_worktree(top, self.path_map) if top else root
+        top, main = gitdirs.top_level(root), self._main(root)
         trees = {root, top or root, main, *gitdirs.linked_worktrees(main, self.path_map)}
-        spellings = [spelling for tree in trees for spelling in self._spellings(tree)]
-        below = tuple(folder_name(spelling) + "-" for spelling in self._spellings(root))
+        spellings = [each for tree in trees for each in pathmap.spellings(tree, self.path_map)]
+        above = pathmap.spellings(root, self.path_map) if top else []
         found = []
         for folder in self.folders:
             name = folder.parent.name
             if any(is_name_of(name, spelling) for spelling in spellings):
                 found.append(folder)
-            elif top and name.startswith(below):
+            elif any(may_lie_below(name, spelling) for spelling in above):
                 owner = self.locate(folder)
                 if owner and owner.is_relative_to(root) and gitdirs.top_level(owner) == top:
                     found.append(folder)
@@ -95,23 +80,47 @@ class AutoMemory:
 
     def locate(self, folder: Path) -> Path | None:
         """The existing folder that a memory folder belongs to."""
+        return next(self._recorded_here(folder), None) or next(iter(self._on_disk(folder)), None)
+
+    def is_abandoned(self, folder: Path) -> bool:
+        """No folder on disk has its name. Quicker than `locate`, which asks the records too."""
+        return not self._on_disk(folder)
+
+    def owners(self, folder: Path) -> list[Path]:
+        """Every project whose agent loads this folder: different paths can give one name."""
+        found = self._on_disk(folder)
+        if len(found) > 1:
+            recorded = set(self._recorded_here(folder))
+            tops = {path: gitdirs.top_level(path) for path in found}
+            return [p for p, top in tops.items() if p == top or (top is None and p in recorded)]
+        return found
+
+    def sharing(self, folder: Path, root: Path) -> tuple[Path, ...]:
+        """The other projects that load one of this project's folders."""
+        own = self._main(root)
+        return tuple(owner for owner in self.owners(folder) if self._main(owner) != own)
+
+    def _main(self, root: Path) -> Path:
+        return gitdirs.main_worktree(gitdirs.top_level(root) or root, self.path_map)
+
+    def _on_disk(self, folder: Path) -> list[Path]:
         name = folder.parent.name
-        for recorded in self._recorded(folder):
-            path = gitdirs.mapped(recorded, self.path_map)
-            if path.is_absolute() and os.path.isdir(path):
-                return real_path(path)
-        starts = [(written.rstrip("/\\"), local) for written, local in self.path_map]
-        starts.append(
-            (f"{name[0]}:", Path(f"{name[0]}:/")) if name[1:3] == "--" else ("", Path("/"))
-        )
-        found = (path for written, local in starts for path in _descend(name, written, local))
-        return next(map(real_path, found), None)
+        if name not in self._named:
+            drive = (f"{name[0]}:", Path(f"{name[0]}:/")) if is_windows(name) else ("", Path("/"))
+            starts = (*pathmap.by_length(self.path_map), drive)
+            found = (path for start in starts for path in folders_named(name, *start))
+            self._named[name] = list(dict.fromkeys(map(real_path, filter(os.path.isdir, found))))
+        return self._named[name]
+
+    def _recorded_here(self, folder: Path) -> Iterator[Path]:
+        paths = (pathmap.mapped(recorded, self.path_map) for recorded in self._recorded(folder))
+        return (real_path(path) for path in paths if path.is_absolute() and os.path.isdir(path))
 
     def former_path(self, folder: Path) -> str | None:
         return next(self._recorded(folder), None)
 
     def override(self, root: Path | None) -> Override | None:
-        managed = Path(_MANAGED_FOLDERS.get(sys.platform, "/etc/claude-code"))
+        managed = Path(starting_points()["$MANAGED"])
         in_project = []
         if root is not None:
             top = gitdirs.top_level(root) or root
@@ -120,7 +129,7 @@ class AutoMemory:
         for path in (managed / "managed-settings.json", *in_project, self.config / "settings.json"):
             value = _read_object(path).get("autoMemoryDirectory")
             if isinstance(value, str) and "\0" not in value:
-                folder = gitdirs.mapped(value, self.path_map)
+                folder = pathmap.mapped(value, self.path_map)
                 folder = Path(os.path.expanduser(folder))
                 if folder.is_absolute():
                     return Override(folder, path if path in in_project else None)
@@ -128,10 +137,10 @@ class AutoMemory:
 
     def is_trusted(self, root: Path) -> bool:
         """Whether the user accepted Claude Code's trust dialog for this folder or one above."""
-        main = gitdirs.main_worktree(gitdirs.top_level(root) or root, self.path_map)
+        main = self._main(root)
         for recorded, entry in self.known_projects.items():
             if isinstance(entry, dict) and entry.get("hasTrustDialogAccepted") is True:
-                trusted = gitdirs.mapped(recorded, self.path_map)
+                trusted = pathmap.mapped(recorded, self.path_map)
                 if root.is_relative_to(trusted) or main.is_relative_to(trusted):
                     return True
         return False
@@ -154,29 +163,8 @@ class AutoMemory:
         for transcript in transcripts[:_TRANSCRIPTS_READ]:
             paths = _values(transcript, "cwd", _TRANSCRIPT_LINES_READ)
             # A name given by CLAUDE_CODE_PROJECT_DIR_NAME is made from no path.
-            yield from (path for path in paths if is_name_of(name, path) or "-" not in name[:2])
+            yield from (path for path in paths if may_be_name_of(name, path) or "-" not in name[:2])
         yield from sorted(path for path in self._history if is_name_of(name, path))
-
-    def _spellings(self, path: Path) -> list[str]:
-        """The path as it is here, then as the machine that wrote the memory knew it."""
-        found = [str(path)]
-        for written, local in self.path_map:
-            if path.is_relative_to(local := real_path(local)):
-                found.append("/".join([written.rstrip("/\\"), *path.relative_to(local).parts]))
-        return found
-
-
-def _descend(name: str, written: str, local: Path) -> Iterator[Path]:
-    """Folders below `local` whose path gives this name. Only fitting branches are entered."""
-    if is_name_of(name, written) and os.path.isdir(local):
-        if len(name) <= _NAME_LIMIT or os.path.exists(local / ".git"):
-            yield local
-        elif not local.is_symlink():  # the name was cut, so the repository may lie deeper
-            for child in children(local):
-                yield from _descend(name, f"{written}/{child.name}", child)
-    elif name.lower().startswith(folder_name(written).lower() + "-"):
-        for child in children(local):
-            yield from _descend(name, f"{written}/{child.name}", child)
 
 
 def _read_object(path: Path) -> dict[str, Any]:
@@ -208,7 +196,7 @@ def _values(path: Path, key: str, max_lines: int | None) -> Iterator[str]:
 
 def gemini_folders(path_map: PathMap) -> dict[Path, Path | None]:
     """Gemini CLI's private memory folders, each with the project that it records."""
-    base = gitdirs.home() / ".gemini"
+    base = real_path(Path(starting_points()["$GEMINI"]))
     registry = _read_object(base / "projects.json").get("projects")
     by_name = (
         {str(name): path for path, name in registry.items()} if isinstance(registry, dict) else {}
@@ -218,6 +206,6 @@ def gemini_folders(path_map: PathMap) -> dict[Path, Path | None]:
         if os.path.isdir(entry / "memory"):
             recorded = gitdirs.first_line(entry / ".project_root") or by_name.get(entry.name)
             found[entry / "memory"] = (
-                real_path(gitdirs.mapped(recorded, path_map)) if recorded else None
+                real_path(pathmap.mapped(recorded, path_map)) if recorded else None
             )
     return found

@@ -10,7 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Protocol, runtime_checkable
 
-from verifier.memory import globs, walk
+from verifier.memory import globs, layouts, walk
 from verifier.memory.layouts import has_note_name
 from verifier.memory.limits import MAX_NOTES_PER_PROJECT
 from verifier.memory.load import Origin, build_note, file_name, origin_of, read_file, real_path
@@ -65,6 +65,8 @@ class Collector:
         if (origin.path, origin.loaded) in self._seen or self._is_ignored(origin.path):
             return None
         self._seen.add((origin.path, origin.loaded))
+        if not self.project.memory and _is_skill_material(origin):
+            return None
         if len(self.notes) >= MAX_NOTES_PER_PROJECT:
             self.fail(None, f"has more than {MAX_NOTES_PER_PROJECT:,} notes; the rest are left out")
             return None
@@ -168,7 +170,11 @@ class Collector:
             return True
         if any(real.is_relative_to(folder) for folder in self.own_folders):
             return True
-        if not self._is_ignored(path):
+        # Skills are commonly linked in from a shared collection, which is not about this project.
+        layout = origin_of(
+            path if has_note_name(path.name) else path / "SKILL.md", self.project
+        ).layout
+        if not (self._is_ignored(path) or (layout and layout.holds == "skills")):
             self.fail(
                 path,
                 "is a link that leads out of the repository, and was not read; "
@@ -192,3 +198,11 @@ class Collector:
     def unreadable(self, folder: Path, error: OSError) -> None:
         if not self._is_ignored(folder):
             self.fail(folder, f"cannot be read: {error.strerror}")
+
+
+def _is_skill_material(origin: Origin) -> bool:
+    if origin.layout is None or origin.layout.holds != "skills":
+        return False
+    path = origin.path.as_posix()
+    found = layouts.match(path, anywhere=True)
+    return bool(found and found.folder and layouts.is_skill_material(path, found.folder))

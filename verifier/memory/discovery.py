@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import os
 from collections import deque
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from verifier.memory import gitdirs, globs, layouts, places, prose, walk
-from verifier.memory.auto_memory import AutoMemory, config_dir, gemini_folders
+from verifier.memory import gitdirs, globs, layouts, pathmap, places, prose, walk
+from verifier.memory.auto_memory import AutoMemory, gemini_folders
 from verifier.memory.collector import Collector
+from verifier.memory.homes import starting_points
 from verifier.memory.limits import MAX_IMPORT_DEPTH
 from verifier.memory.load import Origin, file_name, origin_of, real_path
+from verifier.memory.stranded import stranded_folders
 from verifier.model import Failure, FileSource, Note, Project, Role
 from verifier.settings import Settings
 
@@ -69,14 +71,16 @@ def _listed_below(folder: Path, collector: Collector) -> list[Path]:
 
 def _add_discovered(collector: Collector, settings: Settings) -> list[str]:
     project, root = collector.project, collector.project.root
-    private = _private_folders(collector, settings)
+    auto = AutoMemory(settings.path_map)
+    private = _private_folders(collector, settings, auto)
     collector.own_folders = [real_path(folder) for folder in private]
     if root is not None:
         for name in places.listed(collector.paths):
             if project.ref or os.path.lexists(root / name):  # else deleted, or not checked out
                 collector.add(origin_of(root / name, project))
     # The listing lacks ignored files, and does not look behind links.
-    for row, place in places.on_disk(root):
+    nested = places.nested(root, collector.paths) if root and not project.ref else ()
+    for row, place in (*places.on_disk(root), *nested):
         if row.is_folder and not _listed_below(place, collector):
             if root is None:
                 _add_user_folder(collector, row, place)
@@ -90,12 +94,37 @@ def _add_discovered(collector: Collector, settings: Settings) -> list[str]:
         collector.add_folder(folder, named=True)
     if root is not None:
         _add_extra(collector, root, settings.extra_notes)
+        for path in places.above(root):
+            collector.add(origin_of(path, project))
+        if auto.default_folder(root) in private:  # else a setting has moved the memory
+            _mark_shared(collector, auto, root, private)
+            _add_stranded(collector, auto, root, private)
     rows = (row for row in layouts.LAYOUTS if row.is_user_level == (root is None))
-    names = ", ".join(row.place.removeprefix("**/") for row in rows)
-    return [
-        *map(str, private),
-        f"{root}: {names}" if root else names.replace("$CLAUDE", str(config_dir())),
-    ]
+    names = ", ".join(row.place.removeprefix("**/") for row in rows if row.holds != "skills")
+    names += ", and the agents' skills, commands and subagents"
+    for name, start in starting_points().items():
+        names = names.replace(name, start) if name != "~" else names
+    return [*map(str, private), f"{root}: {names}" if root else names]
+
+
+def _mark_shared(collector: Collector, auto: AutoMemory, root: Path, own: list[Path]) -> None:
+    for folder in own:
+        if folder in auto.folders and (others := auto.sharing(folder, root)):
+            for note in _notes_in(folder, collector):
+                collector.notes[note.path] = replace(note, shared_with=others)
+
+
+def _add_stranded(collector: Collector, auto: AutoMemory, root: Path, own: list[Path]) -> None:
+    for folder in stranded_folders(collector.project, auto, collector.paths):
+        if folder not in own:
+            collector.add_folder(folder, named=True)
+            for note in _notes_in(folder, collector):
+                collector.notes[note.path] = replace(note, belongs_in=auto.default_folder(root))
+
+
+def _notes_in(folder: Path, collector: Collector) -> list[Note]:
+    real = real_path(folder)
+    return [note for note in collector.notes.values() if note.folder == real]
 
 
 def _add_user_folder(collector: Collector, row: layouts.Layout, place: Path) -> None:
@@ -103,9 +132,8 @@ def _add_user_folder(collector: Collector, row: layouts.Layout, place: Path) -> 
         collector.add(Origin(path, row, place if row.holds == "memory" else None, row.loaded))
 
 
-def _private_folders(collector: Collector, settings: Settings) -> list[Path]:
+def _private_folders(collector: Collector, settings: Settings, auto: AutoMemory) -> list[Path]:
     """Memory that agents keep for this project outside it."""
-    auto = AutoMemory(settings.path_map)
     root = collector.project.root
     owner = root or gitdirs.home()
     gemini = [folder for folder, of in gemini_folders(settings.path_map).items() if of == owner]
@@ -170,5 +198,5 @@ def _add_imports(collector: Collector, settings: Settings) -> None:
 
 
 def import_target(note: Note, written: str, settings: Settings) -> Path:
-    path = os.path.expanduser(gitdirs.mapped(written, settings.path_map))
+    path = os.path.expanduser(pathmap.mapped(written, settings.path_map))
     return Path(os.path.normpath(note.path.parent / path))

@@ -6,9 +6,8 @@ import os
 from pathlib import Path
 
 from verifier.memory.load import read_file, real_path
+from verifier.memory.pathmap import PathMap, mapped
 from verifier.model import NoteRefusedError
-
-PathMap = tuple[tuple[str, Path], ...]
 
 
 def home() -> Path:
@@ -33,12 +32,19 @@ def top_level(folder: Path) -> Path | None:
     return None
 
 
+def git_folder(top: Path, path_map: PathMap = ()) -> Path:
+    """A working tree's own `.git` folder, which for a worktree or a submodule lies elsewhere."""
+    pointer = first_line(top / ".git")
+    if pointer.startswith("gitdir:"):
+        return top / mapped(pointer.removeprefix("gitdir:").strip(), path_map)
+    return top if is_bare(top) else top / ".git"
+
+
 def main_worktree(top: Path, path_map: PathMap = ()) -> Path:
     """The main working tree, or the bare repository, that a linked worktree belongs to."""
-    pointer = first_line(top / ".git")
-    if not pointer.startswith("gitdir:"):
+    private = git_folder(top, path_map)
+    if private in (top, top / ".git"):
         return top
-    private = top / mapped(pointer.removeprefix("gitdir:").strip(), path_map)
     if common := first_line(private / "commondir"):
         shared = real_path(private / common)
     elif private.parent.name == "worktrees" and not os.path.exists(private):
@@ -49,19 +55,9 @@ def main_worktree(top: Path, path_map: PathMap = ()) -> Path:
 
 
 def linked_worktrees(main: Path, path_map: PathMap = ()) -> list[Path]:
-    folder = main / "worktrees" if is_bare(main) else main / ".git" / "worktrees"
+    folder = git_folder(main, path_map) / "worktrees"
     pointers = ((entry, first_line(entry / "gitdir")) for entry in children(folder))
     return [real_path(entry / mapped(text, path_map)).parent for entry, text in pointers if text]
-
-
-def mapped(path: str, path_map: PathMap) -> Path:
-    """Where a path that was recorded elsewhere is now."""
-    posix = path.replace("\\", "/")
-    for written, local in sorted(path_map, key=lambda pair: -len(pair[0])):
-        prefix = written.replace("\\", "/").rstrip("/")
-        if posix == prefix or posix.startswith(prefix + "/"):
-            return local / posix[len(prefix) :].lstrip("/")
-    return Path(path)
 
 
 def children(folder: Path) -> list[Path]:

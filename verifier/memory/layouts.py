@@ -5,19 +5,21 @@ from __future__ import annotations
 import os
 from typing import Literal, NamedTuple
 
+from verifier.memory.homes import starting_points
+
 NOTE_SUFFIXES = (".md", ".mdc", ".markdown")
 
 
 class Layout(NamedTuple):
     """`place` is a file, or a folder when it ends in "/"; "*" stands for any one name.
 
-    It starts from the repository's root, or from any folder in it ("**/"), the home folder
-    ("~/") or Claude Code's configuration folder ("$CLAUDE/").
+    It starts from the repository's root, or from any folder in it ("**/"), or from one
+    of the user's `starting_points` ("~/", "$CLAUDE/").
     """
 
     agent: str
     place: str
-    holds: Literal["instructions", "memory"]
+    holds: Literal["instructions", "memory", "skills"]
     loaded: bool = False  # into every session, unless nested or limited by its frontmatter
     common_name: bool = False  # code uses this name too, so the content has to look like memory
 
@@ -27,17 +29,35 @@ class Layout(NamedTuple):
 
     @property
     def is_user_level(self) -> bool:
-        return self.place.startswith(("~/", "$CLAUDE/"))
+        return self.place.startswith(("~", "$"))
 
     @property
     def parts(self) -> tuple[str, ...]:
         """The place's names, without its starting point."""
         names = self.place.rstrip("/").split("/")
-        return tuple(names[1:] if names[0] in ("**", "~", "$CLAUDE") else names)
+        return tuple(names[1:] if names[0] == "**" or self.is_user_level else names)
+
+
+def _skills(agent: str, starts: str, folders: str) -> list[Layout]:
+    """Skills, slash commands and subagents: each of the folders, below each of the starts."""
+    places = (f"{start}/{folder}/" for start in starts.split() for folder in folders.split())
+    return [Layout(agent, place, "skills") for place in places]
 
 
 # The first row that fits a file describes it.
 LAYOUTS = (
+    *_skills("Claude Code", "**/.claude $CLAUDE", "skills commands agents"),
+    *_skills("Codex and others", "**/.agents ~/.agents .codex $CODEX", "skills"),
+    *_skills("Codex and others", "$CODEX", "prompts"),
+    *_skills("Gemini CLI", ".gemini $GEMINI", "skills agents"),
+    *_skills("Cursor", ".cursor ~/.cursor", "skills commands agents"),
+    *_skills("Copilot", ".github ~/.copilot", "skills agents"),
+    *_skills("Copilot", ".github", "prompts chatmodes"),
+    *_skills("Cline, Roo, Kilo", ".clinerules .kilocode", "workflows"),
+    *_skills("Cline, Roo, Kilo", ".roo", "skills commands"),
+    *_skills("Windsurf", ".windsurf", "skills workflows"),
+    *_skills("Kiro", ".kiro", "skills"),
+    *_skills("OpenCode", ".opencode", "skills skill commands command agents agent"),
     Layout("Claude Code", "**/.claude/CLAUDE.md", "instructions", loaded=True),
     Layout("Claude Code", "**/.claude/rules/", "instructions", loaded=True),
     Layout("Claude Code", "**/.claude/memory/", "memory"),
@@ -46,16 +66,18 @@ LAYOUTS = (
     Layout("Claude Code", "**/CLAUDE.md", "instructions", loaded=True),
     Layout("Claude Code", "**/CLAUDE.local.md", "instructions", loaded=True),
     Layout("Claude Code", "$CLAUDE/CLAUDE.md", "instructions", loaded=True),
+    Layout("Claude Code", "$MANAGED/CLAUDE.md", "instructions", loaded=True),
+    Layout("Claude Code", "~/CLAUDE.md", "instructions", loaded=True),
     Layout("Claude Code", "$CLAUDE/rules/", "instructions", loaded=True),
     Layout("Claude Code", "$CLAUDE/memory/", "memory"),
     Layout("Claude Code", "$CLAUDE/agent-memory/*/", "memory"),
     Layout("Codex and others", "**/AGENTS.md", "instructions", loaded=True),
     Layout("Codex and others", "**/AGENTS.override.md", "instructions", loaded=True),
-    Layout("Codex and others", "~/.codex/AGENTS.md", "instructions", loaded=True),
-    Layout("Codex and others", "~/.codex/AGENTS.override.md", "instructions", loaded=True),
-    Layout("Codex and others", "~/.codex/memories/", "memory"),
+    Layout("Codex and others", "$CODEX/AGENTS.md", "instructions", loaded=True),
+    Layout("Codex and others", "$CODEX/AGENTS.override.md", "instructions", loaded=True),
+    Layout("Codex and others", "$CODEX/memories/", "memory"),
     Layout("Gemini CLI", "**/GEMINI.md", "instructions", loaded=True),
-    Layout("Gemini CLI", "~/.gemini/GEMINI.md", "instructions", loaded=True),
+    Layout("Gemini CLI", "$GEMINI/GEMINI.md", "instructions", loaded=True),
     Layout("Cursor", "**/.cursor/rules/", "instructions", loaded=True),
     Layout("Cursor", ".cursorrules", "instructions", loaded=True),
     Layout("Copilot", ".github/copilot-instructions.md", "instructions", loaded=True),
@@ -82,6 +104,7 @@ LAYOUTS = (
     Layout("Any", "**/memory/", "memory", common_name=True),
 )
 
+_MATERIAL = frozenset("assets templates examples fixtures evals node_modules vendor".split())
 _NAMES_WITHOUT_SUFFIX = frozenset(
     row.parts[-1] for row in LAYOUTS if not row.is_folder and not row.place.endswith(NOTE_SUFFIXES)
 )
@@ -106,13 +129,16 @@ def has_note_name(path: str) -> bool:
 def match(path: str, *, anywhere: bool = False) -> Match | None:
     """The row for a POSIX path from a repository's root; with `anywhere`, for any path."""
     names = path.split("/")
+    starts = _posix_starting_points() if anywhere else {}
     fitting = []
     for start, name in enumerate(names):
         for rank, row, parts in _BY_FIRST_NAME.get(name, ()):
-            if anywhere:
-                allowed = not row.place.startswith("$CLAUDE/")
-            else:
+            if not anywhere:
                 allowed = not row.is_user_level and (start == 0 or row.place.startswith("**/"))
+            elif row.place.startswith("$"):
+                allowed = "/".join(names[:start]) in starts[row.place.partition("/")[0]]
+            else:
+                allowed = True
             end = start + len(parts)
             if not allowed or (end >= len(names) if row.is_folder else end != len(names)):
                 continue
@@ -126,13 +152,24 @@ def match(path: str, *, anywhere: bool = False) -> Match | None:
     return Match(row, "/".join(names[:-back]), folder)
 
 
+def _posix_starting_points() -> dict[str, set[str]]:
+    return {
+        name: {each.replace("\\", "/").rstrip("/") for each in (path, os.path.realpath(path))}
+        for name, path in starting_points().items()
+    }
+
+
+def is_skill_material(path: str, folder: str) -> bool:
+    """What a skill copies from or its agent ships: no statement about this project."""
+    *below, name = path[len(folder) + 1 :].lower().split("/")
+    is_legal = name.startswith(("license", "licence", "changelog", "third_party"))
+    return is_legal or below[:1] == [".system"] or not _MATERIAL.isdisjoint(below[1:])
+
+
 def could_be_note(path: str) -> bool:
     """Whether an absolute path is in one of the layouts, or beside an index."""
     posix = path.replace("\\", "/")
     if not has_note_name(posix):
         return False
-    claude = os.environ.get("CLAUDE_CONFIG_DIR", "").replace("\\", "/").rstrip("/")
-    if claude and posix.startswith(claude + "/"):
-        posix = "/.claude" + posix[len(claude) :]
     index = os.path.join(os.path.dirname(path), "MEMORY.md")
     return match(posix, anywhere=True) is not None or os.path.isfile(index)

@@ -9,14 +9,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from verifier.identity import stable_id
-from verifier.memory import gitdirs, layouts, walk
+from verifier.memory import gitdirs, layouts, pathmap, walk
 from verifier.memory.auto_memory import AutoMemory, gemini_folders
 from verifier.memory.load import real_path
 from verifier.model import Project, UsageError
 from verifier.settings import Settings
 
 USER_LEVEL = Project(root=None, key="user", label="user")
-_ORPHAN_KEY = "orphaned--"  # no key made from a folder's name has two dashes in a row
+ORPHAN_KEY = "orphaned--"  # no key made from a folder's name has two dashes in a row
 _MANIFESTS = (".verify-memory.toml", "pyproject.toml", "package.json", "Cargo.toml", "go.mod")
 
 
@@ -32,10 +32,10 @@ def find_projects(settings: Settings, cwd: Path) -> list[Project]:
     root = _named_root(cwd / settings.repo) if settings.repo else _root_around(cwd, auto)
     if memory:
         root = root or _root_of_memory(memory[0], cwd, auto)
-        project = _project(root, settings) if root else _without_repository(memory[0], "notes-")
+        project = project_at(root, settings) if root else _without_repository(memory[0], "notes-")
         return [replace(project, memory=memory)]
     if root and not settings.all:
-        return [_project(root, settings)]
+        return [project_at(root, settings)]
     projects: dict[str, Project] = {}
     for project in _every_project(root if settings.repo else None, settings, auto):
         projects.setdefault(project.key, project)
@@ -44,7 +44,7 @@ def find_projects(settings: Settings, cwd: Path) -> list[Project]:
 
 def is_orphan(project: Project) -> bool:
     """Memory whose repository is gone. Its label is the repository's former path, if known."""
-    return project.key.startswith(_ORPHAN_KEY)
+    return project.key.startswith(ORPHAN_KEY)
 
 
 def _named_root(path: Path) -> Path:
@@ -102,18 +102,27 @@ def _root_of_memory(path: Path, cwd: Path, auto: AutoMemory) -> Path | None:
     return cwd if cwd in path.parents and not gitdirs.is_home_or_above(cwd) else None
 
 
-def _project(root: Path, settings: Settings) -> Project:
+def project_at(root: Path, settings: Settings) -> Project:
     top = gitdirs.top_level(root) or root
-    shared = gitdirs.main_worktree(top, settings.path_map) / root.relative_to(top)
     entry = next((each for each in settings.projects if real_path(each.repo) == root), None)
     ref = settings.ref or (entry.ref if entry else None)
     return Project(
         root=root,
-        key=_key(shared.name, shared),
+        key=key_of(shared_root(root, settings)),
         label=str(root),
         memory=entry.memory if entry else (),
         ref=ref or ("HEAD" if gitdirs.is_bare(top) else None),
     )
+
+
+def shared_root(root: Path, settings: Settings) -> Path:
+    """The same folder in the main worktree."""
+    top = gitdirs.top_level(root) or root
+    return gitdirs.main_worktree(top, settings.path_map) / root.relative_to(top)
+
+
+def key_of(root: Path) -> str:
+    return _key(root.name, root)
 
 
 def _without_repository(memory: Path, prefix: str, label: str | None = None) -> Project:
@@ -129,30 +138,31 @@ def _key(name: str, path: Path) -> str:
 
 def _every_project(named: Path | None, settings: Settings, auto: AutoMemory) -> Iterator[Project]:
     if named:
-        yield _project(named, settings)
+        yield project_at(named, settings)
     for entry in settings.projects:
         if gitdirs.is_home_or_above(real_path(entry.repo)):
             raise UsageError(f"projects: {entry.repo} is a home folder, not a repository")
-        yield _project(real_path(entry.repo), settings)
+        yield project_at(real_path(entry.repo), settings)
     owners = {folder: auto.locate(folder) for folder in auto.folders if walk.holds_notes(folder)}
     gemini = gemini_folders(settings.path_map)
     owners |= {folder: owner for folder, owner in gemini.items() if walk.holds_notes(folder)}
     for folder, owner in owners.items():
         if owner is None or not os.path.isdir(owner):
             former = str(owner) if owner else auto.former_path(folder)
-            yield _without_repository(folder, _ORPHAN_KEY, former)
+            yield _without_repository(folder, ORPHAN_KEY, former)
         elif not gitdirs.is_home_or_above(owner):  # else user-level
-            yield _project(_main_tree(owner, settings), settings)
+            for each in (owner, *(auto.sharing(folder, owner) if folder not in gemini else ())):
+                yield project_at(main_tree(each, settings), settings)
     for recorded in auto.known_projects:
-        owner = gitdirs.mapped(recorded, settings.path_map)
+        owner = pathmap.mapped(recorded, settings.path_map)
         if os.path.isdir(owner / ".claude") and not gitdirs.is_home_or_above(real_path(owner)):
             override = auto.override(real_path(owner))
             if override and override.project_file:
-                yield _project(_main_tree(real_path(owner), settings), settings)
+                yield project_at(main_tree(real_path(owner), settings), settings)
     yield USER_LEVEL
 
 
-def _main_tree(folder: Path, settings: Settings) -> Path:
+def main_tree(folder: Path, settings: Settings) -> Path:
     top = gitdirs.top_level(folder) or folder
     main = gitdirs.main_worktree(top, settings.path_map)
     return main if os.path.exists(main / ".git") else top

@@ -32,6 +32,8 @@ _CONDITIONS = {
 def role_of(path: Path, layout: Layout | None, folder: Path | None, type: str | None) -> Role:
     stem = path.stem.lower()
     words = re.findall(r"[^\W\d_]+", stem)
+    if layout and layout.holds == "skills":
+        return Role.SKILL
     if path.name == "MEMORY.md" and not (layout and layout.holds == "instructions"):
         return Role.INDEX
     if layout and layout.holds == "instructions":

@@ -1,61 +1,22 @@
 """Runs the Markdown files in scenarios/. Their README gives the format."""
 
 import re
-from pathlib import Path
 
 import pytest
+from scenario_files import play, scenarios
 
 from verifier import config
 from verifier.run import run
 
-FOLDER = Path(__file__).parent / "scenarios"
-STEP = re.compile(
-    r"^### (?P<step>.+)$|^(?P<fence>`{3,})\w* (?P<file>.+)\n(?P<content>(?s:.*?))^(?P=fence)$"
-    r"|^(?P<action>delete|move) (?P<paths>.+)$",
+EXPECTATION = re.compile(
+    r"^- (\w+)(?: (\w+))? `(.+?)`(?: \(([\w-]+)\))?(?: -> `(.+?)`)?"
+    r"(?: fix `(.+?)`)?(?: by (.+))?$",
     re.M,
 )
-EXPECTATION = re.compile(
-    r"^- (\w+)(?: (\w+))? `(.+?)`(?: -> `(.+?)`)?(?: fix `(.+?)`)?(?: by (.+))?$", re.M
-)
-
-
-def scenarios():
-    for file in sorted(FOLDER.glob("*.md")):
-        for section in re.split(r"^## (?=Scenario: )", file.read_text("utf-8"), flags=re.M)[1:]:
-            title = section.partition("\n")[0].removeprefix("Scenario: ")
-            yield pytest.param(section, id=f"{file.stem}: {title}")
-
-
-def play(section, repo, outside):
-    """Builds the history. Notes are committed, or kept in `outside` with only their mtime."""
-    subject, files, notes = None, {}, set()
-
-    def finish():
-        kept = {name: files.pop(name) for name in notes & files.keys() if outside}
-        if subject == "uncommitted":
-            repo.write(files)
-        elif subject:
-            repo.commit(subject, files)
-        repo.write({outside / Path(name).name: text for name, text in kept.items()})
-        files.clear()
-
-    for match in STEP.finditer(section):
-        if match["step"]:
-            finish()
-            subject = match["step"]
-        elif match["file"]:
-            files[match["file"]] = match["content"]
-            notes.update([match["file"]] * match["file"].startswith("memory/"))
-        elif match["action"] == "delete":
-            files.update(dict.fromkeys(match["paths"].split()))
-        else:
-            old, new = match["paths"].split()
-            files.update({new: (repo.root / old).read_bytes(), old: None})
-    finish()
 
 
 @pytest.mark.parametrize("detached", [False, True], ids=["committed", "detached"])
-@pytest.mark.parametrize("section", list(scenarios()))
+@pytest.mark.parametrize("section", [pytest.param(text, id=name) for name, text in scenarios()])
 def test_scenario(section, detached, repo, tmp_path):
     outside = tmp_path.resolve() / "memory" if detached else None
     play(section, repo, outside)
@@ -65,7 +26,7 @@ def test_scenario(section, detached, repo, tmp_path):
     claims = list(document["claims"])
     expectations = EXPECTATION.findall(section.rpartition("\nExpect:\n")[2])
     assert expectations
-    for verdict, kind, text, suggestion, replacement, subject in expectations:
+    for verdict, kind, text, reason, suggestion, replacement, subject in expectations:
         found = next((claim for claim in claims if claim["text"] == text), None)
         if verdict == "absent":
             assert found is None
@@ -74,7 +35,9 @@ def test_scenario(section, detached, repo, tmp_path):
         claims.remove(found)
         assert (text, found["verdict"]) == (text, verdict), found["message"]
         assert found["kind"] == (kind or found["kind"])
-        assert found["suggestion"] == (suggestion or found["suggestion"])
+        assert found["reason"] == (reason or found["reason"])
+        if suggestion:
+            assert found["suggestion"] == (None if suggestion == "none" else suggestion)
         if replacement:
             assert found["detail"]["replacement"] == (
                 None if replacement == "none" else replacement

@@ -1,4 +1,4 @@
-"""Loopback servers, and a way to put one kind of claim through its finder and check."""
+"""Loopback servers, and a way to put one kind of claim through its finder, observer and verdict."""
 
 import os
 import threading
@@ -8,6 +8,7 @@ from datetime import UTC, datetime, timedelta
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
 
+from verifier.engine.readings import ask_world
 from verifier.memory.load import load_note
 from verifier.memory.markdown import passages
 from verifier.model import Claim, Note, Project, Recall, Stance, Written
@@ -65,17 +66,17 @@ class Memory:
             self.now,
         )
 
-    def check(self, finder, checker, text, stance=Stance.CURRENT):
+    def check(self, finder, text, stance=Stance.CURRENT):
         self.write("note.md", text)
         context = self.context()
         file = next(file for file in context.notes if os.path.basename(file) == "note.md")
         claims = [
-            Claim(m.kind, file, 1, 1, written, m.target, text, stance, detail=m.detail)
+            Claim(m.kind, file, 1, 1, written, m.target, m.fields, m.kind, m.form, text, stance)
             for m, written in mentions(finder, text)
         ]
         assert claims, "the finder found nothing"
         context.note_written(claims[0], Written(self.written, "mtime"))
-        return checker.check(claims, context)
+        return ask_world(claims, context)
 
 
 class Request(NamedTuple):

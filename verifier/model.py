@@ -7,7 +7,16 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 from pathlib import Path
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Generic, Protocol
+
+if TYPE_CHECKING:
+    from typing_extensions import TypeVar
+
+    Fields = TypeVar("Fields", covariant=True, default=object)
+else:
+    from typing import TypeVar
+
+    Fields = TypeVar("Fields", covariant=True)
 
 
 class UsageError(Exception):
@@ -48,6 +57,15 @@ class Kind(StrEnum):
     DATE = "date"
 
 
+class Assertion(StrEnum):
+    """What a kind's claims assert, which sets how much evidence an alarm takes."""
+
+    REFERENCE = "reference"  # a thing of this name exists, if the note means it as current
+    FACT = "fact"  # its wording has one meaning: a value, a version
+    STATEMENT = "statement"  # it can be read in many ways, so it must have held when written
+    ADDRESS = "address"  # of something outside the repository, looked at only when asserted
+
+
 class Stance(StrEnum):
     """How the note presents a reference."""
 
@@ -59,6 +77,30 @@ class Stance(StrEnum):
     PLAN = "plan"
     PROHIBITION = "prohibition"
     FOREIGN = "foreign"  # another repository, machine or vendor
+
+
+class Form(StrEnum):
+    """How a mention is written, and so how sure it is that a reference is meant."""
+
+    MARKED = "marked"  # alone in backticks
+    LINK = "link"  # a Markdown link's destination
+    IMPORT = "import"  # `@docs/a.md`
+    TREE = "tree"  # a file or folder in a drawn tree
+    TREE_WORD = "tree-word"  # an entry of a tree with neither slash nor extension
+    LABEL = "label"  # the bold word that opens an item
+    SPACED = "spaced"  # several words in backticks that end like a path
+    QUOTED = "quoted"  # in a block of code
+    LISTED = "listed"  # an ordinary word, in a list of names
+    LOOSE = "loose"  # in prose, or one word of a longer piece of code
+
+    @property
+    def is_stated(self) -> bool:
+        """Written as a reference, not merely shaped like one."""
+        return self in (Form.MARKED, Form.LINK, Form.IMPORT, Form.TREE)
+
+    @property
+    def is_link(self) -> bool:
+        return self in (Form.LINK, Form.IMPORT)
 
 
 class Sign(StrEnum):
@@ -136,7 +178,7 @@ class Note:
 
 
 @dataclass(frozen=True, slots=True)
-class Claim:
+class Claim(Generic[Fields]):
     """One occurrence of a reference in a note."""
 
     kind: Kind
@@ -145,12 +187,15 @@ class Claim:
     column: int
     text: str  # exactly as it stands at line and column
     target: str  # what is looked up: `text` without decoration
+    fields: Fields  # the kind's own
+    observer: str  # its row in the registry of kinds
+    form: Form = Form.LOOSE
     sentence: str = ""
     stance: Stance = Stance.CURRENT
     cue: str = ""  # why the stance, in words: 'the heading says "Removed"'
     pointed: bool = False  # the cue is about this very reference, not about its surroundings
     excused: bool = False  # the cue holds even if the line was true when written
-    detail: Mapping[str, str] = field(default_factory=dict)  # for the kind's finder and check
+    signs: frozenset[Sign] = frozenset()
     near: tuple[str, ...] = ()  # paths that scope it, nearest first
     dated: datetime | None = None  # from a dated heading above it
 
@@ -164,7 +209,7 @@ class Commit:
 
 @dataclass(frozen=True, slots=True)
 class Evidence:
-    """A check's answer for one claim."""
+    """The verdict on one claim, with what it rests on."""
 
     verdict: Verdict
     reason: str  # a stable slug: "moved", "removed", "offline"

@@ -3,13 +3,13 @@ from datetime import UTC, datetime
 import pytest
 
 from verifier.engine.project import check_notes
-from verifier.kinds.registry import check_for
+from verifier.engine.readings import ask_repository
+from verifier.kinds.registry import finders
 from verifier.model import Note, Project, Recall, Role
 from verifier.reading.claims import claims_of
 from verifier.repo.repository import Repository
 from verifier.resolve.context import Context
 from verifier.settings import Settings
-from verifier.verdict.judgement import NO_REFERENCE
 from verifier.verdict.written import Dating
 
 
@@ -31,14 +31,14 @@ class Reader:
     def all(self, kind, text, **options):
         """The answers of one kind's check, without those for text that is no claim."""
         note, recall = self.note(text, **options), Recall()
-        claims = [claim for claim in claims_of(note) if claim.kind == kind]
+        claims = [claim for claim in claims_of(note, finders()) if claim.kind == kind]
         with Repository(self.repo.root) as repository:
             notes, now = {note.file: note}, datetime.now(UTC)
             context = Context(self.project, Settings(), notes, repository, recall, now)
             dating = Dating(note, repository, recall)
             for claim in claims:
                 context.note_written(claim, dating.of(claim))
-            return [a for a in check_for(kind)(claims, context) if a is not NO_REFERENCE]
+            return list(filter(None, ask_repository(claims, context)))
 
     def one(self, kind, text, **options):
         (answer,) = self.all(kind, text, **options)

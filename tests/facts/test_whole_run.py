@@ -1,6 +1,6 @@
 import random
 
-from verifier.kinds.registry import ON_REPOSITORY
+from verifier.kinds.registry import ROWS
 
 
 def test_each_kind_through_the_command(repo):
@@ -36,7 +36,7 @@ def test_jumbled_notes_get_answers_for_text_that_is_there(repo, read):
     choose = random.Random(5).choices
     text = "\n\n".join("".join(choose(pieces, k=8)) for _ in range(1500))
     lines = text.split("\n")
-    claims = [r.claim for r in read.report(text).results if r.claim.kind in ON_REPOSITORY]
+    claims = [r.claim for r in read.report(text).results if not ROWS[r.claim.observer].asks_world]
     assert {"value", "version", "commit", "branch"} <= {claim.kind for claim in claims}
     for claim in claims:
         assert claim.text == "***" or lines[claim.line - 1][claim.column - 1 :].startswith(

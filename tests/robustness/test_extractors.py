@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from verifier.kinds.registry import finders
 from verifier.memory.load import build_note, origin_of
 from verifier.model import NoteRefusedError, Project
 from verifier.reading.claims import claims_of
@@ -38,7 +39,7 @@ def claims_in_place(data):
     path = PROJECT.root / "CLAUDE.md"
     with suppress(NoteRefusedError):
         note = build_note(path, data, datetime.now(UTC), origin_of(path, PROJECT), PROJECT)
-        claims, lines = claims_of(note), note.text.split("\n")
+        claims, lines = claims_of(note, finders()), note.text.split("\n")
         for claim in claims:
             assert claim.text and claim.line >= 1 and claim.column >= 1, data
             assert lines[claim.line - 1].startswith(claim.text, claim.column - 1), data

@@ -3,9 +3,7 @@ from datetime import UTC, datetime
 import pytest
 
 from verifier.kinds.date import find as dates
-from verifier.kinds.date import observe as date
 from verifier.kinds.link import find as wikilinks
-from verifier.kinds.link import observe as link
 from verifier.model import Stance
 from verifier.repo.repository import Repository
 
@@ -27,16 +25,16 @@ from verifier.repo.repository import Repository
 )
 def test_deadlines_on_15_september_2026(memory, text, written, verdict):
     memory.written = datetime.fromisoformat(written).replace(tzinfo=UTC)
-    assert memory.check(dates, date, text, Stance.PLAN)[0].verdict == verdict
+    assert memory.check(dates, text, Stance.PLAN)[0].verdict == verdict
 
 
 def test_a_deadline_in_an_example_is_ignored(memory):
-    assert memory.check(dates, date, "due 2020-01-01", Stance.EXAMPLE)[0].verdict == "ignored"
+    assert memory.check(dates, "due 2020-01-01", Stance.EXAMPLE)[0].verdict == "ignored"
 
 
 @pytest.fixture
 def check_links(memory):
-    return lambda text: memory.check(wikilinks, link, text)
+    return lambda text: memory.check(wikilinks, text)
 
 
 def test_links_resolve_by_name_or_file(memory, check_links):

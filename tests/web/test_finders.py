@@ -84,7 +84,9 @@ def test_urls_in_a_list_are_separate():
     ],
 )
 def test_only_tickets_called_open_are_claims(text, expected):
-    assert {m.target: m.detail["open"] for m, _ in mentions(tickets, text)} == expected
+    assert {
+        m.target: "said" if m.fields.said_open else "implied" for m, _ in mentions(tickets, text)
+    } == expected
 
 
 @pytest.mark.parametrize(

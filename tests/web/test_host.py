@@ -4,9 +4,10 @@ import shutil
 import pytest
 from web_support import mentions
 
+from verifier.engine.readings import ask_world
 from verifier.kinds.tool import find as tools
-from verifier.kinds.tool import observe as tool
-from verifier.model import Claim, Kind, Stance
+from verifier.model import Claim, Form, Kind, Stance
+from verifier.reading.fields import PathFields
 from verifier.resolve import host
 
 posix_only = pytest.mark.skipif(os.name == "nt", reason="uses POSIX paths and modes")
@@ -24,14 +25,26 @@ def install(folder):
 @pytest.fixture
 def check_tool(memory, tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", f"{tmp_path}/shell-only:/usr/bin:/bin")
-    return lambda text=SAID: memory.check(tools, tool, text)[0]
+    return lambda text=SAID: memory.check(tools, text)[0]
 
 
 @pytest.fixture
 def check_path(memory):
     def check(path, sentence="", stance=Stance.CURRENT):
-        claim = Claim(Kind.PATH, "note.md", 1, 1, path, path, sentence, stance)
-        return host.check_path(claim, memory.context())
+        claim = Claim(
+            Kind.PATH,
+            "note.md",
+            1,
+            1,
+            path,
+            path,
+            PathFields(),
+            "host-path",
+            Form.MARKED,
+            sentence,
+            stance,
+        )
+        return ask_world([claim], memory.context())[0]
 
     return check
 

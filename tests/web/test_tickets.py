@@ -4,7 +4,6 @@ import time
 import pytest
 
 from verifier.kinds.ticket import find as tickets
-from verifier.kinds.ticket import observe as ticket
 from verifier.model import Stance
 from verifier.repo.repository import Repository
 
@@ -19,7 +18,7 @@ def check(memory, server, repo):
     repo.git("remote", "add", "origin", "git@github.com:acme/shop.git")
     memory.configure(github_api_url=server.url)
     with Repository(repo.root) as memory.repository:
-        yield lambda text, **options: memory.check(tickets, ticket, text, **options)
+        yield lambda text, **options: memory.check(tickets, text, **options)
 
 
 def test_open_closed_and_merged(check, server):

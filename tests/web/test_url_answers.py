@@ -17,7 +17,7 @@ from verifier.model import Stance, UsageError
 def check(memory, names):
     names.update({"a.internal": ["127.0.0.1"], "b.internal": ["127.0.0.1"]})
     memory.configure(allow_hosts=("127.0.0.1", "*.internal"))
-    return lambda text, **options: memory.check(urls, url, text, **options)
+    return lambda text, **options: memory.check(urls, text, **options)
 
 
 def verdicts(answers):

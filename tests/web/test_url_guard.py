@@ -4,7 +4,6 @@ import httpx
 import pytest
 
 from verifier.kinds.url import find as urls
-from verifier.kinds.url import observe as url
 
 KEY = "q7Lm2Zx9Rt4Vb8Nc1Kd5"
 REFUSED = {
@@ -40,7 +39,7 @@ REFUSED = {
 
 @pytest.fixture
 def check(memory, internet):
-    return lambda text: memory.check(urls, url, text)[0]
+    return lambda text: memory.check(urls, text)[0]
 
 
 @pytest.mark.parametrize(("address", "reason"), REFUSED.items())

@@ -44,12 +44,12 @@ class Settled(msgspec.Struct, frozen=True):
 
 
 def finished(question: Open, answer: Evidence) -> Result:
-    claim = question.claim
+    claim: Claim = replace(question.claim, fields=None)  # they may quote the note
     text, sentence, message = mask(claim.text), mask(claim.sentence), mask(answer.message)
     if sentence != claim.sentence and claim.text not in sentence and text not in sentence:
         text = "***"  # the reference is itself part of a secret
     if (text, sentence) != (claim.text, claim.sentence):
-        claim = replace(claim, text=text, target=text, sentence=sentence, detail={}, near=())
+        claim = replace(claim, text=text, target=text, sentence=sentence, near=())
     if answer.kind and answer.kind is not claim.kind:
         claim = replace(claim, kind=answer.kind)
     if message != answer.message:

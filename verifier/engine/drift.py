@@ -114,7 +114,7 @@ def _is_rewritten(old: Shape, new: Shape, definition: Definition) -> bool:
 
 def _has_namesake(claim: Claim, path: str, context: Context) -> bool:
     """Whether the note may mean another definition of that name."""
-    if "." in claim.target or "file" in claim.detail or "owner" in claim.detail:
+    if "." in claim.target:
         return False
     places = {
         (found.path, found.definition.owner)

@@ -5,24 +5,25 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from fnmatch import fnmatchcase
 
 from verifier.engine import drift
-from verifier.engine.cache import Open, Settled, finished, may_be_cached
+from verifier.engine.cache import Open, Settled, finished
+from verifier.engine.readings import ask_repository
 from verifier.identity import stable_id
-from verifier.kinds.path import on_host as outside_path
-from verifier.kinds.registry import ON_REPOSITORY, check_for
+from verifier.kinds.registry import ROWS, finders, row_for
 from verifier.memory.deadline import reading_deadline
-from verifier.model import Claim, Evidence, Kind, Note, NoteRefusedError, Verdict
+from verifier.model import Claim, Kind, Note, NoteRefusedError
+from verifier.reading.claims import claims_of
+from verifier.reading.fields import SymbolFields
 from verifier.repo.outline.interface import MARKER_WORDS
 from verifier.repo.programs import spellings
 from verifier.resolve.context import Context
-from verifier.verdict import doubts, judgement, phantoms
-from verifier.verdict.judgement import NO_REFERENCE
+from verifier.verdict.decide import CONFIGURED
 from verifier.verdict.written import Dating, plain_words
 
 _WORD = re.compile(r"\w[\w-]*", re.ASCII)
-_IGNORED_BY_SETTING = Evidence(Verdict.IGNORED, "configured", "matches `ignore_claims`")
 
 
 def settle(
@@ -46,24 +47,21 @@ def settle(
 
 
 def _claims(note: Note, context: Context) -> list[Claim]:
-    shelf = context.repository.shelves["claims"] if context.repository else None
-    key = stable_id(note.file, note.digest, note.role)
-    claims = shelf.load(key, list[Claim]) if shelf else None
-    if claims is None:
-        from verifier.reading.claims import claims_of
-
-        with reading_deadline():
-            claims = claims_of(note)
-        if shelf and may_be_cached(note):
-            shelf.store(key, claims)
-    return claims
+    with reading_deadline():
+        claims = claims_of(note, finders())
+    rows = (row_for(claim, context) for claim in claims)
+    return [
+        claim if row == claim.observer else replace(claim, observer=row)
+        for claim, row in zip(claims, rows, strict=True)
+    ]
 
 
 def _words(claims: list[Claim]) -> set[str]:
     words = set(MARKER_WORDS)
     for claim in claims:
-        if claim.kind in ON_REPOSITORY and (claim.kind is not Kind.PATH or "/" not in claim.target):
-            found = _WORD.findall(f"{claim.target} {claim.detail.get('owner', '')}")
+        if not ROWS[claim.observer].asks_world and "/" not in claim.target.partition(" ")[0]:
+            owner = claim.fields.owner if isinstance(claim.fields, SymbolFields) else ""
+            found = _WORD.findall(f"{claim.target} {owner}")
             words.update(found)
             if claim.kind in (Kind.FLAG, Kind.COMMAND):
                 found += [word.removeprefix("no-") for word in found]
@@ -79,15 +77,13 @@ def _settle(note: Note, claims: list[Claim], context: Context) -> Settled:
         claim = question.claim
         context.note_written(claim, question.written)
         if any(fnmatchcase(claim.text, pattern) for pattern in context.settings.ignore_claims):
-            results.append(finished(question, _IGNORED_BY_SETTING))
-        elif claim.kind in ON_REPOSITORY and not outside_path.is_outside(claim, context):
+            results.append(finished(question, CONFIGURED))
+        elif not ROWS[claim.observer].asks_world:
             asked.append(question)
         else:
             left_open.append(question)
-    answers = _answers([question.claim for question in asked], context)
-    results += (
-        finished(q, a) for q, a in zip(asked, answers, strict=True) if a is not NO_REFERENCE
-    )
+    answers = ask_repository([question.claim for question in asked], context)
+    results += (finished(q, a) for q, a in zip(asked, answers, strict=True) if a)
     problems = drift.problems(note, results, context)
     return Settled(dating.last_edit, results, left_open, problems, dict(context.witnesses))
 
@@ -104,49 +100,3 @@ def _identified(
         key = (note.file, claim.kind, claim.text, wording[claim.line])
         seen[key] += 1
         yield Open(stable_id(context.project.key, *key, seen[key]), claim, dating.of(claim))
-
-
-def _answers(claims: list[Claim], context: Context) -> list[Evidence]:
-    if context.repository is None:
-        return [judgement.unknown(c, "no-repository", "has no repository to be in") for c in claims]
-    answers = [NO_REFERENCE] * len(claims)
-    for kind in dict.fromkeys(claim.kind for claim in claims):
-        indexes = [index for index, claim in enumerate(claims) if claim.kind is kind]
-        found = check_for(kind)([claims[index] for index in indexes], context)
-        for index, answer in zip(indexes, found, strict=True):
-            answers[index] = answer
-    answers = _without_repeats(claims, _without_overlaps(claims, answers))
-    answers = phantoms.review(claims, answers, context)
-    return [doubts.weighed(c, answer, context) for c, answer in zip(claims, answers, strict=True)]
-
-
-def _without_repeats(claims: list[Claim], answers: list[Evidence]) -> list[Evidence]:
-    """A dropped dependency is also a key that left its manifest. One verdict is enough."""
-    dropped = {
-        (claim.line, claim.text)
-        for claim, answer in zip(claims, answers, strict=True)
-        if claim.kind is Kind.VERSION and answer.verdict is Verdict.STALE
-    }
-    return [
-        NO_REFERENCE
-        if claim.kind is Kind.SYMBOL and (claim.line, claim.text) in dropped
-        else answer
-        for claim, answer in zip(claims, answers, strict=True)
-    ]
-
-
-def _without_overlaps(claims: list[Claim], answers: list[Evidence]) -> list[Evidence]:
-    """Once a path turns out to be one, its words are not references of their own."""
-    line, end = 0, 0
-    order = sorted(
-        range(len(claims)), key=lambda i: (claims[i].line, claims[i].column, -len(claims[i].text))
-    )
-    for index in order:
-        claim = claims[index]
-        if claim.line == line and claim.column < end:
-            # Of `a.py:12`, the line number is worth a claim of its own only once it has moved.
-            moved = claim.kind is Kind.VALUE and answers[index].suggestion is not None
-            answers[index] = answers[index] if moved else NO_REFERENCE
-        elif claim.kind is Kind.PATH and answers[index].verdict is not Verdict.UNKNOWN:
-            line, end = claim.line, claim.column + len(claim.text)
-    return answers

@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from datetime import datetime
 
+import msgspec
+
 from verifier.engine.cache import Open, Settled, SettledNotes, finished
-from verifier.kinds.registry import check_for
+from verifier.engine.readings import ask_world
+from verifier.kinds.registry import fields_type
 from verifier.memory.limits import MAX_CLAIMS_PER_RUN
 from verifier.model import (
+    Claim,
     Failure,
-    Kind,
     Note,
     NoteRefusedError,
     NoteReport,
@@ -21,7 +25,6 @@ from verifier.model import (
 from verifier.repo.repository import Repository
 from verifier.resolve.context import Context
 from verifier.settings import Settings
-from verifier.verdict.judgement import NO_REFERENCE
 
 
 def check_notes(
@@ -83,16 +86,15 @@ def _ask_the_world(questions: list[Open], context: Context) -> dict[str, list[Re
     answered: dict[str, list[Result]] = {}
     for question in questions:
         context.note_written(question.claim, question.written)
-    for kind in dict.fromkeys(question.claim.kind for question in questions):
-        asked = [question for question in questions if question.claim.kind is kind]
-        claims = [question.claim for question in asked]
-        if kind is Kind.PATH:
-            from verifier.kinds.path import on_host as outside_path
-
-            answers = [outside_path.check(claim, context) for claim in claims]
-        else:
-            answers = check_for(kind)(claims, context)
-        for question, answer in zip(asked, answers, strict=True):
-            if answer is not NO_REFERENCE:
-                answered.setdefault(question.claim.file, []).append(finished(question, answer))
+    answers = ask_world([_typed(question.claim) for question in questions], context)
+    for question, answer in zip(questions, answers, strict=True):
+        if answer:
+            answered.setdefault(question.claim.file, []).append(finished(question, answer))
     return answered
+
+
+def _typed(claim: Claim) -> Claim:
+    """The cache gives a claim's fields back as a table."""
+    if not isinstance(claim.fields, dict):
+        return claim
+    return replace(claim, fields=msgspec.convert(claim.fields, fields_type(claim.observer)))

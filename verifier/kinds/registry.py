@@ -1,39 +1,88 @@
-"""Which module checks which kind of claim. Each has `check(claims, context)`."""
+"""The one list of kinds. Their modules are imported on first use.
+
+A finder module has `find(passage)`. An observer module has `observe(claims, context)`, which gets
+all of its claims at once and returns one observation each, in order. One that asks the world also
+names the type of its claims' fields as `Fields`, since those claims wait in the cache.
+"""
 
 from __future__ import annotations
 
 import importlib
+from collections.abc import Sequence
+from functools import cache
+from types import ModuleType
+from typing import NamedTuple
 
-from verifier.model import Kind
-from verifier.resolve.context import Check
+from verifier.model import Assertion, Claim
+from verifier.reading.mention import Finder
+from verifier.resolve.context import Context
+from verifier.resolve.observation import Observation
 
-# These answers follow from the repository and the note alone, so they are cached.
-ON_REPOSITORY = {
-    Kind.PATH: "path",
-    Kind.SYMBOL: "symbol",
-    Kind.ENV: "symbol",
-    Kind.CONFIG: "symbol",
-    Kind.FLAG: "flag",
-    Kind.COMMAND: "command",
-    Kind.VALUE: "value",
-    Kind.VERSION: "version",
-    Kind.COMMIT: "commit",
-    Kind.BRANCH: "branch",
+
+class Row(NamedTuple):
+    assertion: Assertion
+    observer: str
+    finder: str = ""  # without one, the shared reader finds its mentions
+    exclusive: bool = False  # what its finder finds is nothing else as well
+    # It depends on the day, the machine, the network or the other notes, so it is never cached.
+    asks_world: bool = False
+    # A row that takes over those claims for which its module's `takes(claim, context)` says so.
+    diverts_to: str = ""
+    covers: bool = False  # once it proves to be one, its words are no references of their own
+
+
+_REFERENCE, _FACT = Assertion.REFERENCE, Assertion.FACT
+_ADDRESS = Assertion.ADDRESS
+
+ROWS = {
+    "path": Row(_REFERENCE, "path.observe", diverts_to="host-path", covers=True),
+    "symbol": Row(_REFERENCE, "symbol.observe"),
+    "env": Row(_REFERENCE, "symbol.observe"),
+    "flag": Row(_REFERENCE, "flag"),
+    "command": Row(_REFERENCE, "command.observe"),
+    "value": Row(_FACT, "value.observe", "value.find"),
+    "signature": Row(_FACT, "signature", "signature"),
+    "line-number": Row(_FACT, "line_number.observe", "line_number.find"),
+    "version": Row(_FACT, "version.observe", "version.find"),
+    "commit": Row(_FACT, "commit", "commit"),
+    "branch": Row(_FACT, "branch.observe", "branch.find"),
+    "host-path": Row(_ADDRESS, "path.on_host", asks_world=True),
+    "url": Row(_ADDRESS, "url.observe", "url.find", exclusive=True, asks_world=True),
+    "link": Row(_FACT, "link.observe", "link.find", exclusive=True, asks_world=True),
+    "ticket": Row(_ADDRESS, "ticket.observe", "ticket.find", asks_world=True),
+    "tool": Row(_ADDRESS, "tool.observe", "tool.find", asks_world=True),
+    "date": Row(_ADDRESS, "date.observe", "date.find", asks_world=True),
 }
-# These depend on the day, the machine, the network or the other notes.
-ON_THE_WORLD = {
-    Kind.URL: "url",
-    Kind.LINK: "link",
-    Kind.TOOL: "tool",
-    Kind.TICKET: "ticket",
-    Kind.DATE: "date",
-}
 
 
-def check_for(kind: Kind) -> Check:
-    """Imported on first use, so that a run pays only for the kinds that it meets."""
-    module = importlib.import_module(
-        f"verifier.kinds.{(ON_REPOSITORY | ON_THE_WORLD)[kind]}.observe"
+def _module(name: str) -> ModuleType:
+    return importlib.import_module(f"verifier.kinds.{name}")
+
+
+@cache
+def finders() -> tuple[Finder, ...]:
+    return tuple(
+        Finder(name, _module(row.finder).find, row.exclusive)
+        for name, row in ROWS.items()
+        if row.finder
     )
-    check: Check = module.check
-    return check
+
+
+def row_for(claim: Claim, context: Context) -> str:
+    other = ROWS[claim.observer].diverts_to
+    takes_over = other and _module(ROWS[other].observer).takes(claim, context)
+    return other if takes_over else claim.observer
+
+
+def fields_type(observer: str) -> object:
+    return _module(ROWS[observer].observer).Fields
+
+
+def observe(claims: Sequence[Claim], context: Context) -> list[Observation]:
+    """One observation a claim, in order."""
+    seen: dict[int, Observation] = {}
+    for observer in dict.fromkeys(claim.observer for claim in claims):
+        own = [index for index, claim in enumerate(claims) if claim.observer == observer]
+        found = _module(ROWS[observer].observer).observe([claims[i] for i in own], context)
+        seen.update(zip(own, found, strict=True))
+    return [seen[index] for index in range(len(claims))]

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 
-from verifier.kinds import finders
 from verifier.memory.limits import MAX_CLAIMS_PER_NOTE
 from verifier.memory.markdown import passages
 from verifier.memory.passages import Passage, Span
 from verifier.model import Claim, Kind, Note, NoteRefusedError
-from verifier.reading.mention import Mention
+from verifier.reading.mention import Finder, Mention
 from verifier.reading.mentions import references
 from verifier.reading.mentions.braces import brace_members
 from verifier.reading.mentions.lists import bare_items
@@ -26,11 +26,11 @@ _LONGEST_REFERENCE = 1000  # characters
 _ANY_ADDRESS = re.compile(r"://[^\s`)>]*")
 
 
-def claims_of(note: Note) -> list[Claim]:
+def claims_of(note: Note, finders: Sequence[Finder]) -> list[Claim]:
     mentions: dict[Passage, list[Mention]] = {}
     count = 0
     for passage in passages(note):
-        mentions[passage] = _mentions(passage)
+        mentions[passage] = _mentions(passage, finders)
         count += len(mentions[passage])
         if count > MAX_CLAIMS_PER_NOTE:
             raise NoteRefusedError(f"the note has more than {MAX_CLAIMS_PER_NOTE:,} references")
@@ -47,9 +47,6 @@ def claims_of(note: Note) -> list[Claim]:
             start, end = passage.offset + mention.start, passage.offset + mention.end
             line = bisect_right(line_starts, start)
             reading, sentence = reader.read(mention, passage)
-            detail = scope.detail(mention, passage)
-            if hints := signs.of(passage, line_lengths[line - 1]):
-                detail = {**detail, "signs": hints}
             claim = Claim(
                 kind=mention.kind,
                 file=note.file,
@@ -57,12 +54,15 @@ def claims_of(note: Note) -> list[Claim]:
                 column=start - line_starts[line - 1] + 1,
                 text=note.text[start:end],
                 target=mention.target,
+                fields=scope.fields(mention, passage),
+                observer=mention.observer or mention.kind.value,
+                form=mention.form,
                 sentence=_quote(note, passage, sentence),
                 stance=reading.stance,
                 cue=reading.cue,
                 pointed=reading.pointed,
                 excused=reading.excuses,
-                detail=detail,
+                signs=signs.of(passage, line_lengths[line - 1]),
                 near=scope.near(mention, passage),
                 dated=dated,
             )
@@ -81,8 +81,12 @@ def _some(mentions: Iterable[Mention]) -> Iterator[Mention]:
     return islice(mentions, MAX_CLAIMS_PER_NOTE * 2)
 
 
-def _mentions(passage: Passage) -> list[Mention]:
-    found = [mention for finder in finders.EXCLUSIVE for mention in _some(finder(passage))]
+def _found_by(finder: Finder, passage: Passage) -> list[Mention]:
+    return [replace(mention, observer=finder.observer) for mention in _some(finder.find(passage))]
+
+
+def _mentions(passage: Passage, finders: Sequence[Finder]) -> list[Mention]:
+    found = [m for finder in finders if finder.exclusive for m in _found_by(finder, passage)]
     taken = bytearray(len(passage.text))
     spans = [(m.start, m.end) for m in found] + [
         m.span() for m in _ANY_ADDRESS.finditer(passage.text)
@@ -92,9 +96,11 @@ def _mentions(passage: Passage) -> list[Mention]:
     found += (m for m in _some(references.find(passage)) if not any(taken[m.start : m.end]))
     found += [m for m in _some(bare_items(passage, found)) if not any(taken[m.start : m.end])]
     found += [member for mention in found for member in brace_members(mention)]
-    found += (mention for finder in finders.FURTHER for mention in _some(finder(passage)))
+    found += (m for finder in finders if not finder.exclusive for m in _found_by(finder, passage))
     tools = {(m.start, m.end) for m in found if m.kind is Kind.TOOL}
     found = [m for m in found if m.kind is not Kind.SYMBOL or (m.start, m.end) not in tools]
     found = [m for m in found if m.kind is Kind.URL or m.end - m.start <= _LONGEST_REFERENCE]
-    distinct = {(m.start, m.end, m.kind): m for m in found if m.target and m.start < m.end}
+    distinct = {
+        (m.start, m.end, m.kind, m.observer): m for m in found if m.target and m.start < m.end
+    }
     return [distinct[key] for key in sorted(distinct)]

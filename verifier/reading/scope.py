@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
-from collections.abc import Mapping
+from dataclasses import replace
 from itertools import pairwise, takewhile
 
 from verifier.memory.passages import Passage, Style
-from verifier.model import Kind
+from verifier.model import Form, Kind
+from verifier.reading.fields import is_path, is_symbol
 from verifier.reading.mention import Mention
-from verifier.reading.mentions.shapes import LISTED, has_extension
+from verifier.reading.mentions.shapes import has_extension
 
 _MAX_NEAR = 8
 _OPEN, _CLOSE = r"[`*(\[]{0,4}", r"(?:\([^()]{0,80}\))?[`*]{0,4}"
@@ -29,8 +30,8 @@ class Scope:
     def __init__(self, mentions: dict[Passage, list[Mention]]) -> None:
         self._mentions = mentions
         self._openers: dict[Passage, Mention | None] = {}
-        self._paths = {
-            passage: [mention for mention in found if mention.kind is Kind.PATH]
+        self._paths: dict[Passage, list[Mention]] = {
+            passage: [mention for mention in found if is_path(mention)]
             for passage, found in mentions.items()
         }
 
@@ -56,18 +57,19 @@ class Scope:
         outer += reversed(passage.headings)
         return [whole_path(path) for each in outer for path in self._paths.get(each, [])[:2]]
 
-    def detail(self, mention: Mention, passage: Passage) -> Mapping[str, str]:
-        """The mention's own detail, with the file and the subject that a symbol is given."""
-        if mention.kind is Kind.PATH and (within := self._within(mention, passage)):
-            return {"within": within, **mention.detail}
-        if mention.kind is not Kind.SYMBOL:
-            return mention.detail
-        given = {
-            "file": self._stated_file(mention, passage),
-            "subject": self._subject(mention, passage),
-            "company": " ".join(self._company(mention, passage)),
-        }
-        return {**{key: value for key, value in given.items() if value}, **mention.detail}
+    def fields(self, mention: Mention, passage: Passage) -> object:
+        """The mention's own fields, with the folder, file or subject that the note gives it."""
+        if is_path(mention):
+            within = self._within(mention, passage)
+            return replace(mention.fields, within=within) if within else mention.fields
+        if mention.kind is not Kind.SYMBOL or not is_symbol(mention):
+            return mention.fields
+        return replace(
+            mention.fields,
+            file=mention.fields.file or self._stated_file(mention, passage) or "",
+            subject=self._subject(mention, passage) or "",
+            company=tuple(self._company(mention, passage)),
+        )
 
     def _within(self, mention: Mention, passage: Passage) -> str:
         """A nested list of paths is a tree: the folders that the parent items open with."""
@@ -94,7 +96,7 @@ class Scope:
         """The file or type that opens its line, item or row, or else its lead or heading."""
         if passage.style is Style.FENCE:
             before = self._beside(mention, passage)[0][-1:]
-            entry = next((m for m in before if m.detail.get("form") == "tree"), None)
+            entry = next((m for m in before if m.form is Form.TREE), None)
             own_line = entry and "\n" not in passage.text[entry.end : mention.start]
             return whole_path(entry) if entry and own_line and has_extension(entry.target) else None
         for place in (passage, passage.lead, *passage.headings[-1:]):
@@ -162,10 +164,10 @@ def _may_be_subject(mention: Mention) -> bool:
         mention.kind is Kind.SYMBOL
         and mention.target.isidentifier()
         and mention.target[0].isupper()
-        and mention.detail.get("form") != LISTED
+        and mention.form is not Form.LISTED
     )
 
 
 def whole_path(mention: Mention) -> str:
-    parent = mention.detail.get("parent")
+    parent = mention.fields.parent if is_path(mention) else None
     return f"{parent}/{mention.target}" if parent else mention.target

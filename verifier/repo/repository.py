@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from verifier.identity import stable_id
-from verifier.model import Commit, RepositoryError, RepoState, UsageError
+from verifier.model import RepositoryError, RepoState, UsageError
 from verifier.repo import tree as trees
 from verifier.repo.cache import Shelves
 from verifier.repo.git.blobs import OPAQUE, Blobs
@@ -17,7 +17,13 @@ from verifier.repo.git.checkout import Checkout, find_checkout
 from verifier.repo.git.damage import GAP, Damage
 from verifier.repo.git.fetch import fetch as fetch
 from verifier.repo.git.process import Git
-from verifier.repo.history.log import MAX_COMMITS, History, read_revisions, uncommitted_revision
+from verifier.repo.history.log import (
+    MAX_COMMITS,
+    History,
+    Revision,
+    read_revisions,
+    uncommitted_revision,
+)
 
 if TYPE_CHECKING:  # imported on first use: a run that finds nothing changed needs none of them
     from verifier.repo.code import Code
@@ -206,9 +212,9 @@ class Repository:
         moment = date.timestamp()
         return sum(1 for r in self.history.revisions if r.id and r.time > moment)
 
-    def merged_pull_request(self, number: int) -> Commit | None:
+    def merged_pull_request(self, number: int) -> Revision | None:
         merge, squash = f"Merge pull request #{number} ", f"(#{number})"
         for revision in self.history.revisions:
             if revision.subject.startswith(merge) or revision.subject.endswith(squash):
-                return revision.commit
+                return revision
         return None

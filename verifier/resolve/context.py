@@ -1,21 +1,23 @@
-"""What a check may consult."""
+"""What a kind may consult."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar, cast
 
-from verifier.model import Claim, Evidence, Note, Project, Recall, RepositoryError, Written
+from verifier.model import Claim, Note, Project, Recall, RepositoryError, Written
 from verifier.repo.repository import Repository
 from verifier.settings import Settings
 
 if TYPE_CHECKING:
     from verifier.resolve.paths import Locator
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -27,12 +29,12 @@ class Context:
     recall: Recall
     now: datetime
     witnesses: dict[str, bool] = field(default_factory=dict)
-    readers: dict[object, object] = field(default_factory=dict)  # see `facts.shared`
+    _readers: dict[object, object] = field(default_factory=dict)
     _written: dict[tuple[str, int], Written] = field(default_factory=dict)
 
     @property
     def repo(self) -> Repository:
-        """For the checks that are only run when there is a repository."""
+        """For the kinds that are only asked when there is a repository."""
         if self.repository is None:
             raise RepositoryError(f"{self.project.label} has no repository")
         return self.repository
@@ -55,6 +57,8 @@ class Context:
         self.witnesses[name] = os.path.lexists(name)
         return self.witnesses[name]
 
-
-# All claims of one kind at once, so that a check can share work; one answer a claim, in order.
-Check = Callable[[Sequence[Claim], Context], list[Evidence]]
+    def shared(self, reader: Callable[[Repository], T]) -> T:
+        """One reader for all the notes of a run."""
+        if reader not in self._readers:
+            self._readers[reader] = reader(self.repo)
+        return cast(T, self._readers[reader])

@@ -1,4 +1,4 @@
-"""What the checks of things outside the repository share."""
+"""What earlier runs saw of things outside the repository."""
 
 from __future__ import annotations
 
@@ -6,34 +6,14 @@ from collections.abc import Mapping
 from datetime import datetime, timedelta
 from typing import Any
 
-from verifier.model import Claim, Evidence, Role, Stance, Verdict
 from verifier.resolve.context import Context
+from verifier.resolve.observation import (
+    uncertain,
+)
 
-OFFLINE = Evidence(Verdict.UNKNOWN, "offline", "was not checked: this run is offline")
+OFFLINE = uncertain("offline", "was not checked: this run is offline")
 
 _PAUSES = "web:pauses"
-
-
-def by_stance(claim: Claim) -> Evidence | None:
-    """The answer for a claim that the note does not present as holding here and now."""
-    if claim.stance in (Stance.CURRENT, Stance.DOUBTFUL, Stance.ENDING):
-        return None
-    because = f": {claim.cue}" if claim.cue else ""
-    if claim.stance is Stance.FOREIGN:
-        return Evidence(Verdict.UNKNOWN, "foreign", f"belongs somewhere else{because}")
-    return Evidence(Verdict.IGNORED, claim.stance.value, f"is no claim about the present{because}")
-
-
-def alarm(claim: Claim) -> Verdict:
-    return Verdict.STALE if claim.stance is Stance.CURRENT else Verdict.SUSPECT
-
-
-def as_recounted(claim: Claim, context: Context) -> Evidence | None:
-    """For checks that read their own cues: only a log entry or an example overrules those."""
-    note = context.notes.get(claim.file)
-    if (note and note.role is Role.DIARY) or (claim.dated and claim.stance is Stance.HISTORY):
-        return Evidence(Verdict.IGNORED, "history", "stands in a dated log entry")
-    return by_stance(claim) if claim.stance is Stance.EXAMPLE else None
 
 
 def observed(context: Context, key: str) -> dict[str, Any]:

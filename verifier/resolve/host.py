@@ -10,12 +10,18 @@ from typing import Any
 
 from verifier.lazy_regex import lazy
 from verifier.masking import mask
-from verifier.model import Claim, Evidence, Stance, Verdict
-from verifier.resolve import earlier_runs as outside
+from verifier.model import Claim
+from verifier.resolve import earlier_runs
 from verifier.resolve.context import Context
+from verifier.resolve.observation import (
+    Observation,
+    State,
+    broken,
+    uncertain,
+)
 
-SWITCHED_OFF = Evidence(Verdict.UNKNOWN, "no-host-checks", "was not checked: host checks are off")
-OTHER_MACHINE = Evidence(Verdict.UNKNOWN, "other-machine", "seems to be on another machine")
+SWITCHED_OFF = uncertain("no-host-checks", "was not checked: host checks are off")
+OTHER_MACHINE = uncertain("other-machine", "seems to be on another machine")
 
 _HOME = lazy(r"^(?:~|\$HOME|\$\{HOME\}|%USERPROFILE%)(?=/|$)")
 _PATTERN = lazy(r"[*?{}<>$%\0]|\.\.\.")
@@ -35,20 +41,18 @@ _ELSEWHERE = lazy(
 _SAID_INSTALLED = lazy(r"(?<!be )(?<!not )(?<!gets )\binstalled (?:at|in|to|under)\b")
 
 
-def check_path(claim: Claim, context: Context) -> Evidence:
-    if evidence := outside.by_stance(claim):
-        return evidence
+def observe_path(claim: Claim, context: Context) -> Observation:
     path = claim.target.replace("\\", "/")
     mapped = _mapped(path, context)
     if not mapped and not context.settings.host_checks:
         return SWITCHED_OFF
     if _PATTERN.search(_HOME.sub("", path)):
-        return Evidence(Verdict.UNKNOWN, "pattern", "is a pattern outside the repository")
+        return uncertain("pattern", "is a pattern outside the repository")
     local = mapped or _HOME.sub(lambda _: os.path.expanduser("~"), path)
     if not mapped and (is_on_network(local) or is_about_another_machine(claim)):
         return OTHER_MACHINE
     if not os.path.isabs(local):
-        return Evidence(Verdict.UNKNOWN, "outside", "lies outside the repository")
+        return uncertain("outside", "lies outside the repository")
     return _look(claim, os.path.normpath(local), context)
 
 
@@ -62,7 +66,7 @@ def is_about_another_machine(claim: Claim) -> bool:
 
 def last_seen(key: str, context: Context) -> dict[str, Any]:
     """What an earlier run saw on this machine. Several may share one state folder."""
-    seen = outside.observed(context, key)
+    seen = earlier_runs.observed(context, key)
     return seen if seen.get("machine") == _machine() else {}
 
 
@@ -78,13 +82,11 @@ def remember(key: str, path: str, context: Context) -> None:
     }
 
 
-def gone(claim: Claim, seen: dict[str, Any]) -> Evidence:
+def gone(seen: dict[str, Any]) -> Observation:
     if not os.path.ismount(seen["mount"]):
-        return Evidence(
-            Verdict.UNKNOWN, "unmounted", f"was on {seen['mount']}, which is not mounted"
-        )
+        return uncertain("unmounted", f"was on {seen['mount']}, which is not mounted")
     message = f"is gone from this machine; it was at {seen['path']} on {seen['seen']}"
-    return Evidence(outside.alarm(claim), "gone", message, looked=(seen["path"],))
+    return broken("gone", message, looked=(seen["path"],))
 
 
 def _machine() -> str:
@@ -100,27 +102,26 @@ def _mapped(path: str, context: Context) -> str | None:
     return None
 
 
-def _look(claim: Claim, path: str, context: Context) -> Evidence:
+def _look(claim: Claim, path: str, context: Context) -> Observation:
     key = f"host:{mask(path)}"
     try:
         os.stat(path)
     except (FileNotFoundError, NotADirectoryError):
         pass
     except (OSError, ValueError):
-        return Evidence(Verdict.UNKNOWN, "unreadable", "is in a place that we cannot look into")
+        return uncertain("unreadable", "is in a place that we cannot look into")
     else:
         remember(key, path, context)
-        return Evidence(Verdict.FRESH, "on-host", "exists on this machine", found_at=path)
+        return Observation(State.PRESENT, "on-host", "exists on this machine", place=path)
     if _VOLATILE.search(path.replace("\\", "/")):
-        return Evidence(Verdict.UNKNOWN, "volatile", "is absent, but such files come and go")
+        return uncertain("volatile", "is absent, but such files come and go")
     if seen := last_seen(key, context):
-        return gone(claim, seen)
-    said_installed = claim.stance is Stance.CURRENT and _SAID_INSTALLED.search(claim.sentence)
-    if said_installed and not _is_in_absent_home(path):
+        return gone(seen)
+    if _SAID_INSTALLED.search(claim.sentence) and not _is_in_absent_home(path):
         message = "is said to be installed, but was never seen on this machine"
-        return Evidence(Verdict.SUSPECT, "never-seen", message, looked=(path,))
+        return Observation(State.DIFFERENT, "never-seen", message, looked=(path,))
     message = "is not on this machine, and may be on another"
-    return Evidence(Verdict.UNKNOWN, "never-seen", message, looked=(path,))
+    return Observation(State.UNCERTAIN, "never-seen", message, looked=(path,))
 
 
 def _is_in_absent_home(path: str) -> bool:

@@ -5,13 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from verifier.kinds.branch.fields import BranchFields
 from verifier.lazy_regex import lazy
 from verifier.memory.passages import Passage, Style
-from verifier.model import Kind
+from verifier.model import Form, Kind
 from verifier.reading import nearby_words
-from verifier.reading.mention import Mention
+from verifier.reading.mention import Mention, unless_example
 from verifier.reading.mentions import shapes
-from verifier.reading.stance.framing import frame, is_struck
+from verifier.reading.stance.framing import is_struck
 
 _UNMERGED = (
     r"\bunmerged\b|(?:\bnot|n't)(?: yet| been){0,2} (?:merged|landed)\b|\byet to be merged\b"
@@ -58,9 +59,7 @@ def find(passage: Passage) -> Iterator[Mention]:
         before = nearby_words.sentence_before(text, start)
         whole_after = nearby_words.sentence_after(text, end)
         # Words beyond the next branch are about that one.
-        following = (
-            m.start() for m, shape in found[index + 1 : index + 9] if shape == shapes.MARKED
-        )
+        following = (m.start() for m, shape in found[index + 1 : index + 9] if shape == Form.MARKED)
         after = nearby_words.sentence_after(
             text[end : min(next(following, end + 200), end + 200)], 0
         )
@@ -74,13 +73,12 @@ def find(passage: Passage) -> Iterator[Mention]:
         ):
             continue
         if not is_struck(passage, start):
-            detail = {"form": form, "present": "", **frame(passage)}
-            if target := _TARGET.search(whole_after):
-                detail["into"] = target[1]
-            yield Mention(Kind.BRANCH, start, end, match[0], detail)
+            target = _TARGET.search(whole_after)
+            fields = BranchFields(target[1] if target else "")
+            yield Mention(Kind.BRANCH, start, end, match[0], fields, form, unless_example)
 
 
-def _form(match: re.Match[str]) -> str | None:
+def _form(match: re.Match[str]) -> Form | None:
     """Marked when it is surely a branch; loose when only the repository can tell."""
     text, name, (start, end) = match.string, match[0], match.span()
     quoted = text[start - 1 : start] == "`" == text[end : end + 1]
@@ -88,7 +86,7 @@ def _form(match: re.Match[str]) -> str | None:
         return None
     called = _CALLED_BRANCH.search(nearby_words.sentence_before(text, start))
     if called or _BRANCH_FOLLOWS.match(nearby_words.sentence_after(text, end)):
-        return shapes.MARKED
+        return Form.MARKED
     if _USUAL_PREFIX.match(name):
-        return shapes.MARKED
-    return shapes.LOOSE if quoted and ("/" in name or "-" in name) else None
+        return Form.MARKED
+    return Form.LOOSE if quoted and ("/" in name or "-" in name) else None

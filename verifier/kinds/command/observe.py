@@ -8,14 +8,24 @@ from difflib import get_close_matches
 from fnmatch import fnmatchcase
 
 from verifier.filetypes import base_name, parent
-from verifier.kinds.flag.observe import is_own, script_files
-from verifier.model import Claim, Evidence, Role
+from verifier.model import Role
+from verifier.reading.fields import CommandClaim
 from verifier.repo.manifests.tasks import PROGRAM_MANIFESTS, RUNNER_OF, Runner
 from verifier.repo.outline.shapes import Sort
 from verifier.repo.usage import Usage
 from verifier.resolve.context import Context
-from verifier.verdict import judgement
-from verifier.verdict.judgement import NO_REFERENCE, Break
+from verifier.resolve.dates import held_when_written
+from verifier.resolve.names import is_on_other_branch
+from verifier.resolve.observation import (
+    NO_REFERENCE,
+    Expected,
+    Observation,
+    absent,
+    broken,
+    present,
+    uncertain,
+)
+from verifier.resolve.programs import is_own, script_files
 
 _FOLDER_OPTIONS = {"-C", "--prefix", "--cwd", "--dir", "--directory", "-d"}
 _VALUE_OPTIONS = {*_FOLDER_OPTIONS, "--filter", "-F", "-w", "--workspace", "-f", "-j", "workspace"}
@@ -34,13 +44,13 @@ _PYTHON = re.compile(r"(?:.*/)?(?:python[\d.]*|py)")
 _WORD = re.compile(r"[A-Za-z][\w:.-]*")
 
 
-def check(claims: Sequence[Claim], context: Context) -> list[Evidence]:
-    return [_check(claim, context) for claim in claims]
+def observe(claims: Sequence[CommandClaim], context: Context) -> list[Observation]:
+    return [_observe(claim, context) for claim in claims]
 
 
-def _check(claim: Claim, context: Context) -> Evidence:
+def _observe(claim: CommandClaim, context: Context) -> Observation:
     words = claim.target.split()
-    program = claim.detail.get("program", words[0])
+    program = claim.fields.program or words[0]
     if "-m" in words[1:3] and _PYTHON.fullmatch(words[0]):
         module = words[words.index("-m") + 1 :]
         return _module(claim, context, module) if module else NO_REFERENCE
@@ -48,12 +58,12 @@ def _check(claim: Claim, context: Context) -> Evidence:
         return _task(claim, context, RUNNER_OF[program], words[1:])
     if is_own(program, context):
         after = words[words.index(program) + 1 :] if program in words else []
-        return _subcommand(claim, context, program, after) or NO_REFERENCE
-    return _former_program(claim, context, program)
+        return _subcommand(context, program, after) or NO_REFERENCE
+    return _former_program(context, program)
 
 
-def _task(claim: Claim, context: Context, runner: Runner, words: list[str]) -> Evidence:
-    folder, plain, elsewhere = claim.detail.get("folder", ""), [], False
+def _task(claim: CommandClaim, context: Context, runner: Runner, words: list[str]) -> Observation:
+    folder, plain, elsewhere = claim.fields.folder, [], False
     for previous, word in zip(["", *words], words, strict=False):
         folder = word if previous in _FOLDER_OPTIONS else folder
         elsewhere = elsewhere or word.partition("=")[0] in _VALUE_OPTIONS - _FOLDER_OPTIONS
@@ -73,21 +83,19 @@ def _task(claim: Claim, context: Context, runner: Runner, words: list[str]) -> E
     for path in manifests:
         tasks = offers.declared(runner.tasks, path)
         if tasks is None:
-            return judgement.unknown(claim, "unreadable", f"cannot be looked up: {path} is invalid")
+            return uncertain("unreadable", f"cannot be looked up: {path} is invalid")
         if task in tasks or any(
             "%" in t and fnmatchcase(task, t.replace("%", "*")) for t in tasks if len(t) > 1
         ):
-            return judgement.holds(claim, path, f"is declared in {path}")
+            return present(path, f"is declared in {path}")
     if included := _included(task, runner, context) or (runner.verbs and offers.programs.get(task)):
-        return judgement.holds(claim, included, f"is declared in {included}")
+        return present(included, f"is declared in {included}")
     change = offers.undeclared_by(runner.tasks, manifests, task)
     if change is None:
         # Without its verb, a task cannot be told from one of the runner's own commands.
-        return (
-            judgement.never_seen(claim)
-            if manifests and (introduced or not runner.verbs)
-            else NO_REFERENCE
-        )
+        if not manifests or (runner.verbs and not introduced):
+            return NO_REFERENCE
+        return absent(Expected.ALWAYS, on_other_branch=is_on_other_branch(task, context))
     before, after = (
         offers.declared(runner.tasks, change.path, blob) or set() for blob in change[2:]
     )
@@ -97,11 +105,10 @@ def _task(claim: Claim, context: Context, runner: Runner, words: list[str]) -> E
     message = f"removed from {change.path}"
     if heir := next((p for p in packages if task in (offers.declared(runner.tasks, p) or ())), ""):
         message = f"is declared in {heir}, but was {message}"
-    found = Break("removed", message, change.revision, suggestion=suggestion)
-    return judgement.broken(claim, context, found)
+    return broken("removed", message, change.revision, suggestion=suggestion)
 
 
-def _left_the_top(claim: Claim, context: Context, runner: Runner, task: str) -> bool:
+def _left_the_top(claim: CommandClaim, context: Context, runner: Runner, task: str) -> bool:
     """A command that ran from the project's root is not saved by a namesake in some package."""
     offers, note = context.repo.offers, context.notes[claim.file]
     top = [p for p in offers.manifests(runner.manifests.split())[:1] if "/" not in p]
@@ -113,7 +120,7 @@ def _left_the_top(claim: Claim, context: Context, runner: Runner, task: str) -> 
     ):
         return False
     change = offers.undeclared_by(runner.tasks, top, task)
-    return change is not None and judgement.held_when_written(claim, context, 0, change.revision)
+    return change is not None and held_when_written(claim, context, 0, change.revision)
 
 
 def _included(task: str, runner: Runner, context: Context) -> str | None:
@@ -137,12 +144,12 @@ def _included(task: str, runner: Runner, context: Context) -> str | None:
     return None
 
 
-def _module(claim: Claim, context: Context, words: list[str]) -> Evidence:
+def _module(claim: CommandClaim, context: Context, words: list[str]) -> Observation:
     path = words[0].replace(".", "/")
     module, package = (context.locator.ending_in(p) for p in (f"{path}.py", f"{path}/__main__.py"))
     folder = context.locator.ending_in(f"{path}/__init__.py")
     if live := module.live + package.live + folder.live:
-        return _subcommand(claim, context, words[0], words[1:]) or judgement.holds(claim, live[0])
+        return _subcommand(context, words[0], words[1:]) or present(live[0])
     places = context.repo.places
     # A former `json.py` somewhere says nothing about `python -m json`.
     gone = [p for p in module.gone + package.gone if "." in words[0] or p.count("/") <= 2]
@@ -152,12 +159,11 @@ def _module(claim: Claim, context: Context, words: list[str]) -> Evidence:
     reason, message = (
         ("moved", f"moved to {left.successor}") if left.successor else ("removed",) * 2
     )
-    ours = "." in words[0] or judgement.held_when_written(claim, context, left.born, left.revision)
-    found = Break(reason, message, left.revision, left.born, ours, left.successor)
-    return judgement.broken(claim, context, found)
+    ours = "." in words[0] or held_when_written(claim, context, left.born, left.revision)
+    return broken(reason, message, left.revision, left.born, firm=ours, suggestion=left.successor)
 
 
-def _subcommand(claim: Claim, context: Context, program: str, words: list[str]) -> Evidence | None:
+def _subcommand(context: Context, program: str, words: list[str]) -> Observation | None:
     offers, names = context.repo.offers, context.repo.names
     script = script_files(program, context)
     answer = None
@@ -166,14 +172,12 @@ def _subcommand(claim: Claim, context: Context, program: str, words: list[str]) 
             break
         own = next(filter(None, (names.in_file(word, path) for path in script)), None)
         if found := own or offers.offering(Sort.SUBCOMMAND, word):
-            answer = answer or judgement.holds(claim, found.place, f"is declared in {found.place}")
+            answer = answer or present(found.place, f"is declared in {found.place}")
         elif place := _registered_otherwise(word, context):
-            answer = answer or judgement.holds(claim, place)
+            answer = answer or present(place)
         elif removal := offers.withdrawal(Sort.SUBCOMMAND, word):
             message = f"{word} removed from {removal.change.path}"
-            return judgement.broken(
-                claim, context, Break("removed", message, removal.change.revision)
-            )
+            return broken("removed", message, removal.change.revision)
         else:
             break
     return answer
@@ -189,7 +193,7 @@ def _registered_otherwise(word: str, context: Context) -> str | None:
     return next((path for path in files if base_name(parent(path)) in _COMMAND_FOLDERS), None)
 
 
-def _former_program(claim: Claim, context: Context, program: str) -> Evidence:
+def _former_program(context: Context, program: str) -> Observation:
     """An entry point that a manifest no longer declares."""
     offers = context.repo.offers
     for name in ("pyproject.toml", "package.json") if program not in _EVERYDAY else ():
@@ -197,5 +201,5 @@ def _former_program(claim: Claim, context: Context, program: str) -> Evidence:
             PROGRAM_MANIFESTS[name], offers.manifests([name]), program
         ):
             message = f"{program} removed from {change.path}"
-            return judgement.broken(claim, context, Break("removed", message, change.revision))
+            return broken("removed", message, change.revision)
     return NO_REFERENCE

@@ -6,11 +6,12 @@ import re
 from collections.abc import Iterable, Iterator
 from datetime import date
 
+from verifier.kinds.date.fields import DateFields
 from verifier.lazy_regex import lazy
 from verifier.memory.passages import Passage, Style
 from verifier.model import Kind
 from verifier.reading import nearby_words
-from verifier.reading.mention import Mention
+from verifier.reading.mention import Mention, unless_example
 
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()
 _MONTH = (
@@ -93,8 +94,8 @@ def _mentions(passage: Passage) -> Iterator[Mention]:
         column = nearby_words.column_title(passage, match.start())
         if not _is_deadline(before[-100:], after, column) or not (parts := _parts(match)):
             continue
-        if "day" in parts or not _STARTS.search(before):  # "the data starts in March 2025"
-            yield Mention(Kind.DATE, *match.span(), match[0], parts)
+        if parts.day or not _STARTS.search(before):  # "the data starts in March 2025"
+            yield Mention(Kind.DATE, *match.span(), match[0], parts, overrules=unless_example)
 
 
 def _is_deadline(before: str, after: str, column: str) -> bool:
@@ -117,8 +118,7 @@ def _is_deadline(before: str, after: str, column: str) -> bool:
     )
 
 
-def _parts(match: re.Match[str]) -> dict[str, str] | None:
-    """The year, month and day that are stated; a quarter stands for its last month."""
+def _parts(match: re.Match[str]) -> DateFields | None:
     numbers = [int(number) for number in re.findall(r"\d+", match[0])]
     year = next((number for number in numbers if number >= 2000), None)
     rest = [number for number in numbers if number < 2000]
@@ -133,5 +133,4 @@ def _parts(match: re.Match[str]) -> dict[str, str] | None:
         date(year or 2000, month, 1 if day is None else day)
     except ValueError:
         return None
-    stated = {"year": year, "month": month, "day": day}
-    return {name: str(value) for name, value in stated.items() if value}
+    return DateFields(year, month, day)

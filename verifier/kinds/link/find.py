@@ -39,11 +39,11 @@ def _wiki_links(passage: Passage) -> Iterator[Mention]:
                 continue
         elif about_toml and re.fullmatch(r"[a-z.]+", name) and not name.endswith(".md"):
             continue
-        yield Mention(Kind.LINK, *match.span(), name)
+        yield Mention(Kind.LINK, *match.span(), name, None)
 
 
 def _serena_links(text: str) -> Iterator[Mention]:
     for match in _SERENA.finditer(text):
         name = match["name"].rstrip(".")
         if not name.endswith("/"):
-            yield Mention(Kind.LINK, match.start(), match.start("name") + len(name), name)
+            yield Mention(Kind.LINK, match.start(), match.start("name") + len(name), name, None)

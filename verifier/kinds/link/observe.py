@@ -11,49 +11,55 @@ from functools import cached_property
 from pathlib import Path, PurePath
 
 from verifier.masking import mask
-from verifier.model import Claim, Evidence, Note, Verdict
-from verifier.resolve import earlier_runs as outside
+from verifier.model import Claim, Note
+from verifier.repo.timeline import Timeline
+from verifier.resolve import earlier_runs
 from verifier.resolve.context import Context
+from verifier.resolve.observation import (
+    Observation,
+    State,
+    broken,
+    placeholder,
+    uncertain,
+)
 
+Fields = None
 _SEEN = "link:notes"
 
 
-def check(claims: Sequence[Claim], context: Context) -> list[Evidence]:
+def observe(claims: Sequence[Claim], context: Context) -> list[Observation]:
     if not claims:
         return []
-    return list(map(_Links(context).check, claims))
+    return list(map(_Links(context).observe, claims))
 
 
 class _Links:
     def __init__(self, context: Context) -> None:
         self._context = context
         self._notes = {name: note for note in context.notes.values() for name in _names(note)}
-        self._seen = outside.observed(context, _SEEN)
+        self._seen = earlier_runs.observed(context, _SEEN)
         for name, note in self._notes.items():
             self._seen[mask(name)] = {"path": mask(str(note.path)), "digest": note.digest[:16]}
         context.recall.observations[_SEEN] = self._seen
 
-    def check(self, claim: Claim) -> Evidence:
+    def observe(self, claim: Claim) -> Observation:
         name = _folded(claim.target)
         source = self._context.notes[claim.file]
         if note := self._notes.get(name):
-            return Evidence(Verdict.FRESH, "linked", f"leads to {note.file}", found_at=note.file)
+            return Observation(State.PRESENT, "linked", f"leads to {note.file}", place=note.file)
         # This run may have been given only some of the notes.
         for path in _beside(source, claim.target):
             if os.path.isfile(path):
-                return Evidence(
-                    Verdict.FRESH, "linked", f"leads to {path.name}", found_at=str(path)
+                return Observation(
+                    State.PRESENT, "linked", f"leads to {path.name}", place=str(path)
                 )
         return (
-            outside.by_stance(claim)
-            or self._from_history(claim, source)
+            self._from_history(claim, source)
             or self._from_earlier_runs(claim, name)
-            or Evidence(
-                Verdict.IGNORED, "unwritten", "leads to no note yet; it may be worth writing"
-            )
+            or placeholder("unwritten", "leads to no note yet; it may be worth writing")
         )
 
-    def _from_history(self, claim: Claim, source: Note) -> Evidence | None:
+    def _from_history(self, claim: Claim, source: Note) -> Observation | None:
         repository = self._context.repository
         if repository is None:
             return None
@@ -65,11 +71,11 @@ class _Links:
                     repository.top / c.path for c in revision.changes if c.new == deletion.old
                 }
                 successors = [note for note in self._context.notes.values() if note.path in copies]
-                evidence = _vanished(claim, path, successors)
-                return replace(evidence, broke_at=revision.commit, uncommitted=not revision.id)
+                seen = _vanished(claim, path, successors)
+                return replace(seen, timeline=Timeline(revision))
         return None
 
-    def _from_earlier_runs(self, claim: Claim, name: str) -> Evidence | None:
+    def _from_earlier_runs(self, claim: Claim, name: str) -> Observation | None:
         seen = self._seen.get(name) or self._checked_before.get(name)
         if seen is None:
             return None
@@ -80,7 +86,7 @@ class _Links:
         ]
         if not successors and os.path.exists(path):
             message = f"led to {path.name}, which this run did not read"
-            return Evidence(Verdict.UNKNOWN, "not-read", message)
+            return uncertain("not-read", message)
         return _vanished(claim, path, successors)
 
     @cached_property
@@ -116,16 +122,15 @@ def _beside(source: Note, name: str) -> Iterator[Path]:
                 yield folder / f"{spelling}.md"
 
 
-def _vanished(claim: Claim, path: Path, successors: list[Note]) -> Evidence:
+def _vanished(claim: Claim, path: Path, successors: list[Note]) -> Observation:
     if len(successors) != 1:
-        return Evidence(outside.alarm(claim), "deleted", f"led to {path.name}, which is gone")
+        return broken("deleted", f"led to {path.name}, which is gone")
     note = successors[0]
     opening = "mem:" if claim.text.startswith("mem:") else "[["
     slug = note.frontmatter.name or ""
     uses_slug = opening == "[[" and re.fullmatch(r"[\w-]+", slug)
     name = slug if uses_slug else _path_in_folder(note)
-    return Evidence(
-        outside.alarm(claim),
+    return broken(
         "renamed",
         f"led to a note that is now called {name}",
         suggestion=name,

@@ -1,26 +1,29 @@
-"""The evidence for a path that left the repository, and what to write instead."""
+"""A path that left the repository, and what to write instead."""
 
 from __future__ import annotations
 
 import posixpath
 
 from verifier.filetypes import CODE_EXTENSIONS, extension, is_sample
-from verifier.kinds.path.referent import Meaning
-from verifier.model import Claim, Evidence
+from verifier.kinds.path.referent import Referent
+from verifier.model import Form
+from verifier.reading.fields import PathClaim
 from verifier.reading.mentions.shapes import has_extension, is_distinctive
 from verifier.resolve.context import Context
+from verifier.resolve.dates import held_when_written
+from verifier.resolve.observation import (
+    Observation,
+    broken,
+)
 from verifier.resolve.paths import is_pattern, joined, tidy
-from verifier.verdict import judgement
-from verifier.verdict.judgement import Break
-
-# Correcting one of these alone would garble the tree, list or command that it stands in.
-_PART_OF_A_WHOLE = ("parent", "within", "line", "folder")
 
 
-def departed(claim: Claim, context: Context, written: str, meaning: Meaning) -> Evidence:
-    places, path = context.repo.places, meaning.path
+def observe_former(
+    claim: PathClaim, context: Context, written: str, referent: Referent
+) -> Observation:
+    places, path = context.repo.places, referent.path
     left = places.departure(path)
-    held = judgement.held_when_written(claim, context, left.born, left.revision)
+    held = held_when_written(claim, context, left.born, left.revision)
     suggestion = replacement = None
     if is_pattern(written):
         reason, message = "no-match", "matches nothing any more"
@@ -32,47 +35,57 @@ def departed(claim: Claim, context: Context, written: str, meaning: Meaning) -> 
         suggestion = left.successor + "/" * places.is_folder(left.successor)
         reason, message = "moved", f"moved to {suggestion}"
         replacement = _rewritten(claim, context, path, left.successor) if left.certain else None
-    ours = _is_meant(claim, context, written, meaning, held)
-    found = Break(
-        reason, message, left.revision, left.born, ours, suggestion, replacement, looked=(path,)
+    ours = _is_meant(claim, context, written, referent, held)
+    return broken(
+        reason,
+        message,
+        left.revision,
+        left.born,
+        firm=ours,
+        suggestion=suggestion,
+        replacement=replacement,
+        looked=(path,),
     )
-    return judgement.broken(claim, context, found)
 
 
-def _is_meant(claim: Claim, context: Context, written: str, meaning: Meaning, held: bool) -> bool:
+def _is_meant(
+    claim: PathClaim, context: Context, written: str, referent: Referent, held: bool
+) -> bool:
     """Whether the text is this former path, rather than words that happen to match it."""
-    form = claim.detail.get("form")
+    form = claim.form
     placed = "/" in tidy(written) or is_distinctive(written) or _is_in_known_tree(claim, context)
     placed = placed and not written.startswith("$")
-    looks_like_path = has_extension(written) or (written.endswith("/") and form != "label")
+    looks_like_path = has_extension(written) or (written.endswith("/") and form is not Form.LABEL)
     looks_like_path = looks_like_path or written.startswith(("./", "../", "@/"))  # an import
-    if not looks_like_path and form in ("loose", "label", "quoted"):
-        return meaning.exact and (held or placed)
-    if meaning.exact:
+    if not looks_like_path and form in (Form.LOOSE, Form.LABEL, Form.QUOTED):
+        return referent.exact and (held or placed)
+    if referent.exact:
         return True
-    if not looks_like_path and is_sample(meaning.path):
+    if not looks_like_path and is_sample(referent.path):
         return False
     # Any project may have had a `tools/` or a `config.json` somewhere.
-    source_file = extension(written) in CODE_EXTENSIONS and judgement.is_stated(claim)
-    with_content = any(context.repo.places.is_gone(joined(meaning.path, p)) for p in claim.near)
+    source_file = extension(written) in CODE_EXTENSIONS and claim.form.is_stated
+    with_content = any(context.repo.places.is_gone(joined(referent.path, p)) for p in claim.near)
     return placed or source_file or (held and (has_extension(written) or with_content))
 
 
-def _is_in_known_tree(claim: Claim, context: Context) -> bool:
-    above = claim.detail.get("parent", "")
+def _is_in_known_tree(claim: PathClaim, context: Context) -> bool:
+    above = claim.fields.parent or ""
     starts = filter(None, (above, above.partition("/")[2]))
     return any(any(context.locator.ending_in(start)) for start in starts)
 
 
-def _rewritten(claim: Claim, context: Context, old: str, new: str) -> str | None:
+def _rewritten(claim: PathClaim, context: Context, old: str, new: str) -> str | None:
     """The claim's text with the new path, in the manner in which the old one was written."""
     text = claim.target
-    if text != claim.text or "{" in text or any(map(claim.detail.get, _PART_OF_A_WHOLE)):
+    # Correcting one part alone would garble the tree, list or command that it stands in.
+    is_part = claim.fields.parent or claim.fields.within or claim.fields.folder
+    if text != claim.text or "{" in text or is_part:
         return None
     if " " in new or not new.isascii():
         return None
     slash, bare = "/" * text.endswith("/"), text.rstrip("/")
-    if claim.detail.get("form") in ("link", "import"):
+    if claim.form.is_link:
         home = context.repo.inside(context.notes[claim.file].path.parent)
         if home is not None and joined(home, bare) == old:
             relative = posixpath.relpath(f"/{new}", f"/{home}")

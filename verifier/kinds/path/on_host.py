@@ -4,15 +4,22 @@ from __future__ import annotations
 
 import os
 import re
-from dataclasses import replace
+from collections.abc import Sequence
 from pathlib import Path
 
-from verifier.model import Claim, Evidence, Kind, Role, Verdict
+from verifier.model import Role
+from verifier.reading.fields import PathClaim, PathFields
 from verifier.reading.mentions.shapes import has_extension
 from verifier.resolve import host
 from verifier.resolve.context import Context
-from verifier.verdict import judgement
+from verifier.resolve.observation import (
+    NO_REFERENCE,
+    Observation,
+    broken,
+    present,
+)
 
+Fields = PathFields
 _ABSOLUTE = re.compile(r"/|~[/\\]|\$\{?HOME\b|[A-Za-z]:[/\\]|\\\\|%\w+%")
 _SYSTEM_FOLDERS = re.compile(
     r"/(?:bin|boot|data|dev|etc|home|lib|Library|media|mnt|nix|opt|private|proc|root|run|sbin|snap"
@@ -35,16 +42,12 @@ def within_repository(path: str, context: Context) -> str | None:
     return None if inside is None else f"./{inside}" + "/" * path.endswith("/")
 
 
-def is_outside(claim: Claim, context: Context) -> bool:
-    return claim.kind is Kind.PATH and (
-        _is_on_host(claim, context) or _is_beside_note(claim, context)
-    )
+def takes(claim: PathClaim, context: Context) -> bool:
+    return _is_on_host(claim, context) or _is_beside_note(claim, context)
 
 
-def _is_on_host(claim: Claim, context: Context) -> bool:
-    path = claim.target
-    if "parent" in claim.detail:
-        return _is_on_host(replace(claim, target=claim.detail["parent"] + "/", detail={}), context)
+def _is_on_host(claim: PathClaim, context: Context) -> bool:
+    path = claim.target if claim.fields.parent is None else f"{claim.fields.parent}/"
     if not _ABSOLUTE.match(path) or within_repository(path, context):
         return False
     # "/docs/a.md" starts at the repository's top, and "/login" is a route.
@@ -52,9 +55,9 @@ def _is_on_host(claim: Claim, context: Context) -> bool:
     return mapped or path[0] != "/" or bool(_SYSTEM_FOLDERS.match(path)) or path.startswith("//")
 
 
-def _is_beside_note(claim: Claim, context: Context) -> bool:
+def _is_beside_note(claim: PathClaim, context: Context) -> bool:
     """A link from a note that git does not hold to something that may lie next to it."""
-    if claim.detail.get("form") not in ("link", "import") or _ABSOLUTE.match(claim.target):
+    if not claim.form.is_link or _ABSOLUTE.match(claim.target):
         return False
     note, repository = context.notes[claim.file], context.repository
     if repository and repository.inside(note.path) in repository.tree.files:
@@ -65,42 +68,43 @@ def _is_beside_note(claim: Claim, context: Context) -> bool:
     return nearby and (context.on_disk(target) or (is_note and not _in_repository(claim, context)))
 
 
-def _in_repository(claim: Claim, context: Context) -> bool:
+def _in_repository(claim: PathClaim, context: Context) -> bool:
     repository = context.repository
     return repository is not None and claim.target.lstrip("./") in repository.tree.files
 
 
-def _beside(claim: Claim, context: Context) -> Path:
+def _beside(claim: PathClaim, context: Context) -> Path:
     return Path(os.path.normpath(context.notes[claim.file].path.parent / claim.target))
 
 
-def check(claim: Claim, context: Context) -> Evidence:
-    if "whole" in claim.detail or "parent" in claim.detail:
-        return judgement.NO_REFERENCE
+def observe(claims: Sequence[PathClaim], context: Context) -> list[Observation]:
+    return [_observe(claim, context) for claim in claims]
+
+
+def _observe(claim: PathClaim, context: Context) -> Observation:
+    if claim.fields.whole or claim.fields.parent is not None:
+        return NO_REFERENCE
     if not _is_on_host(claim, context):
-        return _check_beside(claim, context)
-    if judgement.is_stated(claim) or has_extension(claim.target) or claim.target.count("/") > 1:
-        return host.check_path(claim, context)
-    return judgement.NO_REFERENCE
+        return _observe_beside(claim, context)
+    if claim.form.is_stated or has_extension(claim.target) or claim.target.count("/") > 1:
+        return host.observe_path(claim, context)
+    return NO_REFERENCE
 
 
-def _check_beside(claim: Claim, context: Context) -> Evidence:
+def _observe_beside(claim: PathClaim, context: Context) -> Observation:
     target = _beside(claim, context)
     if context.on_disk(target):
-        return judgement.holds(claim, claim.target, "exists beside the note")
-    found = judgement.unknown(claim, "missing-note", "is not beside the note")
-    if found.verdict is not Verdict.UNKNOWN:
-        return found
+        return present(claim.target, "exists beside the note")
     is_index = context.notes[claim.file].role is Role.INDEX
     successor = _renamed_note(target, context)
     relative = (
         os.path.relpath(successor, context.notes[claim.file].path.parent) if successor else ""
     )
     relative = relative.replace(os.sep, "/")
-    return Evidence(
-        Verdict.STALE if is_index else Verdict.SUSPECT,
+    return broken(
         "missing-note",
         f"is now {relative}" if successor else "points to a note that does not exist",
+        firm=is_index,
         suggestion=relative or None,
         replacement=relative if is_index and relative and " " not in relative else None,
     )

@@ -9,14 +9,16 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from verifier.filetypes import Standing, is_shelved, parent, standing
-from verifier.model import Claim, Role
+from verifier.model import Form, Role
+from verifier.reading.fields import PathClaim
 from verifier.reading.mentions.shapes import is_distinctive
 from verifier.repo.index.paths import ancestors
 from verifier.repo.outline.shapes import Outline
 from verifier.repo.repository import Repository
+from verifier.repo.timeline import SAME_WORK
 from verifier.resolve.context import Context
+from verifier.resolve.dates import held_when_written
 from verifier.resolve.paths import PLACEHOLDER, Locator, is_pattern, joined, tidy
-from verifier.verdict.judgement import SAME_WORK, held_when_written
 
 _MAX_HOPS = 10
 _MAX_NAMESAKES = 20
@@ -24,7 +26,7 @@ _QUOTED_NAME = re.compile(r"`(\w+)[`(]")
 _CLEAR_LEAD = 2  # folders more in common with the note's other paths
 
 
-class Meaning(NamedTuple):
+class Referent(NamedTuple):
     path: str
     exists: bool
     exact: bool = True  # the note gives the whole path, or the folder that it is in
@@ -34,7 +36,11 @@ class NotePaths:
     """The paths of one note, which shed light on each other."""
 
     def __init__(
-        self, claims: Sequence[Claim], context: Context, repository: Repository, locator: Locator
+        self,
+        claims: Sequence[PathClaim],
+        context: Context,
+        repository: Repository,
+        locator: Locator,
     ) -> None:
         self._claims = claims
         self._context = context
@@ -46,8 +52,8 @@ class NotePaths:
         self.home = repository.inside(note.path.parent)
         self._nested = self.home if note.role is Role.INSTRUCTIONS else None
 
-    def meaning(self, claim: Claim, path: str) -> Meaning | None:
-        above = claim.detail.get("parent", "")
+    def referent(self, claim: PathClaim, path: str) -> Referent | None:
+        above = claim.fields.parent
         if not above:
             return self._listed(claim, path) or self._choose(claim, path, self._bases(claim))
         # A tree's root is often the project's own name, which is no folder in it.
@@ -57,30 +63,29 @@ class NotePaths:
         found = [self._choose(claim, f"{s}/{path}".lstrip("/"), self._bases(claim)) for s in starts]
         if self._places.is_folder(root):  # or a package that is named like its project
             starts, whole = [above], f"{rest}/{tidy(path)}".lstrip("/")
-            found = [found[0] or (Meaning(whole, True) if self._places.exists(whole) else None)]
-        if best := max(filter(None, found), key=lambda meaning: meaning.exists, default=None):
+            found = [found[0] or (Referent(whole, True) if self._places.exists(whole) else None)]
+        if best := max(filter(None, found), key=lambda referent: referent.exists, default=None):
             return best
         live, gone = self._locator.ending_in(path)
         below = self._locator.folders_of(starts)
         if inside := [p for p in live + gone if _is_under(p, below)]:  # trees skip levels
-            return Meaning(inside[0], inside[0] in live)
+            return Referent(inside[0], inside[0] in live)
         holder = self._locator.ending_in(above)
-        return Meaning(holder.gone[0], False) if holder.gone and not holder.live else None
+        return Referent(holder.gone[0], False) if holder.gone and not holder.live else None
 
-    def _listed(self, claim: Claim, path: str) -> Meaning | None:
+    def _listed(self, claim: PathClaim, path: str) -> Referent | None:
         """An item under a folder's item, if that folder holds it or did."""
-        within = claim.detail.get("within")
+        within = claim.fields.within
         anywhere = "/" in tidy(path) or path.startswith("README")
         if not within or (anywhere and self._places.exists(tidy(path))):
             return None
         found = self._choose(claim, within + path, self._bases(claim))
         return found and found._replace(exact=True)
 
-    def _bases(self, claim: Claim) -> list[str]:
+    def _bases(self, claim: PathClaim) -> list[str]:
         """The folders that a path may start from, likeliest first."""
-        form = claim.detail.get("form")
-        own = self.home if form in ("link", "import") or claim.target[0] == "." else self._nested
-        stated = [claim.detail["folder"]] if claim.detail.get("folder") else []
+        own = self.home if claim.form.is_link or claim.target[0] == "." else self._nested
+        stated = [claim.fields.folder] if claim.fields.folder else []
         scoped = self._locator.folders_of([*stated, *claim.near])
         return [
             *([own] if own else []),
@@ -90,23 +95,23 @@ class NotePaths:
             *([self.home] if self.home else []),
         ]
 
-    def _choose(self, claim: Claim, path: str, bases: list[str]) -> Meaning | None:
+    def _choose(self, claim: PathClaim, path: str, bases: list[str]) -> Referent | None:
         live, gone = self._locator.ending_in(path)
         exact = self._locator.split(
             () if is_pattern(path) else (joined(b, tidy(path)) for b in bases)
         )
         if exact.live:
-            return Meaning(exact.live[0], True)
+            return Referent(exact.live[0], True)
         if not live:
             best = exact.gone[0] if exact.gone else self._likeliest(claim, gone)
-            return Meaning(best, False, bool(exact.gone)) if best else None
+            return Referent(best, False, bool(exact.gone)) if best else None
         rival = None if is_pattern(path) else self._vanished_rival(claim, path, bases, live, gone)
         return (
-            Meaning(rival, False) if rival else Meaning(max(live[:50], key=self._closeness), True)
+            Referent(rival, False) if rival else Referent(max(live[:50], key=self._closeness), True)
         )
 
     def _vanished_rival(
-        self, claim: Claim, path: str, bases: list[str], live: list[str], gone: list[str]
+        self, claim: PathClaim, path: str, bases: list[str], live: list[str], gone: list[str]
     ) -> str | None:
         """A former path that the line meant, although a namesake exists."""
         in_use = [candidate for candidate in gone if not is_shelved(candidate)]
@@ -117,7 +122,7 @@ class NotePaths:
         if in_program and "/" in path and all(map(_in_tests, live)):  # tests mirror the old layout
             return self._likeliest(claim, in_program)
         scoped = [base for base in bases if base not in ("", self._prefix, self.home)]
-        whole = "/" in path.strip("/") or claim.detail.get("form") == "tree"
+        whole = "/" in path.strip("/") or claim.form is Form.TREE
         placed = whole or path.endswith("/")
         for base in bases:
             candidate = joined(base, tidy(path))
@@ -149,14 +154,14 @@ class NotePaths:
         moved_whole = self._places.is_gone(former.partition("/")[0])
         return moved_whole and any(home in self._neighbourhood for home in homes)
 
-    def _stood_with_its_neighbours(self, claim: Claim, former: str, live: list[str]) -> bool:
+    def _stood_with_its_neighbours(self, claim: PathClaim, former: str, live: list[str]) -> bool:
         """Two paths beside it were in the former file's folder, and none is in a namesake's."""
         beside = (path for path in claim.near if path in claim.sentence and "/" not in tidy(path))
         folders = [{*map(parent, chain(*self._locator.ending_in(path)))} for path in beside]
         theirs = [each for each in folders if each.isdisjoint(map(parent, live))]
         return theirs == folders and sum(parent(former) in each for each in theirs) >= 2
 
-    def _held_its_names(self, claim: Claim, former: str, live: list[str]) -> bool:
+    def _held_its_names(self, claim: PathClaim, former: str, live: list[str]) -> bool:
         """The sentence names things that were in the former file, and are in no namesake."""
         deletion = self._code.history.deletion(former)
         if deletion is None or len(live) > _MAX_NAMESAKES:
@@ -166,7 +171,7 @@ class NotePaths:
         own = [word.encode() for word in quoted if before.defining(word)]
         return bool(own) and not any(w in self._code.content(p) for p in live for w in own)
 
-    def _all_younger(self, claim: Claim, files: list[str], former: str) -> bool:
+    def _all_younger(self, claim: PathClaim, files: list[str], former: str) -> bool:
         """Namesakes that came after the line cannot be what it meant, unless they continue it."""
         older = (p for p in self._locator.ending_in(claim.target).gone if p != former)
         if any(
@@ -178,17 +183,17 @@ class NotePaths:
             path in self._places.files and self._places.born(path) > written for path in files
         )
 
-    def _is_stated(self, claim: Claim, folder: str) -> bool:
+    def _is_stated(self, claim: PathClaim, folder: str) -> bool:
         """Named as a folder, rather than inferred from a neighbouring file."""
-        stated = (claim.detail.get("folder", ""), *claim.near)
-        linked = folder == self.home and claim.detail.get("form") == "link"
+        stated = (claim.fields.folder, *claim.near)
+        linked = folder == self.home and claim.form is Form.LINK
         return linked or any(f"/{folder}".endswith(f"/{tidy(path)}") for path in stated if path)
 
-    def _held(self, claim: Claim, path: str) -> bool:
+    def _held(self, claim: PathClaim, path: str) -> bool:
         born, end = self._places.born(path), self._places.left_in(path)
         return held_when_written(claim, self._context, born, end)
 
-    def _likeliest(self, claim: Claim, gone: list[str]) -> str | None:
+    def _likeliest(self, claim: PathClaim, gone: list[str]) -> str | None:
         def rank(path: str) -> tuple[bool, int, int]:
             end = self._places.left_in(path)
             held = self._held(claim, path)

@@ -3,41 +3,40 @@
 from __future__ import annotations
 
 from verifier.filetypes import CODE_EXTENSIONS, Standing, extension, is_sample, standing
-from verifier.kinds.path.referent import Meaning
-from verifier.model import Claim, Evidence
+from verifier.kinds.path.referent import Referent
+from verifier.reading.fields import PathClaim
 from verifier.repo.index.paths import ancestors
 from verifier.repo.usage import Usage
 from verifier.resolve.context import Context
+from verifier.resolve.observation import (
+    uncertain,
+)
 from verifier.resolve.paths import is_pattern, joined, tidy
-from verifier.verdict import judgement
 
+IGNORED_FILE = uncertain("ignored-file", "is ignored by git, or made at run time")
 _MAX_FILES_READ = 20
 _AS_FILE_NAME = Usage(rb"""["'/]""", rb"""["'/]""")
 
 
-def evidence(claim: Claim) -> Evidence:
-    return judgement.unknown(claim, "ignored-file", "is ignored by git, or made at run time")
-
-
-def left_git_only(claim: Claim, context: Context, written: str, meaning: Meaning) -> bool:
+def left_git_only(claim: PathClaim, context: Context, written: str, referent: Referent) -> bool:
     """For a path that git once held."""
     return (
-        _is_ignored(meaning.path, context)
-        or context.repo.places.comes_and_goes(meaning.path)
-        or context.repo.places.held_ignored_files(meaning.path)
-        or (not meaning.exact and would_be_ignored(claim, context, written))
-        or _is_made_at_run_time(tidy(written), meaning, context)
+        _is_ignored(referent.path, context)
+        or context.repo.places.comes_and_goes(referent.path)
+        or context.repo.places.held_ignored_files(referent.path)
+        or (not referent.exact and would_be_ignored(claim, context, written))
+        or _is_made_at_run_time(tidy(written), referent, context)
     )
 
 
-def would_be_ignored(claim: Claim, context: Context, path: str) -> bool:
+def would_be_ignored(claim: PathClaim, context: Context, path: str) -> bool:
     """The path as written, from any folder that it may start in."""
-    above = claim.detail.get("parent") or claim.detail.get("folder", "")
+    above = claim.fields.parent or claim.fields.folder
     root, _, rest = above.partition("/")
-    if "parent" in claim.detail and not context.repo.places.is_folder(root):
+    if claim.fields.parent is not None and not context.repo.places.is_folder(root):
         above = rest  # the project's name, which the ignore file may list as its binary
     bases = ["", above, rest, *context.locator.folders_of(claim.near)]
-    if claim.detail.get("form") in ("link", "import"):
+    if claim.form.is_link:
         bases.append(context.repo.inside(context.notes[claim.file].path.parent) or "")
     candidates = {joined(base, tidy(path)).replace("*", "x") for base in bases}
     return any(_is_ignored(p, context) for p in sorted(candidates) if not p.startswith(".."))
@@ -53,14 +52,14 @@ def _is_ignored(path: str, context: Context) -> bool:
     return reachable and not known and context.on_disk(repository.top / path)
 
 
-def _is_made_at_run_time(name: str, meaning: Meaning, context: Context) -> bool:
+def _is_made_at_run_time(name: str, referent: Referent, context: Context) -> bool:
     """A bare name that the program still spells out, or that git only held as a sample."""
-    is_folder = context.repo.places.is_folder(meaning.path)
+    is_folder = context.repo.places.is_folder(referent.path)
     if "/" in name or extension(name) in CODE_EXTENSIONS or is_pattern(name):
         return False
-    if is_folder and (name.isalpha() or meaning.exact):
+    if is_folder and (name.isalpha() or referent.exact):
         return False
-    if is_sample(meaning.path) and not (is_folder or meaning.exact):
+    if is_sample(referent.path) and not (is_folder or referent.exact):
         return True
     files = [p for p in context.repo.names.files_with(name) if standing(p) is Standing.SOURCE]
     programs = [path for path in files if extension(path) not in ("", "sh")][:_MAX_FILES_READ]

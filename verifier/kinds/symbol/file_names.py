@@ -11,10 +11,15 @@ from verifier.filetypes import (
     parent,
     standing,
 )
-from verifier.model import Claim, Evidence, Kind
+from verifier.model import Kind
+from verifier.reading.fields import SymbolClaim
 from verifier.resolve.context import Context
-from verifier.verdict import judgement
-from verifier.verdict.judgement import Break
+from verifier.resolve.dates import held_when_written
+from verifier.resolve.observation import (
+    Observation,
+    broken,
+    present,
+)
 
 
 def file_called(name: str, context: Context) -> str | None:
@@ -22,35 +27,35 @@ def file_called(name: str, context: Context) -> str | None:
     return next((path for path in places.with_stem(name) if places.exists(path)), None)
 
 
-def in_named_folder(claim: Claim, context: Context) -> Evidence | None:
+def in_named_folder(claim: SymbolClaim, context: Context) -> Observation | None:
     """For "`hooks/`: auth, cart", when that folder has such an entry, or had one."""
     folders = context.locator.folders_of(path for path in claim.near[:1] if path.endswith("/"))
     named = [p for p in context.repo.places.with_stem(claim.target) if parent(p) in folders]
     live, gone = context.locator.split(named)
     if live:
-        return judgement.holds(claim, live[0], f"names {live[0]}")
+        return present(live[0], f"names {live[0]}")
     # A word among documents is more likely a topic than a file's name.
     return _last_of([p for p in gone if extension(p) not in PROSE_EXTENSIONS], claim, context)
 
 
-def former_file(claim: Claim, context: Context) -> Evidence | None:
+def former_file(claim: SymbolClaim, context: Context) -> Observation | None:
     """For a name that nothing in the code bears."""
     gone = [
         path
         for path in context.repo.places.with_stem(claim.target)
         if standing(path) is Standing.SOURCE and not is_sample(path)
-        if judgement.is_stated(claim) or extension(path) in CODE_EXTENSIONS
+        if claim.form.is_stated or extension(path) in CODE_EXTENSIONS
     ]
     return _last_of(gone, claim, context)
 
 
-def _last_of(gone: list[str], claim: Claim, context: Context) -> Evidence | None:
+def _last_of(gone: list[str], claim: SymbolClaim, context: Context) -> Observation | None:
     places = context.repo.places
     for path in gone[:20]:
         born, end = places.born(path), places.left_in(path)
-        if judgement.held_when_written(claim, context, born, end) and not places.is_ignored(path):
+        if held_when_written(claim, context, born, end) and not places.is_ignored(path):
             new = places.departure(path).successor
             reason, message = ("moved", f"moved to {new}") if new else ("removed", "removed")
-            found = Break(reason, f"{path} {message}", end, born, suggestion=new, kind=Kind.PATH)
-            return judgement.broken(claim, context, found)
+            message = f"{path} {message}"
+            return broken(reason, message, end, born, suggestion=new, kind=Kind.PATH)
     return None

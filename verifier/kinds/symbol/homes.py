@@ -5,21 +5,24 @@ from __future__ import annotations
 from dataclasses import replace
 
 from verifier.kinds.symbol import members
-from verifier.model import Claim, Evidence, Verdict
+from verifier.reading.fields import SymbolClaim
 from verifier.reading.mentions.shapes import has_extension
 from verifier.repo.history.log import Change
 from verifier.repo.names import Removal
 from verifier.repo.outline.shapes import Sort
 from verifier.resolve.context import Context
-from verifier.verdict import judgement
+from verifier.resolve.dates import held_when_written
+from verifier.resolve.observation import (
+    Observation,
+)
 
 _MAX_HOMES = 3
 _SIGNATURE_BYTES = 600
 
 
-def left_its_subject(claim: Claim, context: Context) -> Evidence | None:
+def left_its_subject(claim: SymbolClaim, context: Context) -> Observation | None:
     """Only for a name that the subject defined when the line was written, and now lacks."""
-    subject, name = claim.detail.get("subject", ""), claim.target
+    subject, name = claim.fields.subject, claim.target
     if not (subject and name.isidentifier()) or subject == name:
         return None
     names = context.repo.names
@@ -37,12 +40,12 @@ def left_its_subject(claim: Claim, context: Context) -> Evidence | None:
     )
     if removal is None or (removal.definition and removal.definition.sort is Sort.LOCAL):
         return None
-    if not judgement.held_when_written(claim, context, 0, removal.change.revision):
+    if not held_when_written(claim, context, 0, removal.change.revision):
         return None
     if not has_extension(subject) and members.inherited(names, subject, name):
         return None
     found = members.left(claim, context, name, removal)
-    return replace(found, replacement=None) if found.verdict is Verdict.STALE else None
+    return replace(found, replacement=None) if found.is_broken else None
 
 
 def homes_of(subject: str, context: Context) -> list[str]:

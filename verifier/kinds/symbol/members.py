@@ -6,13 +6,17 @@ import re
 
 from verifier.filetypes import Standing, base_name, parent, standing, stem
 from verifier.kinds.symbol.removed import kind_of, removed
-from verifier.model import Claim, Evidence
+from verifier.reading.fields import SymbolClaim
 from verifier.repo.names import Hold, Names, Removal, Sighting, any_symbol
 from verifier.repo.outline.shapes import Definition, Sort
 from verifier.repo.usage import Usage
 from verifier.resolve.context import Context
-from verifier.verdict import judgement
-from verifier.verdict.judgement import Break
+from verifier.resolve.dates import held_when_written
+from verifier.resolve.observation import (
+    Observation,
+    broken,
+    present,
+)
 
 _MAX_FILES = 12
 _MAX_GUESSED = 100
@@ -30,13 +34,13 @@ def _belongs(definition: Definition, path: str, owner: str) -> bool:
     return any_symbol(definition, path) and (definition.owner == owner or in_module)
 
 
-def check_member(claim: Claim, context: Context, owner: str, member: str) -> Evidence | None:
+def observe_member(
+    claim: SymbolClaim, context: Context, owner: str, member: str
+) -> Observation | None:
     """None when neither the tree nor history ties the member to this owner."""
     names = context.repo.names
     place = _member_now(names, owner, member)
-    found = place and judgement.holds(
-        claim, place.place, kind=kind_of(place.definition, place.path)
-    )
+    found = place and present(place.place, kind=kind_of(place.definition, place.path))
     if place and (place.hold is Hold.DEFINED or not _is_closed_set(names, owner)):
         return found
     homes = set(names.files_with(owner)) | {change.path for change in names.losses(owner)}
@@ -51,7 +55,7 @@ def check_member(claim: Claim, context: Context, owner: str, member: str) -> Evi
     if removal is None or removal.definition is None or removal.definition.sort is Sort.LOCAL:
         return found
     if base := inherited(names, owner, member):
-        return judgement.holds(claim, base.place, f"is inherited from {base.place}")
+        return present(base.place, f"is inherited from {base.place}")
     if not removal.definition.owner and names.sighting(member):
         # A package re-exports, and a variable may only share a module's name.
         path = removal.change.path
@@ -142,18 +146,20 @@ def inherited(names: Names, owner: str, member: str) -> Sighting | None:
     return None
 
 
-def check_in_file(claim: Claim, context: Context, file: str, name: str) -> Evidence | None:
+def observe_in_file(
+    claim: SymbolClaim, context: Context, file: str, name: str
+) -> Observation | None:
     """None when the file does not hold the name and never defined it."""
     names = context.repo.names
     files = context.locator.ending_in(file).live[:_MAX_FILES]
     seen = next(filter(None, (names.in_file(name, path) for path in files)), None)
-    found = seen and judgement.holds(claim, seen.place, kind=kind_of(seen.definition, seen.path))
+    found = seen and present(seen.place, kind=kind_of(seen.definition, seen.path))
     if not files or (seen and not is_only_borrowed(name, seen, names)):
         return found
     changes = [change for change in names.losses(name) if change.path in files]
     removal = names.undefined_by(name, changes=changes)
     if removal is None or (
-        seen and not judgement.held_when_written(claim, context, 0, removal.change.revision)
+        seen and not held_when_written(claim, context, 0, removal.change.revision)
     ):
         return found
     return left(claim, context, name, removal)
@@ -171,11 +177,10 @@ def is_only_borrowed(name: str, seen: Sighting, names: Names) -> bool:
     return stem(seen.path) != "__init__" and not re.search(exports, names.code.source(seen.path))
 
 
-def left(claim: Claim, context: Context, name: str, removal: Removal) -> Evidence:
+def left(claim: SymbolClaim, context: Context, name: str, removal: Removal) -> Observation:
     """For a name that is no longer in its place, whether or not it is in another."""
     elsewhere = context.repo.names.sighting(name)
     if not (elsewhere and elsewhere.definition):
         return removed(claim, context, name, removal, scoped=True)
     message = f"is defined in {elsewhere.path}, but was removed from {removal.change.path}"
-    moved = Break("moved", message, removal.change.revision, suggestion=elsewhere.path)
-    return judgement.broken(claim, context, moved)
+    return broken("moved", message, removal.change.revision, suggestion=elsewhere.path)

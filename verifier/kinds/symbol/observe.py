@@ -12,96 +12,106 @@ from verifier.kinds.symbol.file_names import file_called, former_file, in_named_
 from verifier.kinds.symbol.homes import left_its_subject
 from verifier.kinds.symbol.namesakes import left_its_company, outlived_by_stranger
 from verifier.kinds.symbol.removed import kind_of, removed
-from verifier.model import Claim, Evidence, Kind, Stance, Verdict
-from verifier.reading.mentions.shapes import LISTED, is_distinctive
+from verifier.kinds.symbol.unseen import never_seen
+from verifier.model import Form, Kind
+from verifier.reading.fields import SymbolClaim
+from verifier.reading.mentions.shapes import is_distinctive
 from verifier.repo.names import Hold, Removal, Sighting
 from verifier.repo.outline.shapes import Sort
 from verifier.repo.usage import Usage
 from verifier.resolve.context import Context
-from verifier.verdict import judgement
-from verifier.verdict.judgement import NO_REFERENCE, Break
+from verifier.resolve.names import is_spelt_out
+from verifier.resolve.observation import (
+    NO_REFERENCE,
+    Observation,
+    State,
+    absent,
+    broken,
+    present,
+    uncertain,
+)
 
 _MAX_SPELLINGS = 30
 _MAX_FILES_READ = 30
 _ABOUT_TESTS = re.compile(r"(?i)test|helper|fixture|mock|spec\b|测试|テスト|테스트")
-_UNQUOTED = Usage(rb"""(?<![\w/"'-])""", rb"""(?![\w"'])""")
 _QUERIED = Usage(rb'(?i:\b(?:from|join|into|update|table))\s+"?')
 _WHOLE_STRING = Usage(rb"""["'./:]""", rb"""["'(]""")
 _WHOLE_VALUE = Usage(rb"[:=-] ", rb"[ \t]*(?:\r?\n|\Z)")
 
 
-def check(claims: Sequence[Claim], context: Context) -> list[Evidence]:
-    return [check_one(claim, context) for claim in claims]
+def observe(claims: Sequence[SymbolClaim], context: Context) -> list[Observation]:
+    seen = ((claim, _observe(claim, context)) for claim in claims)
+    return [never_seen(c, context) if each.state is State.ABSENT else each for c, each in seen]
 
 
-def check_one(claim: Claim, context: Context) -> Evidence:
+def _observe(claim: SymbolClaim, context: Context) -> Observation:
     target = claim.target
     if "*" in target:
         return _wildcard(claim, context)
-    if claim.detail.get("form") == LISTED:
+    if claim.form is Form.LISTED:
         return _listed(claim, context)
     parts = target.split(".")
-    if owner := claim.detail.get("owner"):
-        return members.check_member(claim, context, owner, target) or NO_REFERENCE
-    file = claim.detail.get("file")
-    if file and (found := members.check_in_file(claim, context, file, parts[-1])):
+    if owner := claim.fields.owner:
+        return members.observe_member(claim, context, owner, target) or NO_REFERENCE
+    file = claim.fields.file
+    if file and (found := members.observe_in_file(claim, context, file, parts[-1])):
         return found
     if len(parts) == 1 or not all(parts) or ":" in target:
-        found = check_name(claim, context, target)
-        settled = found.verdict not in (Verdict.FRESH, Verdict.UNKNOWN)
-        return found if settled else _out_of_place(claim, context, found) or found
+        found = _by_name(claim, context, target)
+        return found if found.is_broken else _out_of_place(claim, context, found) or found
     return _qualified(claim, context, parts)
 
 
-def _out_of_place(claim: Claim, context: Context, found: Evidence) -> Evidence | None:
+def _out_of_place(claim: SymbolClaim, context: Context, found: Observation) -> Observation | None:
     if moved := left_its_subject(claim, context):
         return moved
-    if found.verdict is not Verdict.FRESH or claim.excused or not claim.target.isidentifier():
+    if not found.is_present or not claim.target.isidentifier():
         return None
     return left_its_company(claim, context) or outlived_by_stranger(claim, context)
 
 
-def _listed(claim: Claim, context: Context) -> Evidence:
+def _listed(claim: SymbolClaim, context: Context) -> Observation:
     """An ordinary word is a reference only if its folder, its file or history says so."""
     found = in_named_folder(claim, context) or left_its_subject(claim, context)
     if found is None and not (claim.target.isalpha() and claim.target.islower()):
-        found = check_name(claim, context, claim.target)
-        return found if found.verdict is Verdict.STALE else NO_REFERENCE
+        found = _by_name(claim, context, claim.target)
+        return found if found.is_broken else NO_REFERENCE
     return found or NO_REFERENCE
 
 
-def _qualified(claim: Claim, context: Context, parts: list[str]) -> Evidence:
+def _qualified(claim: SymbolClaim, context: Context, parts: list[str]) -> Observation:
     """`a.B.c`: a module's path, a member of its owner, or a chain through variables."""
     module = context.locator.ending_in(claim.target)  # .NET names a project's folder so
     if not any(module):
         module = context.locator.ending_in("/".join(parts))
     if module.live:
-        return judgement.holds(claim, module.live[0])
+        return present(module.live[0])
     names = context.repo.names
-    a_module = module.gone and "imported" in claim.detail
-    if not a_module and (found := members.check_member(claim, context, parts[-2], parts[-1])):
-        if found.found_at and _is_in_another_package(parts, found.found_at, context):
-            message = f"is not in that package; there is one in {found.found_at}"
-            return judgement.unknown(claim, "namesake", message)
+    a_module = module.gone and claim.fields.imported
+    if not a_module and (found := members.observe_member(claim, context, parts[-2], parts[-1])):
+        if found.place and _is_in_another_package(parts, found.place, context):
+            message = f"is not in that package; there is one in {found.place}"
+            return uncertain("namesake", message)
         return found
     if module.gone and not is_spelt_out(".".join(parts[-2:]), context):
         left = context.repo.places.departure(module.gone[0])
         message = f"moved to {left.successor}" if left.successor else f"{module.gone[0]} removed"
         reason = "moved" if left.successor else "removed"
-        ours = judgement.is_stated(claim) or "imported" in claim.detail
-        broke = Break(reason, message, left.revision, left.born, ours, left.successor)
-        return judgement.broken(claim, context, broke)
-    answers = [check_name(claim, context, part) for part in parts[-2:]]
+        ours = claim.form.is_stated or claim.fields.imported
+        return broken(
+            reason, message, left.revision, left.born, firm=ours, suggestion=left.successor
+        )
+    answers = [_by_name(claim, context, part) for part in parts[-2:]]
     for answer in answers:
-        if answer.verdict in (Verdict.STALE, Verdict.SUSPECT):
+        if answer.is_broken:
             return replace(answer, replacement=None)
-    if all(answer.verdict is Verdict.FRESH for answer in answers):
+    if all(answer.is_present for answer in answers):
         return answers[-1]
-    if parts[-2][:1].islower() and answers[-1].verdict is Verdict.FRESH:
+    if parts[-2][:1].islower() and answers[-1].is_present:
         sighting = names.sighting(parts[-1])  # the owner is only the writer's name for a value
         if sighting and sighting.definition and is_distinctive(parts[-1]):
             return answers[-1]
-    return judgement.never_seen(claim)
+    return absent()
 
 
 def _is_in_another_package(parts: list[str], place: str, context: Context) -> bool:
@@ -111,20 +121,10 @@ def _is_in_another_package(parts: list[str], place: str, context: Context) -> bo
     return declared and package.encode() not in context.repo.code.content(path)
 
 
-def is_spelt_out(text: str, context: Context) -> bool:
-    """Whether this very text stands in code, outside strings."""
-    code = context.repo.code
-    parts = text.split(".")
-    files = context.repo.names.files_with(*parts)[:_MAX_FILES_READ]
-    likely = (p for p in files if standing(p) is Standing.SOURCE)
-    likely = (p for p in likely if _UNQUOTED.occurs(text, code.content(p)))  # before parsing
-    return any(_UNQUOTED.occurs(text, code.source(p)) for p in likely)
-
-
-def check_name(claim: Claim, context: Context, name: str) -> Evidence:
+def _by_name(claim: SymbolClaim, context: Context, name: str) -> Observation:
     names = context.repo.names
     sighting = names.sighting(name)
-    if sighting and (sighting.hold <= Hold.USED or claim.stance is Stance.HISTORY):
+    if sighting and sighting.hold <= Hold.USED:
         return _found(claim, sighting)
     of_tests = sighting and sighting.hold is Hold.TESTED and _ABOUT_TESTS.search(claim.sentence)
     if not of_tests and (removal := _outlived(name, sighting, context)):
@@ -132,29 +132,26 @@ def check_name(claim: Claim, context: Context, name: str) -> Evidence:
     if sighting:
         return _found(claim, sighting)
     if file := file_called(name, context):
-        return judgement.holds(claim, file, f"names {file}")
-    if claim.excused and judgement.is_stated(claim):
-        return judgement.never_seen(claim)  # history could not change the verdict
+        return present(file, f"names {file}")
     about_tests = claim.kind is Kind.ENV or _ABOUT_TESTS.search(
         " ".join((claim.sentence, *claim.near))
     )
     removal = names.removal(name) or (names.removal_from_tests(name) if about_tests else None)
-    found = removed(claim, context, name, removal) if removal else judgement.never_seen(claim)
+    found = removed(claim, context, name, removal) if removal else absent()
     telling = name == claim.target and (is_distinctive(name) or "-" in name)
-    if telling and found.verdict is Verdict.UNKNOWN:
+    if telling and not found.is_broken:
         return former_file(claim, context) or found
     return found
 
 
-def _found(claim: Claim, sighting: Sighting) -> Evidence:
-    told = claim.stance is Stance.HISTORY or (claim.pointed and claim.stance is Stance.PROHIBITION)
-    if told and sighting.hold >= Hold.USED:
-        return judgement.ignored(claim)  # a leftover mention does not confirm a story
+def _found(claim: SymbolClaim, sighting: Sighting) -> Observation:
     verb = "is defined" if sighting.definition else "is used"
     kind = kind_of(sighting.definition, sighting.path) or Kind.SYMBOL
     if claim.kind is Kind.ENV:
         kind = Kind.ENV
-    return judgement.holds(claim, sighting.place, f"{verb} in {sighting.place}", kind)
+    return present(
+        sighting.place, f"{verb} in {sighting.place}", kind, leftover=sighting.hold >= Hold.USED
+    )
 
 
 def _outlived(name: str, sighting: Sighting | None, context: Context) -> Removal | None:
@@ -203,7 +200,7 @@ def _went_into_tests(name: str, removal: Removal, context: Context) -> bool:
     return any(names.code.defining(name, path) for path in heirs[:_MAX_FILES_READ])
 
 
-def _wildcard(claim: Claim, context: Context) -> Evidence:
+def _wildcard(claim: SymbolClaim, context: Context) -> Observation:
     """`cart_*` holds while any such name does."""
     prefix, _, suffix = claim.target.rpartition(".")[2].partition("*")
     code = context.repo.code
@@ -217,14 +214,12 @@ def _wildcard(claim: Claim, context: Context) -> Evidence:
     ]
     answers = []
     for name in spellings[:_MAX_SPELLINGS]:
-        answers.append(check_name(claim, context, name))
-        if answers[-1].verdict in (Verdict.FRESH, Verdict.IGNORED):
+        answers.append(_by_name(claim, context, name))
+        if answers[-1].is_present:
             return answers[-1]
-    stale = [answer for answer in answers if answer.verdict is Verdict.STALE]
-    if stale and len(spellings) <= _MAX_SPELLINGS:
-        last = max(
-            stale, key=lambda answer: answer.broke_at.date if answer.broke_at else context.now
-        )
+    gone = [answer for answer in answers if answer.is_broken]
+    if gone and len(spellings) <= _MAX_SPELLINGS:
+        last = min(gone, key=lambda answer: answer.timeline.end.age if answer.timeline.end else 0)
         message = "matches no name any more; the last one went"
         return replace(last, reason="no-match", message=message, suggestion=None, replacement=None)
-    return judgement.unknown(claim, "pattern", "is a pattern that matches no name here")
+    return uncertain("pattern", "is a pattern that matches no name here")

@@ -1,4 +1,4 @@
-"""The evidence for a name whose definition or last use a change removed."""
+"""A name whose definition or last use a change removed."""
 
 from __future__ import annotations
 
@@ -13,14 +13,19 @@ from verifier.filetypes import (
     is_sample,
     standing,
 )
-from verifier.model import Claim, Evidence, Kind
+from verifier.model import Form, Kind
+from verifier.reading.fields import SymbolClaim
 from verifier.reading.mentions.shapes import is_distinctive
 from verifier.repo.history.successors import successor_of
 from verifier.repo.names import Hold, Removal, Sighting
 from verifier.repo.outline.shapes import Definition, Sort
 from verifier.resolve.context import Context
-from verifier.verdict import judgement
-from verifier.verdict.judgement import Break
+from verifier.resolve.dates import held_when_written, may_be_older
+from verifier.resolve.observation import (
+    NO_REFERENCE,
+    Observation,
+    broken,
+)
 
 _MAJOR = (Sort.TYPE, Sort.FUNCTION, Sort.TABLE, Sort.DROPPED)
 # The agent's tools, variables that platforms read, and products, whatever the repository once had.
@@ -46,24 +51,22 @@ def kind_of(definition: Definition | None, path: str) -> Kind | None:
 
 
 def removed(
-    claim: Claim,
+    claim: SymbolClaim,
     context: Context,
     name: str,
     removal: Removal,
     survivor: Sighting | None = None,
     scoped: bool = False,
-) -> Evidence:
+) -> Observation:
     """`scoped` says that the note names the owner or the file from which it was removed."""
     change, definition = removal.change, removal.definition
-    held = judgement.held_when_written(claim, context, 0, change.revision)
-    held = held or (
-        is_distinctive(name) and judgement.may_be_older(claim, context, change.revision)
-    )
+    held = held_when_written(claim, context, 0, change.revision)
+    held = held or (is_distinctive(name) and may_be_older(claim, context, change.revision))
     ours = _was_written_here(change.path, context) and (
         scoped or _is_ours(claim, name, removal, held, context)
     )
-    if not (ours or judgement.is_stated(claim)):
-        return judgement.NO_REFERENCE
+    if not (ours or claim.form.is_stated):
+        return NO_REFERENCE
     reason, message, new, replacement = "removed", f"removed from {change.path}", None, None
     if definition and definition.sort is Sort.DROPPED:
         message = f"dropped or renamed by {change.path}"
@@ -73,8 +76,16 @@ def removed(
             replacement = claim.text.removesuffix(name) + new
     looked = (change.path, *([f"only the name survives in {survivor.path}"] if survivor else []))
     kind = None if claim.kind is Kind.ENV else kind_of(definition, change.path)
-    broke = Break(reason, message, change.revision, 0, ours, new, replacement, kind, looked)
-    return judgement.broken(claim, context, broke)
+    return broken(
+        reason,
+        message,
+        change.revision,
+        firm=ours,
+        suggestion=new,
+        replacement=replacement,
+        looked=looked,
+        kind=kind,
+    )
 
 
 def _was_written_here(path: str, context: Context) -> bool:
@@ -84,17 +95,17 @@ def _was_written_here(path: str, context: Context) -> bool:
     return not (borrowed or page or context.repo.places.is_ignored(path))
 
 
-def _is_ours(claim: Claim, name: str, removal: Removal, held: bool, context: Context) -> bool:
+def _is_ours(claim: SymbolClaim, name: str, removal: Removal, held: bool, context: Context) -> bool:
     """Whether the note means the very thing that was removed. The plainer the name, and the less
     the note marks it, the more it takes."""
     sort = removal.definition.sort if removal.definition else None
     if name in _EVERYONES or name.startswith(("mcp__", "XDG_")):
         return False
-    marked = claim.detail.get("form") in ("marked", "listed") or "declared" in claim.detail
+    marked = claim.form in (Form.MARKED, Form.LISTED) or claim.fields.declared
     if not is_distinctive(name) and "-" not in name:
         constant = name.isupper() and sort is Sort.VARIABLE
         return marked and held and (constant or sort in (*_MAJOR, Sort.ENV))
-    quoted = claim.detail.get("form") == "quoted"
+    quoted = claim.form is Form.QUOTED
     if quoted and not held and not _quotes_that_file(claim, name, removal, context):
         return False  # a sample of code, written when nothing here had that name
     if sort in _DECLARED:
@@ -103,7 +114,7 @@ def _is_ours(claim: Claim, name: str, removal: Removal, held: bool, context: Con
         return False  # the workflow language's own keys
     if quoted and not _quotes_that_file(claim, name, removal, context):
         return False  # any sample of code has a `hasError`
-    if "folder" in claim.detail and not name.isupper():
+    if claim.fields.is_argument and not name.isupper():
         return False  # an argument in a command line
     if sort is not None:
         return held or (marked and name.isupper())
@@ -116,7 +127,7 @@ def _is_ours(claim: Claim, name: str, removal: Removal, held: bool, context: Con
     return name.isupper() or (held and standing(removal.change.path) is Standing.SOURCE)
 
 
-def _quotes_that_file(claim: Claim, name: str, removal: Removal, context: Context) -> bool:
+def _quotes_that_file(claim: SymbolClaim, name: str, removal: Removal, context: Context) -> bool:
     """The note names the file nearby, or another telling word of the line stood in it too."""
     change = removal.change
     if any(base_name(path) == base_name(change.path) for path in claim.near):

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
+from typing import Literal
 
+from verifier.kinds.ticket.fields import TicketFields
 from verifier.lazy_regex import lazy
 from verifier.memory.passages import Passage, Style
-from verifier.model import Kind
+from verifier.model import Kind, Stance
 from verifier.reading import nearby_words
-from verifier.reading.mention import Mention
+from verifier.reading.mention import Mention, Reading, unless_example
 
 _MAYBE = lazy(r"#\d|[A-Z]-\d|/(?:pull|issues)/\d|(?:PR|[Ii]ssue|equest) \d")
 _TICKET = lazy(
@@ -150,19 +152,27 @@ def _called_open(passage: Passage, before: str, after: str, *, is_first: bool) -
 
 
 def _mention(match: re.Match[str], noun: str, certainty: str, is_upstream: bool) -> Mention:
-    detail = {"open": certainty}
+    said = certainty == "said"
     if match["key"]:
-        return Mention(Kind.TICKET, *match.span(), match["key"], detail)
+        return Mention(
+            Kind.TICKET, *match.span(), match["key"], TicketFields(said), overrules=unless_example
+        )
     number = match["page"] or match["number"]
     slug = match["linked"] or match["slug"] or ""
-    noun = (match["section"] or match["noun"] or noun).lower()
+    sort = _sort((match["section"] or match["noun"] or noun).lower())
+    # "#3" and "PR 3" may count the steps of a plan.
+    said = said and bool(slug or (sort and "#" in match[0]))
+    host = (match["host"] or "").lower()
+    fields = TicketFields(said, number, slug, host, sort, is_upstream and not slug)
+    overrules = unless_example if slug else _unless_example_or_foreign
+    return Mention(Kind.TICKET, *match.span(), f"{slug}#{number}", fields, overrules=overrules)
+
+
+def _sort(noun: str) -> Literal["pull", "issue"] | None:
     if re.search(r"\b(?:prs?|pull|unmerged)\b", noun):
-        detail["type"] = "pull"
-    elif "issue" in noun:
-        detail["type"] = "issue"
-    if not slug and ("type" not in detail or "#" not in match[0]):
-        detail["open"] = "implied"  # "#3" and "PR 3" may count the steps of a plan
-    detail |= {"number": number, "slug": slug, "host": (match["host"] or "").lower()}
-    if is_upstream and not slug:
-        detail["elsewhere"] = "upstream"
-    return Mention(Kind.TICKET, *match.span(), f"{slug}#{number}", detail)
+        return "pull"
+    return "issue" if "issue" in noun else None
+
+
+def _unless_example_or_foreign(reading: Reading) -> bool:
+    return reading.stance not in (Stance.EXAMPLE, Stance.FOREIGN)

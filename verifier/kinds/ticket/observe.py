@@ -8,12 +8,20 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
+from verifier.kinds.ticket.fields import TicketFields
 from verifier.lazy_regex import lazy
 from verifier.memory.limits import MAX_URLS_PER_RUN
-from verifier.model import Claim, Evidence, Stance, Verdict
-from verifier.resolve import earlier_runs as outside
+from verifier.model import Claim
+from verifier.resolve import earlier_runs
 from verifier.resolve.context import Context
+from verifier.resolve.observation import (
+    Observation,
+    State,
+    broken,
+    uncertain,
+)
 
+Fields = TicketFields
 _REMOTE = lazy(
     r"(?:[\w+]+://)?(?:[^/]*@)?(?P<host>[\w.-]+)(?::\d+)?[:/](?P<slug>[\w.-]+/[\w.-]+?)(?:\.git)?/?"
 )
@@ -30,7 +38,7 @@ class _Address(NamedTuple):
         return f"ticket:{self.host}/{self.slug}#{self.number}"
 
 
-def check(claims: Sequence[Claim], context: Context) -> list[Evidence]:
+def observe(claims: Sequence[Claim[TicketFields]], context: Context) -> list[Observation]:
     remote = context.repository.remote_url if context.repository and claims else None
     home = _home(remote or "")
     places = [_locate(claim, home, context) for claim in claims]
@@ -40,13 +48,13 @@ def check(claims: Sequence[Claim], context: Context) -> list[Evidence]:
     failures = _ask(list(wanted), context) if wanted else {}
     answers = []
     for claim, place in zip(claims, places, strict=True):
-        if isinstance(place, Evidence):
+        if isinstance(place, Observation):
             answers.append(place)
         elif place in failures:
             answers.append(failures[place])
         else:
-            seen = outside.observed(context, place.key)
-            reused = None if place in wanted else outside.moment(seen["asked"])
+            seen = earlier_runs.observed(context, place.key)
+            reused = None if place in wanted else earlier_runs.moment(seen["asked"])
             answers.append(replace(_judge(claim, place, seen), checked_at=reused))
     return answers
 
@@ -61,27 +69,27 @@ def _home(remote_url: str) -> tuple[str, str]:
     return "github.com" if is_github else match["host"], match["slug"]
 
 
-def _locate(claim: Claim, home: tuple[str, str], context: Context) -> _Address | Evidence:
+def _locate(
+    claim: Claim[TicketFields], home: tuple[str, str], context: Context
+) -> _Address | Observation:
     """Where to ask, or the answer if there is no need or no way to."""
-    if recounted := outside.as_recounted(claim, context):
-        return recounted
-    detail = claim.detail
-    if "number" not in detail:
-        return Evidence(Verdict.UNKNOWN, "other-tracker", "is in a tracker that is not checked")
-    if not detail["slug"] and ("elsewhere" in detail or claim.stance is Stance.FOREIGN):
-        return Evidence(Verdict.UNKNOWN, "foreign", "may belong to another repository")
-    host = detail["host"].removeprefix("www.") or home[0] or "github.com"
-    address = _Address(host, detail["slug"].lower() or home[1], detail["number"])
-    may_be_our_pull = detail.get("type") != "issue" and (not detail["slug"] or address[:2] == home)
+    fields = claim.fields
+    if not fields.number:
+        return uncertain("other-tracker", "is in a tracker that is not checked")
+    if fields.upstream:
+        return uncertain("foreign", "may belong to another repository")
+    host = fields.host.removeprefix("www.") or home[0] or "github.com"
+    address = _Address(host, fields.slug.lower() or home[1], fields.number)
+    may_be_our_pull = fields.type != "issue" and (not fields.slug or address[:2] == home)
     repository = context.repository if may_be_our_pull else None
-    if repository and (commit := repository.merged_pull_request(int(address.number))):
-        return Evidence(_alarm(claim), "merged", "was merged", broke_at=commit)
+    if repository and (merge := repository.merged_pull_request(int(address.number))):
+        return broken("merged", "was merged", merge, firm=fields.said_open)
     if context.settings.offline:
-        return outside.OFFLINE
+        return earlier_runs.OFFLINE
     if not _SLUG.fullmatch(address.slug):
-        return Evidence(Verdict.UNKNOWN, "no-remote", "names no repository on GitHub")
+        return uncertain("no-remote", "names no repository on GitHub")
     if not _is_served(host, context.settings.github_api_url):
-        return Evidence(Verdict.UNKNOWN, "other-tracker", f"is on {host}, which is not checked")
+        return uncertain("other-tracker", f"is on {host}, which is not checked")
     return address
 
 
@@ -94,23 +102,25 @@ def _is_served(host: str, api_url: str) -> bool:
 
 
 def _cached(address: _Address, context: Context) -> bool:
-    asked = outside.observed(context, address.key).get("asked")
-    return outside.is_recent(outside.moment(asked), context)
+    asked = earlier_runs.observed(context, address.key).get("asked")
+    return earlier_runs.is_recent(earlier_runs.moment(asked), context)
 
 
-def _ask(addresses: list[_Address], context: Context) -> dict[_Address, Evidence]:
+def _ask(addresses: list[_Address], context: Context) -> dict[_Address, Observation]:
     """Stores the states that GitHub gives, and returns why the others are unknown."""
     from verifier.web.github import look_up
 
-    addresses.sort(key=lambda address: str(outside.observed(context, address.key).get("asked", "")))
-    too_many = Evidence(Verdict.UNKNOWN, "too-many-urls", "was not looked up: too many tickets")
+    addresses.sort(
+        key=lambda address: str(earlier_runs.observed(context, address.key).get("asked", ""))
+    )
+    too_many = uncertain("too-many-urls", "was not looked up: too many tickets")
     failures = dict.fromkeys(addresses[MAX_URLS_PER_RUN:], too_many)
     pairs = [(address.slug, address.number) for address in addresses[:MAX_URLS_PER_RUN]]
-    tickets, pauses = look_up(pairs, context.settings, outside.pauses(context))
-    outside.remember_pauses(context, pauses)
+    tickets, pauses = look_up(pairs, context.settings, earlier_runs.pauses(context))
+    earlier_runs.remember_pauses(context, pauses)
     for address, ticket in zip(addresses, tickets, strict=False):
         if ticket.message:
-            failures[address] = Evidence(Verdict.UNKNOWN, ticket.state, ticket.message)
+            failures[address] = uncertain(ticket.state, ticket.message)
         else:
             context.recall.observations[address.key] = {
                 "asked": context.now.isoformat(),
@@ -121,17 +131,14 @@ def _ask(addresses: list[_Address], context: Context) -> dict[_Address, Evidence
     return failures
 
 
-def _judge(claim: Claim, address: _Address, seen: dict[str, Any]) -> Evidence:
+def _judge(claim: Claim[TicketFields], address: _Address, seen: dict[str, Any]) -> Observation:
     where = f"{address.slug}#{address.number}"
-    if not claim.detail["slug"] and claim.detail.get("type", seen["type"]) != seen["type"]:
+    if not claim.fields.slug and claim.fields.type not in (None, seen["type"]):
         kind = "a pull request" if seen["type"] == "pull" else "an issue"
-        return Evidence(Verdict.UNKNOWN, "foreign", f"may be another ticket: {where} is {kind}")
+        return uncertain("foreign", f"may be another ticket: {where} is {kind}")
     if seen["state"] == "open":
-        return Evidence(Verdict.FRESH, "open", "is open", found_at=where)
+        return Observation(State.PRESENT, "open", "is open", place=where)
     when = f" on {seen['closed_at']}" if seen["closed_at"] else ""
-    return Evidence(_alarm(claim), seen["state"], f"was {seen['state']}{when}", looked=(where,))
-
-
-def _alarm(claim: Claim) -> Verdict:
-    is_sure = claim.detail["open"] == "said" and claim.stance is not Stance.HISTORY
-    return Verdict.STALE if is_sure else Verdict.SUSPECT
+    return broken(
+        seen["state"], f"was {seen['state']}{when}", firm=claim.fields.said_open, looked=(where,)
+    )

@@ -5,11 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 
+from verifier.kinds.tool.fields import ToolFields
 from verifier.lazy_regex import lazy
 from verifier.memory.passages import Passage, Style
-from verifier.model import Kind
+from verifier.model import Kind, Stance
 from verifier.reading import nearby_words
-from verifier.reading.mention import Mention
+from verifier.reading.mention import Mention, Reading
 
 _MAYBE = lazy(r"nstall(?:ed|iert|é|ad)|PATH\b|已安装|インストール済|설치되어")
 _NAME = r"[A-Za-z][\w+-]{0,40}+(?:\.\d++)?"
@@ -100,4 +101,11 @@ def _names(match: re.Match[str], *, bare: bool) -> Iterator[Mention]:
         if is_code or (bare and not re.match(r"[./]\w", following)):
             # "Postgres is installed" names a product, whose program may be called anything.
             exact = name[0].islower() and (is_code or not name[0].endswith(("s", "ly")))
-            yield Mention(Kind.TOOL, *name.span(), name[0], {"name": "exact" if exact else "loose"})
+            yield Mention(
+                Kind.TOOL, *name.span(), name[0], ToolFields(exact), overrules=_is_about_code
+            )
+
+
+def _is_about_code(reading: Reading) -> bool:
+    """ "`jq` is installed" is about today, even beside words that make code a plan or foreign."""
+    return reading.stance in (Stance.PLAN, Stance.FOREIGN, Stance.PROHIBITION)

@@ -8,12 +8,18 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
+from verifier.kinds.tool.fields import ToolFields
 from verifier.lazy_regex import lazy
-from verifier.model import Claim, Evidence, Stance, Verdict
-from verifier.resolve import earlier_runs as outside
-from verifier.resolve import host
+from verifier.model import Claim
+from verifier.resolve import earlier_runs, host
 from verifier.resolve.context import Context
+from verifier.resolve.observation import (
+    Observation,
+    State,
+    uncertain,
+)
 
+Fields = ToolFields
 _SYSTEM_FOLDERS = ("/usr/local/bin", "/usr/local/sbin", "/usr/bin", "/usr/sbin", "/bin", "/sbin")
 # A scheduler's PATH lacks what a login shell adds.
 _USUAL_FOLDERS = (
@@ -44,15 +50,12 @@ _SEARCH_PATH = "host:search-path"
 _REMEMBERED_FOLDERS = 100
 
 
-def check(claims: Sequence[Claim], context: Context) -> list[Evidence]:
+def observe(claims: Sequence[Claim[ToolFields]], context: Context) -> list[Observation]:
     folders = _folders(context) if claims and context.settings.host_checks else []
-    return [_check(claim, folders, context) for claim in claims]
+    return [_observe(claim, folders, context) for claim in claims]
 
 
-def _check(claim: Claim, folders: list[str], context: Context) -> Evidence:
-    # "`jq` is installed" is about today, even beside words that make code a plan or foreign.
-    if claim.stance in (Stance.HISTORY, Stance.EXAMPLE) and (told := outside.by_stance(claim)):
-        return told
+def _observe(claim: Claim[ToolFields], folders: list[str], context: Context) -> Observation:
     if not context.settings.host_checks:
         return host.SWITCHED_OFF
     if host.is_about_another_machine(claim):
@@ -62,20 +65,17 @@ def _check(claim: Claim, folders: list[str], context: Context) -> Evidence:
     last_folder = [os.path.dirname(seen["path"])] if seen else []
     if path := _find(claim.target, [*folders, *last_folder, *_named_folders(claim)]):
         host.remember(key, path, context)
-        return Evidence(Verdict.FRESH, "installed", f"is installed at {path}", found_at=path)
+        return Observation(State.PRESENT, "installed", f"is installed at {path}", place=path)
     # With its whole folder gone, it may have been upgraded into one that only a shell knows.
     if _is_path_short() and not (seen and os.path.isdir(last_folder[0])):
-        return Evidence(
-            Verdict.UNKNOWN, "short-path", "was not found, but this run's PATH is short"
-        )
+        return uncertain("short-path", "was not found, but this run's PATH is short")
     if seen:
-        return host.gone(claim, seen)
-    is_sure = claim.detail.get("name") == "exact" and claim.stance is Stance.CURRENT
-    if not is_sure or _may_be_library(claim, context):
+        return host.gone(seen)
+    if not claim.fields.exact or _may_be_library(claim, context):
         message = "is not a program on this machine, but may be a package or go by another name"
-        return Evidence(Verdict.UNKNOWN, "never-seen", message)
+        return uncertain("never-seen", message)
     message = "is said to be installed, but was never seen on this machine"
-    return Evidence(Verdict.SUSPECT, "never-seen", message, looked=("PATH", "the usual folders"))
+    return Observation(State.DIFFERENT, "never-seen", message, looked=("PATH", "the usual folders"))
 
 
 def _search_path() -> list[str]:
@@ -88,7 +88,7 @@ def _is_path_short() -> bool:
 
 def _folders(context: Context) -> list[str]:
     """PATH as it is and as earlier runs had it, then where installers put programs."""
-    earlier = outside.observed(context, _SEARCH_PATH).get("folders", [])
+    earlier = earlier_runs.observed(context, _SEARCH_PATH).get("folders", [])
     known = list(dict.fromkeys([*_search_path(), *earlier]))
     context.recall.observations[_SEARCH_PATH] = {"folders": known[:_REMEMBERED_FOLDERS]}
     home = glob.escape(os.path.expanduser("~"))
@@ -99,7 +99,7 @@ def _folders(context: Context) -> list[str]:
     return known
 
 
-def _named_folders(claim: Claim) -> Iterator[str]:
+def _named_folders(claim: Claim[ToolFields]) -> Iterator[str]:
     """From "installed at ~/tools/jq" and "installed in /srv/bin"."""
     for place in re.findall(
         r"installed (?:at|in|to|under) `?(~?/\w[\w./+-]*|~/[\w./+-]+)", claim.sentence
@@ -120,7 +120,7 @@ def _find(name: str, folders: list[str]) -> str | None:
     return None
 
 
-def _may_be_library(claim: Claim, context: Context) -> bool:
+def _may_be_library(claim: Claim[ToolFields], context: Context) -> bool:
     if _AS_LIBRARY.search(claim.sentence):
         return True
     repository = context.repository

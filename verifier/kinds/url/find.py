@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 
+from verifier.kinds.url.fields import UrlFields, Use
 from verifier.lazy_regex import lazy
 from verifier.memory.passages import Passage, Style
 from verifier.model import Kind
@@ -81,13 +82,13 @@ def _mentions(passage: Passage) -> Iterator[Mention]:
             continue
         position = end
         if link and link.start == start:
-            use = "link"
+            use = Use.LINK
         elif not link and labels.around(start) and "](" in line_after(text, end):
-            use = "label"
+            use = Use.LABEL
         else:
             use = _use(passage, start, end)
         target = text[start:end] if is_code else _unescaped(text[start:end])
-        yield Mention(Kind.URL, start, end, target, {"use": use})
+        yield Mention(Kind.URL, start, end, target, UrlFields(use))
 
 
 def _end(text: str, opening: re.Match[str], is_code: bool) -> int:
@@ -145,27 +146,27 @@ def _is_address(opening: re.Match[str], rest: str) -> bool:
     return ending in _RARELY_DOMAINS and looks_like_site and not _FILE_ENDING.search(rest)
 
 
-def _use(passage: Passage, start: int, end: int) -> str:
+def _use(passage: Passage, start: int, end: int) -> Use:
     """What the words around an address say it is for. Only a page must answer a plain GET."""
     text = passage.text
     before, after = line_before(text, start), line_after(text, end)
     if end - start >= _LONGEST or not (text[start:end].isascii() or passage.code):
-        return "unclear"
+        return Use.UNCLEAR
     if _SAID_BROKEN.search(f"{before[-20:]} {after[:30]}"):
-        return "broken"
+        return Use.BROKEN
     if before.rstrip(" `").endswith("GET"):
-        return "page"
+        return Use.PAGE
     continued = text[end : end + 300] if after.endswith("\\") else after
     if _SENDS.search(before) or _SENDS.search(continued):
-        return "api"
+        return Use.API
     has_scheme = "://" in text[start:end]
     if _NAMES_IDENTIFIER.search(before[-25:] if has_scheme else before):
-        return "identifier"
+        return Use.IDENTIFIER
     is_image = ":" in text[start:end].rpartition("/")[2]
     if not has_scheme and (is_image or passage.style is Style.FENCE):
-        return "identifier"
+        return Use.IDENTIFIER
     header = passage.header.text if passage.header else ""
     if _NAMES_API.search(f"{header[:200]} {before[-60:]} {after[:30]}"):
-        return "api"
+        return Use.API
     is_literal = passage.style is Style.FENCE and before.endswith(("'", '"', "="))
-    return "api" if is_literal else "mention"
+    return Use.API if is_literal else Use.MENTION

@@ -8,17 +8,26 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 from verifier.identity import stable_id
+from verifier.kinds.url.fields import UrlFields, Use
 from verifier.lazy_regex import lazy
 from verifier.masking import mask
 from verifier.memory.limits import MAX_URLS_PER_RUN
-from verifier.model import Claim, Evidence, Verdict
-from verifier.resolve import earlier_runs as outside
+from verifier.model import Claim
+from verifier.resolve import earlier_runs
 from verifier.resolve.context import Context
+from verifier.resolve.observation import (
+    Observation,
+    State,
+    broken,
+    placeholder,
+    uncertain,
+)
 from verifier.web import guard
 
 if TYPE_CHECKING:
     from verifier.web.probe import Answer
 
+Fields = UrlFields
 _FAILED_RUNS = 3
 _FAILED_FOR = timedelta(days=1)
 _OUTAGES = ("timeout", "no-connection", "no-such-host", "bad-reply")
@@ -46,17 +55,17 @@ _PAGE = lazy(
 )
 
 
-def check(claims: Sequence[Claim], context: Context) -> list[Evidence]:
+def observe(claims: Sequence[Claim[UrlFields]], context: Context) -> list[Observation]:
     settled = [_without_request(claim, context) for claim in claims]
     wanted = {_url(claim): claim for claim, done in zip(claims, settled, strict=True) if not done}
     answers = _ask(wanted, context) if wanted else {}
     return [
-        done or _judge(claim, answers.get(_url(claim)), context)
+        done or _read_answer(claim, answers.get(_url(claim)), context)
         for claim, done in zip(claims, settled, strict=True)
     ]
 
 
-def _url(claim: Claim) -> str:
+def _url(claim: Claim[UrlFields]) -> str:
     """What is requested: no fragment, and a likely scheme where the note gives none."""
     url = claim.target.partition("#")[0]
     if _has_scheme(claim):
@@ -66,7 +75,7 @@ def _url(claim: Claim) -> str:
     return f"{'http' if is_plain else 'https'}://{url}"
 
 
-def _has_scheme(claim: Claim) -> bool:
+def _has_scheme(claim: Claim[UrlFields]) -> bool:
     return claim.target.partition("/")[0].endswith(":")
 
 
@@ -75,39 +84,36 @@ def _key(url: str) -> str:
     return f"url:{stable_id(url)}"
 
 
-def _without_request(claim: Claim, context: Context) -> Evidence | None:
-    if evidence := outside.by_stance(claim):
-        return evidence
-    if claim.detail.get("use") == "label":
-        return Evidence(Verdict.IGNORED, "link-label", "is the label of a link, not its address")
-    if claim.detail.get("use") == "broken":
-        return Evidence(Verdict.IGNORED, "history", "is already said to be broken")
+def _without_request(claim: Claim[UrlFields], context: Context) -> Observation | None:
+    if claim.fields.use == Use.LABEL:
+        return placeholder("link-label", "is the label of a link, not its address")
+    if claim.fields.use == Use.BROKEN:
+        return placeholder("history", "is already said to be broken")
     url = _url(claim)
     if guard.is_template(url):
-        return Evidence(Verdict.IGNORED, "placeholder", "holds a placeholder")
+        return placeholder("placeholder", "holds a placeholder")
     if context.settings.offline:
-        return outside.OFFLINE
+        return earlier_runs.OFFLINE
     if refusal := guard.refusal(url, context.settings.allow_hosts):
-        verdict = Verdict.IGNORED if refusal.reason == "example-host" else Verdict.UNKNOWN
-        return Evidence(verdict, *refusal)
-    seen = outside.observed(context, _key(url))
-    answered = outside.moment(seen.get("answered"))
-    if seen.get("asked") == seen.get("answered") and outside.is_recent(answered, context):
+        return (placeholder if refusal.reason == "example-host" else uncertain)(*refusal)
+    seen = earlier_runs.observed(context, _key(url))
+    answered = earlier_runs.moment(seen.get("answered"))
+    if seen.get("asked") == seen.get("answered") and earlier_runs.is_recent(answered, context):
         return _alive(claim, seen, is_reused=True)
     return None
 
 
-def _ask(wanted: dict[str, Claim], context: Context) -> dict[str, Answer]:
+def _ask(wanted: dict[str, Claim[UrlFields]], context: Context) -> dict[str, Answer]:
     from verifier.web.probe import probe
 
     # Longest unasked first, so that a limit or deadline does not always cut off the same URLs.
     urls = sorted(
-        wanted, key=lambda url: str(outside.observed(context, _key(url)).get("asked", ""))
+        wanted, key=lambda url: str(earlier_runs.observed(context, _key(url)).get("asked", ""))
     )
     urls = urls[:MAX_URLS_PER_RUN]
     guessed = {url for url in urls if not _has_scheme(wanted[url])}
-    found, pauses = probe(urls, context.settings, outside.pauses(context), guessed)
-    outside.remember_pauses(context, pauses)
+    found, pauses = probe(urls, context.settings, earlier_runs.pauses(context), guessed)
+    earlier_runs.remember_pauses(context, pauses)
     answers = dict(zip(urls, found, strict=True))
     answering = {urlsplit(url).hostname for url in urls if 0 < (answers[url].status or 0) < 500}
     for url, answer in answers.items():
@@ -123,7 +129,7 @@ def _is_outage(answer: Answer) -> bool:
 
 def _record(url: str, answer: Answer, others_answer: bool, context: Context) -> None:
     now = context.now.isoformat()
-    before = outside.observed(context, _key(url))
+    before = earlier_runs.observed(context, _key(url))
     seen: dict[str, Any] = {"asked": now}
     if 200 <= (answer.status or 0) < 300 and not _lands_on_front_page(url, answer):
         seen["answered"] = now
@@ -140,28 +146,30 @@ def _record(url: str, answer: Answer, others_answer: bool, context: Context) -> 
     context.recall.observations[_key(url)] = seen
 
 
-def _judge(claim: Claim, answer: Answer | None, context: Context) -> Evidence:
+def _read_answer(claim: Claim[UrlFields], answer: Answer | None, context: Context) -> Observation:
     if answer is None:
         message = f"was not requested: one run checks at most {MAX_URLS_PER_RUN:,} URLs"
-        return Evidence(Verdict.UNKNOWN, "too-many-urls", message)
-    seen = outside.observed(context, _key(_url(claim)))
+        return uncertain("too-many-urls", message)
+    seen = earlier_runs.observed(context, _key(_url(claim)))
     status = answer.status
     if _is_outage(answer):
         return _unreachable(answer, seen)
     if status is None:
-        return Evidence(Verdict.UNKNOWN, answer.reason, answer.message)
+        return uncertain(answer.reason, answer.message)
     if status in (404, 410):
         return _missing(claim, status, seen)
     if _lands_on_front_page(_url(claim), answer):
-        verdict = Verdict.SUSPECT if answer.moved_to == answer.final else Verdict.UNKNOWN
-        return Evidence(verdict, "front-page", "now redirects to the site's front page")
+        message = "now redirects to the site's front page"
+        if answer.moved_to == answer.final:
+            return broken("front-page", message, firm=False)
+        return uncertain("front-page", message)
     if 200 <= status < 300:
         return _alive(claim, seen, is_reused=False)
     if status == 429:
-        return Evidence(Verdict.UNKNOWN, "rate-limited", "answers 429: too many requests")
+        return uncertain("rate-limited", "answers 429: too many requests")
     if status in (401, 403, 407, 999):
-        return Evidence(Verdict.UNKNOWN, "login", f"answers {status}: a login wall or a bot filter")
-    return Evidence(Verdict.UNKNOWN, "inconclusive", f"answers {status}, which proves nothing")
+        return uncertain("login", f"answers {status}: a login wall or a bot filter")
+    return uncertain("inconclusive", f"answers {status}, which proves nothing")
 
 
 def _lands_on_front_page(url: str, answer: Answer) -> bool:
@@ -172,45 +180,45 @@ def _lands_on_front_page(url: str, answer: Answer) -> bool:
     return is_deep and is_front and 200 <= (answer.status or 0) < 300
 
 
-def _alive(claim: Claim, seen: dict[str, Any], *, is_reused: bool) -> Evidence:
-    when = outside.moment(seen.get("answered")) if is_reused else None
+def _alive(claim: Claim[UrlFields], seen: dict[str, Any], *, is_reused: bool) -> Observation:
+    when = earlier_runs.moment(seen.get("answered")) if is_reused else None
     if not (moved_to := seen.get("moved_to")):
-        return Evidence(Verdict.FRESH, "answers", "answers", checked_at=when)
+        return Observation(State.PRESENT, "answers", "answers", checked_at=when)
     suggestion = mask(moved_to + "".join(claim.target.partition("#")[1:]))
     message = f"answers, but has moved for good to {suggestion}"
-    return Evidence(Verdict.FRESH, "redirected", message, suggestion=suggestion, checked_at=when)
+    return Observation(State.PRESENT, "redirected", message, suggestion=suggestion, checked_at=when)
 
 
-def _unreachable(answer: Answer, seen: dict[str, Any]) -> Evidence:
+def _unreachable(answer: Answer, seen: dict[str, Any]) -> Observation:
     message = answer.message or f"answers {answer.status}"
-    first, last = (outside.moment(seen.get(name)) for name in ("failing_since", "failed_last"))
+    first, last = (earlier_runs.moment(seen.get(name)) for name in ("failing_since", "failed_last"))
     if first and last and last - first >= _FAILED_FOR and seen["failed_runs"] >= _FAILED_RUNS:
         message += f", and has failed since {first:%Y-%m-%d} while other hosts answered"
-        return Evidence(Verdict.SUSPECT, "unreachable", message)
-    return Evidence(Verdict.UNKNOWN, answer.reason or "server-error", message)
+        return broken("unreachable", message, firm=False)
+    return uncertain(answer.reason or "server-error", message)
 
 
-def _missing(claim: Claim, status: int, seen: dict[str, Any]) -> Evidence:
-    if answered := outside.moment(seen.get("answered")):
+def _missing(claim: Claim[UrlFields], status: int, seen: dict[str, Any]) -> Observation:
+    if answered := earlier_runs.moment(seen.get("answered")):
         message = f"answers {status}; it last worked on {answered:%Y-%m-%d}"
     elif excuse := _why_404_proves_nothing(claim):
-        return Evidence(Verdict.UNKNOWN, "inconclusive", f"answers {status}, but {excuse}")
+        return uncertain("inconclusive", f"answers {status}, but {excuse}")
     else:
         message = f"answers {status}"
-    return Evidence(outside.alarm(claim), "not-found", message)
+    return broken("not-found", message)
 
 
-def _why_404_proves_nothing(claim: Claim) -> str | None:
+def _why_404_proves_nothing(claim: Claim[UrlFields]) -> str | None:
     parts = urlsplit(_url(claim))
-    address, use = f"{parts.hostname}{parts.path}", claim.detail.get("use")
+    address, use = f"{parts.hostname}{parts.path}", claim.fields.use
     if _HIDES_PRIVATE_PAGES.search(parts.hostname or ""):
         return "so do private pages on that host"
-    if use == "unclear":
+    if use == Use.UNCLEAR:
         return "it is unclear where the address ends"
-    if use == "page" or (_PAGE.search(address) and use != "identifier"):
+    if use == Use.PAGE or (_PAGE.search(address) and use != Use.IDENTIFIER):
         return None
-    if use == "identifier" or (use != "link" and _NAMES_PACKAGES.search(address)):
+    if use == Use.IDENTIFIER or (use != Use.LINK and _NAMES_PACKAGES.search(address)):
         return "it may be an import path or identifier, not a page"
-    if use == "api" or _API.search(address) or (use != "link" and parts.path in ("", "/")):
+    if use == Use.API or _API.search(address) or (use != Use.LINK and parts.path in ("", "/")):
         return "so may an API's base or an endpoint that takes no GET"
     return None

@@ -1,20 +1,21 @@
-"""Stated literals, quoted signatures and line numbers."""
+"""Stated literals."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator
 
+from verifier.kinds.value.fields import ValueFields
 from verifier.lazy_regex import lazy
 from verifier.memory.passages import Passage, Span, Style
 from verifier.model import Kind
 from verifier.reading import nearby_words
-from verifier.reading.mention import Mention
+from verifier.reading.mention import Mention, if_pointed
 from verifier.reading.mentions import shapes
-from verifier.reading.stance.framing import frame
+from verifier.reading.stance.framing import is_logged
 
 _LONGEST = 300  # characters of a code span
-_NAME = r"[A-Za-z_]\w{0,80}+(?:(?:\.|::)[A-Za-z_]\w{0,80}+){0,4}+"
+_NAME = shapes.DOTTED_NAME
 _NUMBER = r"-?\d{1,20}+(?:[_,]\d{3}){0,6}+(?:\.\d{1,20}+)?+"
 _SWITCH = r"(?i:true|false|on|off|enabled|disabled)"
 _STRING = r""""[^"`\n]{0,80}"|'[^'`\n]{0,80}'"""
@@ -56,17 +57,6 @@ _CONSEQUENCE = lazy(
     r"|(?:en|dis)ables\b|turns\b|makes\b|skips\b|forces\b"
     r"|(?:in|on) (?:prod|stag|dev|test|ci\b|the server))"
 )
-_SIGNATURE = lazy(
-    r"(?:(?:export|pub|async|public|private|static) ){0,3}"
-    r"(?P<keyword>(?:def|fn|func|fun|function) )?"
-    rf"(?P<name>{_NAME})\((?P<parameters>.+?)\)(?P<result> ?(?:->|:|=>) ?[^()]+)?[:;]?",
-    re.ASCII,
-)
-_LINE = lazy(
-    r"(?<![\w./@-])(?P<path>[\w./@-]{1,200}+)(?::L?|#L)(?P<first>[1-9]\d{0,5})"
-    r"(?:[-–]L?(?P<last>[1-9]\d{0,5}))?(?![\w+~]|[,.]\d)",
-    re.ASCII,
-)
 
 
 def find(passage: Passage) -> Iterator[Mention]:
@@ -81,23 +71,16 @@ def find(passage: Passage) -> Iterator[Mention]:
         for match in _BARE_NAME.finditer(text):
             if not any(spans.around(match.start()) for spans in taken):
                 yield from _followed_by_value(passage, Span(*match.span()))
-    if ":" in text or "#L" in text:
-        yield from _line_numbers(passage)
 
 
 def _in_code(passage: Passage, span: Span) -> Iterator[Mention]:
     code = passage.text[span.start : span.end]
     if _WHOLE_NAME.fullmatch(code):
         yield from _followed_by_value(passage, span)
-    elif match := _ASSIGNMENT.fullmatch(code):
-        if _is_asserted(passage, span.start, span.end):
-            firm = match["sign"] != "=" and bool(_LITERAL.fullmatch(match["literal"]))
-            yield _literal(passage, span, match["name"], match["literal"], firm)
-    elif (match := _SIGNATURE.fullmatch(code)) and not re.search(r"\.\.\.(?!\w)|…", code):
-        detail = {"parameters": match["parameters"]}
-        if match["keyword"] or match["result"]:
-            detail["declared"] = ""
-        yield Mention(Kind.VALUE, *span, match["name"].replace("::", "."), detail)
+    elif (match := _ASSIGNMENT.fullmatch(code)) and _is_asserted(passage, *span):
+        firm = match["sign"] != "=" and bool(_LITERAL.fullmatch(match["literal"]))
+        target = match["name"].replace("::", ".")
+        yield Mention(Kind.VALUE, *span, target, ValueFields(match["literal"], firm))
 
 
 def _followed_by_value(passage: Passage, name: Span) -> Iterator[Mention]:
@@ -114,33 +97,14 @@ def _followed_by_value(passage: Passage, name: Span) -> Iterator[Mention]:
     if not closed and (sign in ("(", ":", "|") or literal in ("on", "off")):
         return  # "`a` (3 callers)", "`a` is on the list"
     firm = closed and stated["sign"] not in ("=", " (") and bool(_LITERAL.fullmatch(literal))
-    present = {"present": ""} if re.search("now|currently|still", sign) else {}
-    default = {"default": ""} if re.search("default|默认", sign) else {}
-    yield _literal(passage, name, text[name.start : name.end], literal, firm, **present, **default)
+    fields = ValueFields(literal, firm, is_default=bool(re.search("default|默认", sign)))
+    # In "`A` is now 3" the stance reader sees a rename.
+    today = re.search("now|currently|still", sign) and not is_logged(passage)
+    target = text[name.start : name.end].replace("::", ".")
+    yield Mention(Kind.VALUE, *name, target, fields, overrules=if_pointed if today else None)
 
 
 def _is_asserted(passage: Passage, start: int, end: int) -> bool:
     before = nearby_words.sentence_before(passage.text, start)
     after = nearby_words.sentence_after(passage.text, end)
     return not (_ORDERED.search(before) or _CONSEQUENCE.match(after))
-
-
-def _literal(
-    passage: Passage, span: Span, name: str, literal: str, firm: bool, **detail: str
-) -> Mention:
-    """`firm`: the wording can only mean that the name has this value, in these units."""
-    detail |= {"literal": literal, **frame(passage), **({"firm": ""} if firm else {})}
-    return Mention(Kind.VALUE, *span, name.replace("::", "."), detail)
-
-
-def _line_numbers(passage: Passage) -> Iterator[Mention]:
-    labels, links = map(nearby_words.SpanIndex, (passage.labels, passage.links))
-    for match in _LINE.finditer(passage.text):
-        path, start = match["path"], match.start()
-        if not shapes.has_extension(path) or path.startswith("//"):
-            continue
-        label = labels.around(start) if links.around(start) else None
-        if label and _LINE.search(passage.text, label.start, start):
-            continue  # the link's text has said it already
-        detail = {"first": match["first"], "last": match["last"] or ""}
-        yield Mention(Kind.VALUE, *match.span(), path, detail)

@@ -6,64 +6,67 @@ import re
 from collections.abc import Sequence
 
 from verifier.filetypes import Standing, standing, stem
-from verifier.kinds.value import line_number, signature
+from verifier.kinds.value.fields import ValueFields
 from verifier.masking import mask
-from verifier.model import Claim, Evidence
+from verifier.model import Claim
 from verifier.reading.mentions.shapes import is_distinctive
 from verifier.repo.history.file_versions import edits
 from verifier.repo.history.log import Change
 from verifier.repo.outline.literals import Setting, meaning, settings
 from verifier.repo.outline.shapes import Sort
+from verifier.repo.timeline import last_break
 from verifier.resolve.context import Context
-from verifier.verdict import facts, judgement
-from verifier.verdict.judgement import NO_REFERENCE
+from verifier.resolve.dates import held_when_written
+from verifier.resolve.observation import (
+    NO_REFERENCE,
+    Observation,
+    broken,
+    different,
+    present,
+    uncertain,
+)
 
 _MAX_FILES = 40
 _MAX_VERSIONS = 30
 _CREDENTIAL = re.compile(r"(?i)(?:secret|passw(?:or)?d|pwd|token|key|credentials?|dsn)$")
 
 
-def check(claims: Sequence[Claim], context: Context) -> list[Evidence]:
-    return [_check_one(claim, context) for claim in claims]
+def observe(claims: Sequence[Claim[ValueFields]], context: Context) -> list[Observation]:
+    return [_observe(claim, context) for claim in claims]
 
 
-def _check_one(claim: Claim, context: Context) -> Evidence:
-    if "parameters" in claim.detail:
-        return signature.check_one(claim, context)
-    if "first" in claim.detail:
-        return line_number.check_one(claim, context)
+def _observe(claim: Claim[ValueFields], context: Context) -> Observation:
     found = _settings_meant(claim, context)
     literals = [setting.literal for setting in found if setting.literal is not None]
     if not literals or any(_is_secret(claim.target, literal) for literal in literals):
         return NO_REFERENCE
     if len(literals) < len(found) or len(set(map(meaning, literals))) > 1:
         places = ", ".join(setting.place for setting in found[:3])
-        return facts.undecided(claim, "ambiguous", f"has no single value: see {places}")
-    stated, setting, actual = claim.detail["literal"], found[0], literals[0]
+        return uncertain("ambiguous", f"has no single value: see {places}")
+    stated, setting, actual = claim.fields.literal, found[0], literals[0]
     if meaning(stated) == meaning(actual):
-        return facts.agrees(setting.place, f"is {actual} in {setting.place}")
-    firm = "firm" in claim.detail
+        return present(setting.place, f"is {actual} in {setting.place}")
+    firm = claim.fields.firm
     if change := _last_held(stated, setting, context):
-        held = judgement.held_when_written(claim, context, 0, change.revision)
+        held = held_when_written(claim, context, 0, change.revision)
         message = f"changed from {stated} to {actual} ({setting.place})"
-        return facts.outdated(
-            claim,
+        return broken(
             "changed",
             message,
             change.revision,
-            sure=firm or held,
+            firm=firm or held,
             suggestion=actual,
-            place=setting.place,
+            looked=(setting.place,),
         )
     if type(meaning(stated)) is not type(meaning(actual)):
         return NO_REFERENCE  # "`retries` is `int`"
     message = f"is {actual} in {setting.place}, not {stated}"
-    may_override = "default" in claim.detail and setting.definition.sort is Sort.KEY
+    may_override = claim.fields.is_default and setting.definition.sort is Sort.KEY
     firm = firm and _is_fixed(setting) and not may_override
-    return facts.differs(claim, message, actual, firm=firm)
+    return different(message, actual, firm=firm)
 
 
-def _settings_meant(claim: Claim, context: Context) -> list[Setting]:
+def _settings_meant(claim: Claim[ValueFields], context: Context) -> list[Setting]:
     *owners, name = claim.target.split(".")
     repository = context.repo
     files = [p for p in repository.names.files_with(name) if standing(p) <= Standing.CONFIG]
@@ -102,9 +105,11 @@ def _last_held(stated: str, setting: Setting, context: Context) -> Change | None
     repository, name = context.repo, setting.definition.name
     touching = set(repository.names.losses(name))
     changes = [change for change in edits(repository.history, setting.path) if change in touching]
-    for change in changes[:_MAX_VERSIONS]:
-        before = settings(repository.code, name, change.path, change.old)
-        literals = [s.literal for s in before if s.definition.owner == setting.definition.owner]
-        if literals and all(each and meaning(each) == meaning(stated) for each in literals):
-            return change
-    return None
+
+    def holds(path: str, blob: str) -> bool:
+        found = settings(repository.code, name, path, blob)
+        literals = [s.literal for s in found if s.definition.owner == setting.definition.owner]
+        return bool(literals) and all(x and meaning(x) == meaning(stated) for x in literals)
+
+    ended = last_break(changes[:_MAX_VERSIONS], holds)
+    return ended.change if ended else None

@@ -1,17 +1,16 @@
-"""A name with a version, or a name that the project is said to use. The check knows which of them
-are dependencies."""
+"""A name with a version, or one that the project is said to use. It may prove no dependency."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator
 
+from verifier.kinds.version.fields import VersionFields
 from verifier.lazy_regex import lazy
 from verifier.memory.passages import Passage, Style
 from verifier.model import Kind
 from verifier.reading import nearby_words
-from verifier.reading.mention import Mention
-from verifier.reading.stance.framing import frame
+from verifier.reading.mention import Mention, Reading
 from verifier.reading.stance.lexicon import lexicon
 
 _NAME = r"(?:@[\w-]{1,40}/)?[A-Za-z][A-Za-z0-9]{0,40}+(?:[._-][A-Za-z0-9]{1,40}+){0,6}+"
@@ -43,6 +42,7 @@ _NOT_NAMES = lazy(
     r"(?i)(?:step|stage|task|section|chapter|part|wave|round|level|tier|rule|line|page|table|figure"
     r"|item|day|week|sprint|version|port|top|max|min|score|we|our|it|this|that|uses|using|runs)s?"
 )
+_OURS_TO_CHOOSE = lazy(r'"(?:framework|library|sdk|runtime|third.party|external)"')
 
 
 def find(passage: Passage) -> Iterator[Mention]:
@@ -60,7 +60,13 @@ def find(passage: Passage) -> Iterator[Mention]:
         if match.start("name") in versioned or _NOT_IN_USE.search(before):
             continue
         if _may_be_package(match["name"]):
-            yield Mention(Kind.VERSION, *match.span("name"), match["name"], frame(passage))
+            yield Mention(
+                Kind.VERSION,
+                *match.span("name"),
+                match["name"],
+                VersionFields(),
+                overrules=_is_foreign_by_nature,
+            )
 
 
 def _versioned(passage: Passage, match: re.Match[str]) -> Mention | None:
@@ -75,12 +81,23 @@ def _versioned(passage: Passage, match: re.Match[str]) -> Mention | None:
     after = nearby_words.sentence_after(text, match.end())
     if _NOT_IN_USE.search(before) or _RECOUNTED.match(after):
         return None
-    detail = {"version": match["version"], **frame(passage)}
     at_least = match["plus"] or ">=" in joint or "≥" in joint or "^" in joint or "~" in joint
-    if at_least or _OR_LATER.match(after) or _AT_LEAST.search(before):
-        detail["minimum"] = ""
+    minimum = at_least or _OR_LATER.match(after) or _AT_LEAST.search(before)
+    fields = VersionFields(match["version"], bool(minimum))
     end = match.end("name") if any(mark in joint for mark in "`*|") else match.end()
-    return Mention(Kind.VERSION, start, end, text[start : match.end("name")], detail)
+    return Mention(
+        Kind.VERSION,
+        start,
+        end,
+        text[start : match.end("name")],
+        fields,
+        overrules=_is_foreign_by_nature,
+    )
+
+
+def _is_foreign_by_nature(reading: Reading) -> bool:
+    """To the stance reader these words mean another's code, which any dependency is."""
+    return bool(_OURS_TO_CHOOSE.search(reading.cue))
 
 
 def _may_be_package(word: str) -> bool:

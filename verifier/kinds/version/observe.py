@@ -4,15 +4,22 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 
 from verifier.filetypes import Standing, standing
-from verifier.model import Claim, Evidence, Stance
+from verifier.kinds.version.fields import VersionFields
+from verifier.model import Claim
 from verifier.repo.history.log import Change
 from verifier.repo.manifests.dependencies import Dependencies, Source, key_of
+from verifier.repo.timeline import last_break
 from verifier.resolve.context import Context
-from verifier.verdict import facts, judgement
-from verifier.verdict.judgement import NO_REFERENCE
+from verifier.resolve.observation import (
+    NO_REFERENCE,
+    Observation,
+    broken,
+    different,
+    present,
+    uncertain,
+)
 
 Version = tuple[int, ...]
 
@@ -23,28 +30,23 @@ _MAJORS_APART = 3
 _SERVERS = {"redis", "postgres", "postgresql", "mysql", "mongodb", "sqlite", "sqlite3", "docker"}
 # Every machine has its own, whatever the project asks for.
 _RUNTIMES = {"python", "node", "go", "ruby", "rust", "php", "npm", "pnpm", "yarn", "bun"}
-# To the stance reader these words mean another's code, which a dependency is by nature.
-_OURS_TO_CHOOSE = re.compile(r'"(?:framework|library|sdk|runtime|third.party|external)"')
 
 
-def check(claims: Sequence[Claim], context: Context) -> list[Evidence]:
-    dependencies = facts.shared(context, Dependencies)
-    return [_check_one(_as_meant(claim), dependencies, context) for claim in claims]
+def observe(claims: Sequence[Claim[VersionFields]], context: Context) -> list[Observation]:
+    dependencies = context.shared(Dependencies)
+    return [_observe(claim, dependencies, context) for claim in claims]
 
 
-def _as_meant(claim: Claim) -> Claim:
-    ours = claim.stance is Stance.FOREIGN and _OURS_TO_CHOOSE.search(claim.cue)
-    return replace(claim, stance=Stance.CURRENT) if ours else claim
-
-
-def _check_one(claim: Claim, dependencies: Dependencies, context: Context) -> Evidence:
+def _observe(
+    claim: Claim[VersionFields], dependencies: Dependencies, context: Context
+) -> Observation:
     keys = [key_of(name) for name in dict.fromkeys((claim.target, claim.target.split()[-1]))]
     for key in keys:
         if manifests := dependencies.manifests_with(key):
-            if "version" in claim.detail:
+            if claim.fields.version:
                 return _compare(claim, key, manifests, dependencies)
             path = manifests[0].path
-            return judgement.holds(claim, path, f"is a dependency in {path}")
+            return present(path, f"is a dependency in {path}", leftover=True)
     for key in keys:
         is_library = len(key) >= _SHORTEST_DROPPED and key not in _RUNTIMES | _SERVERS
         if is_library and (dropped := dependencies.dropping(key)):
@@ -79,59 +81,64 @@ def _allows(written: str, stated: Version) -> bool:
 
 
 def _compare(
-    claim: Claim, key: str, manifests: list[Source], dependencies: Dependencies
-) -> Evidence:
-    stated = _lowest(claim.detail["version"])
-    minimum = "minimum" in claim.detail
+    claim: Claim[VersionFields], key: str, manifests: list[Source], dependencies: Dependencies
+) -> Observation:
+    stated = _lowest(claim.fields.version)
+    minimum = claim.fields.minimum
     # A lock file knows what is installed; a minimum is the manifest's to state.
     in_force = [(None if minimum else dependencies.lock_of(m)) or m for m in manifests]
     today = {source: dependencies.versions(source) for source in in_force}
     for source, written in today.items():
         if _matches(stated, written):
-            return facts.agrees(source.path, f"is {_listed(written)} in {source.path}")
+            return present(source.path, f"is {_listed(written)} in {source.path}")
     if key in _SERVERS:
         return NO_REFERENCE
     numbered = [
         (source, each) for source, written in today.items() for each in written if _lowest(each)
     ]
     if not numbered:
-        return facts.undecided(claim, "unpinned", f"has no version in {manifests[0].path}")
+        return uncertain("unpinned", f"has no version in {manifests[0].path}")
     source, actual = numbered[0]
     found = f"is {actual} in {source.path}"
     if any(_allows(each, stated) for _, each in numbered):
-        return facts.undecided(claim, "range", f"{found}, which leaves the version open")
+        return uncertain("range", f"{found}, which leaves the version open")
     asked_for = any(_matches(stated, dependencies.versions(manifest)) for manifest in manifests)
     if asked_for and _lowest(actual)[:2] == stated[:2]:
-        return facts.agrees(source.path, f"is what the manifest asks for, and {found}")
+        return present(source.path, f"is what the manifest asks for, and {found}")
     for each in dict.fromkeys([*in_force, *manifests]):
         if change := _last_held(stated, each, dependencies):
             same_line = _lowest(actual)[0] == stated[0]
             sure = not (asked_for and same_line)
             message = f"became {actual} ({source.path})"
-            return facts.outdated(
-                claim,
+            return broken(
                 "changed",
                 message,
                 change.revision,
-                sure=sure,
+                firm=sure,
                 suggestion=actual.removeprefix("=="),
-                place=source.path,
+                looked=(source.path,),
             )
     if abs(_lowest(actual)[0] - stated[0]) > _MAJORS_APART:
         return NO_REFERENCE  # a port, a year or a count
     firm = not (minimum or asked_for or key in _RUNTIMES)
-    return facts.differs(claim, found, actual.removeprefix("=="), firm=firm)
+    return different(found, actual.removeprefix("=="), firm=firm)
 
 
 def _last_held(stated: Version, source: Source, dependencies: Dependencies) -> Change | None:
     if _matches(stated, dependencies.versions(source)):
         return None
-    return next((c for c, before in dependencies.earlier(source) if _matches(stated, before)), None)
+    changes = (change for change, _ in dependencies.earlier(source))
+    ended = last_break(changes, lambda _, old: _matches(stated, dependencies.versions(source, old)))
+    return ended.change if ended else None
 
 
 def _dropped(
-    claim: Claim, change: Change, source: Source, dependencies: Dependencies, context: Context
-) -> Evidence:
+    claim: Claim[VersionFields],
+    change: Change,
+    source: Source,
+    dependencies: Dependencies,
+    context: Context,
+) -> Observation:
     """Stale only when the code has let go of it too: it may have moved to a manifest that is not
     read here, or come with another package."""
     names = context.repo.names
@@ -141,10 +148,10 @@ def _dropped(
     )
     if any(standing(path) <= Standing.CONFIG for path in holders):
         message = f"is no longer in {source.path}, but the code still names it"
-        return facts.undecided(claim, "undeclared", message)
+        return uncertain("undeclared", message)
     versions = dependencies.versions(source, change.old)
     sure = True
-    if stated := _lowest(claim.detail.get("version", "")):
+    if stated := _lowest(claim.fields.version):
         sure = _matches(stated, versions) or any(_allows(each, stated) for each in versions)
     message = f"dropped from {source.path}"
-    return facts.outdated(claim, "dropped", message, change.revision, sure=sure, place=source.path)
+    return broken("dropped", message, change.revision, firm=sure, looked=(source.path,))

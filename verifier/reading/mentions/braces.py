@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import product
 from math import prod
 
 from verifier.memory.limits import MAX_BRACE_EXPANSION
 from verifier.model import Kind, NoteRefusedError
+from verifier.reading.fields import is_path
 from verifier.reading.mention import Mention
 
 _BRACES = re.compile(r"\{([^{},]*+(?:,[^{},]*+)++)\}")
@@ -30,7 +32,7 @@ def expand(path: str) -> list[str]:
 def brace_members(mention: Mention) -> Iterator[Mention]:
     """Each name in a path's one brace list, so that a single missing one can be pointed at."""
     path = mention.target
-    if mention.kind is not Kind.PATH or "{" not in path or len(expand(path)) < 2:
+    if not is_path(mention) or "{" not in path or len(expand(path)) < 2:
         return
     lists = list(_BRACES.finditer(path))
     if len(lists) != 1 or mention.end - mention.start != len(path):
@@ -39,5 +41,5 @@ def brace_members(mention: Mention) -> Iterator[Mention]:
     for member in re.finditer(r"[^,\s]+", braces[1]):
         start = mention.start + braces.start(1) + member.start()
         target = path[: braces.start()] + member[0] + path[braces.end() :]
-        detail = {**mention.detail, "whole": path}
-        yield Mention(Kind.PATH, start, start + len(member[0]), target, detail)
+        fields = replace(mention.fields, whole=path)
+        yield Mention(Kind.PATH, start, start + len(member[0]), target, fields, mention.form)

@@ -6,6 +6,8 @@ import re
 from collections.abc import Iterator
 
 from verifier.memory.passages import Passage
+from verifier.model import Form
+from verifier.reading.fields import SymbolFields
 from verifier.reading.mention import Mention
 from verifier.reading.mentions import shapes, trees
 from verifier.reading.mentions.shell import Shell, is_command
@@ -53,7 +55,7 @@ def find(passage: Passage) -> Iterator[Mention]:
     if (language in _UNTYPED or language in _SHELLS) and trees.is_tree(passage.text):
         yield from trees.entries(lines)
     elif language in _SHELLS or language in ("env", "dotenv") or _reads_as_commands(passage):
-        shell = Shell(shapes.MARKED)
+        shell = Shell(Form.MARKED)
         for line, start in lines:
             yield from shell.read(line, start)
     elif language == "mermaid":
@@ -80,14 +82,16 @@ def _source(lines: list[tuple[str, int]]) -> Iterator[Mention]:
         declared = None
         if module := _IMPORTS.match(code):
             declared = start + module.start(1)
-            yield shapes.symbol(module[1], declared, shapes.QUOTED, imported="yes")
+            yield shapes.symbol(module[1], declared, Form.QUOTED, SymbolFields(imported=True))
         if not owner and (own := _DECLARES.match(code[:300])):
             declared = start + own.start(1)
-            yield shapes.symbol(own[1], declared, shapes.QUOTED, declared="yes")
+            yield shapes.symbol(own[1], declared, Form.QUOTED, SymbolFields(declared=True))
         if member and member.lastgroup and member[member.lastgroup] != owner:
             declared = start + member.start(member.lastgroup)
-            yield shapes.symbol(member[member.lastgroup], declared, shapes.QUOTED, owner=owner)
-        yield from (m for m in loose_references(code, start, shapes.QUOTED) if m.start != declared)
+            yield shapes.symbol(
+                member[member.lastgroup], declared, Form.QUOTED, SymbolFields(owner=owner)
+            )
+        yield from (m for m in loose_references(code, start, Form.QUOTED) if m.start != declared)
         yield from loose_references(line[cut:], start + cut)
         if not owner and (opened := _TYPE_OPENS.match(code[:300])):
             owner, depth = opened[1] or opened[2], 0

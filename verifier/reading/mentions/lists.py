@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from verifier.lazy_regex import lazy
 from verifier.memory.passages import Passage, Style
-from verifier.model import Kind
+from verifier.model import Form, Kind
 from verifier.reading.mention import Mention
 from verifier.reading.mentions import shapes
 
@@ -32,4 +32,4 @@ def bare_items(passage: Passage, found: Sequence[Mention]) -> Iterator[Mention]:
         if introduced or any(shapes.is_distinctive(item[0]) for item in items):
             for item in items:
                 if item.start() not in starts:
-                    yield shapes.symbol(item[0], item.start(), shapes.LISTED)
+                    yield shapes.symbol(item[0], item.start(), Form.LISTED)

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from urllib.parse import unquote
 
 from verifier.memory.passages import Passage, Span, Style
-from verifier.model import Kind
+from verifier.model import Form, Kind
+from verifier.reading.fields import CommandFields, PathFields
 from verifier.reading.mention import Mention
 from verifier.reading.mentions import fences, shapes
 from verifier.reading.mentions.shell import Shell, is_command
@@ -40,11 +41,11 @@ def find(passage: Passage) -> Iterator[Mention]:
     for match in imports:
         group = match.lastindex or 1
         if shapes.has_extension(match[group]):
-            yield Mention(Kind.PATH, *match.span(group), match[group], {"form": "import"})
+            yield Mention(Kind.PATH, *match.span(group), match[group], PathFields(), Form.IMPORT)
     if passage.listed and (label := _BOLD_LABEL.match(text)):  # "**billing**: invoices, refunds"
-        yield Mention(Kind.PATH, *label.span(1), f"{label[1]}/", {"form": "label"})
+        yield Mention(Kind.PATH, *label.span(1), f"{label[1]}/", PathFields(), Form.LABEL)
     for match in _SHELL_RUNNER.finditer(prose):
-        yield Mention(Kind.COMMAND, *match.span(), match[0], {"form": shapes.LOOSE})
+        yield Mention(Kind.COMMAND, *match.span(), match[0], CommandFields())
     yield from loose_references(_blanked(prose, [Span(*match.span()) for match in imports]), 0)
 
 
@@ -61,21 +62,21 @@ def _link(destination: str, start: int) -> Iterator[Mention]:
     path = destination.partition("#")[0].partition("?")[0]
     if path and "\n" not in path and not _SCHEME.match(path) and not path.startswith("//"):
         target = re.sub(r":\d+(-\d+)?$", "", unquote(path))
-        yield Mention(Kind.PATH, start, start + len(path), target, {"form": "link"})
+        yield Mention(Kind.PATH, start, start + len(path), target, PathFields(), Form.LINK)
 
 
 def _code(text: str, start: int) -> Iterator[Mention]:
     """The content of one code span."""
-    if flag := shapes.flag_in(text, start, shapes.MARKED):
+    if flag := shapes.flag_in(text, start, Form.MARKED):
         yield flag
         yield from loose_references(text[flag.end - start :], flag.end)
-    elif paths := list(shapes.path_in(text, start, shapes.MARKED)):
+    elif paths := list(shapes.path_in(text, start, Form.MARKED)):
         yield from paths
         if "/" in text and "." not in text and not text.endswith("/") and text[0] != "/":
             yield from (m for m in loose_references(text, start) if m.kind is Kind.SYMBOL)
     elif name := shapes.name_in(text, start):
         yield name
-        yield from loose_references(text[name.end - start :], name.end, shapes.QUOTED)
+        yield from loose_references(text[name.end - start :], name.end, Form.QUOTED)
     else:
         yield from _phrase(text, start)
 
@@ -83,14 +84,14 @@ def _code(text: str, start: int) -> Iterator[Mention]:
 def _phrase(text: str, start: int) -> Iterator[Mention]:
     """Several words: a path with spaces in it, a command line or an expression."""
     if " " in text and " -" not in text and (shapes.has_extension(text) or text.endswith("/")):
-        yield Mention(Kind.PATH, start, start + len(text), text, {"form": "spaced"})
+        yield Mention(Kind.PATH, start, start + len(text), text, PathFields(), Form.SPACED)
         if "{" in text and not is_command(text):
             return
     if is_command(text) or re.match(r"[A-Z][A-Z0-9_]+=", text):
-        yield from Shell(shapes.MARKED).read(text, start)
+        yield from Shell(Form.MARKED).read(text, start)
         return
     head = _LEADING_NAME.match(text)
     if head and not shapes.has_extension(head[1]):
-        yield shapes.symbol(head[1], start + head.start(1), shapes.MARKED)
+        yield shapes.symbol(head[1], start + head.start(1), Form.MARKED)
         text, start = text[head.end() :], start + head.end()
-    yield from loose_references(text, start, shapes.QUOTED)
+    yield from loose_references(text, start, Form.QUOTED)

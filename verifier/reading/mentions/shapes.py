@@ -7,11 +7,13 @@ from collections.abc import Iterator
 
 from verifier.filetypes import EXTENSIONS, WELL_KNOWN_NAMES
 from verifier.lazy_regex import lazy
-from verifier.model import Kind
+from verifier.model import Form, Kind
+from verifier.reading.fields import CommandFields, PathFields, SymbolFields
 from verifier.reading.mention import Mention
 
 IDENTIFIER = r"[A-Za-z_$][\w$]*"
 CHAIN = rf"{IDENTIFIER}(?:(?:\.|::|#|->|\\){IDENTIFIER})*"
+DOTTED_NAME = r"[A-Za-z_]\w{0,80}+(?:(?:\.|::)[A-Za-z_]\w{0,80}+){0,4}+"
 _SYMBOL = lazy(rf"[@.<&:$]?({CHAIN})(?:[?!]?(\(.*\))?;?|\[\]|<.*>| ?/?>|%|:)", re.ASCII)
 _WILDCARD = lazy(r"(?=.*[A-Za-z]{3})[\w-]*\*[\w-]*", re.ASCII)
 _HYPHENATED = lazy(r"[A-Za-z][\w.]*(?:[:-]\w[\w.]*)+", re.ASCII)
@@ -24,12 +26,6 @@ _NUMERIC = lazy(r"[\d./:,%*x+-]+[a-zA-Z]{0,2}")
 _SEPARATOR = lazy(r"::|#|->|\\")
 _HUMPS = lazy(r"[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}|[A-Za-z0-9]_[A-Za-z0-9]|^_[a-z]|^[A-Z]{2,}\d$")
 _RECEIVERS = ("self.", "this.", "cls.", "Self.", "crate.", "super.")
-
-# How sure the shape makes us that a reference is meant: `detail["form"]`.
-MARKED = "marked"  # alone in backticks
-LOOSE = "loose"  # in prose, or one word of a longer piece of code
-QUOTED = "quoted"  # in a block of code
-LISTED = "listed"  # an ordinary word, in a list of names
 
 
 def is_distinctive(name: str) -> bool:
@@ -45,7 +41,7 @@ def has_extension(text: str) -> bool:
     return bool(dot and before and last in EXTENSIONS) or name in WELL_KNOWN_NAMES
 
 
-def path_in(text: str, start: int, form: str) -> Iterator[Mention]:
+def path_in(text: str, start: int, form: Form) -> Iterator[Mention]:
     """A path, and the symbol in `file::symbol`."""
     place = _PLACE_IN_FILE.search(text[-200:])
     path = text.removesuffix(place[0]) if place else text
@@ -53,14 +49,13 @@ def path_in(text: str, start: int, form: str) -> Iterator[Mention]:
         place, path = None, text
     if not _is_path(path):
         return
-    detail = {"form": form}
-    if place and (line := place["line"] or place["anchor"]):
-        yield Mention(Kind.PATH, start, start + len(text), path, {**detail, "line": line[:9]})
+    if place and (place["line"] or place["anchor"]):
+        yield Mention(Kind.PATH, start, start + len(text), path, PathFields(has_line=True), form)
         return
-    yield Mention(Kind.PATH, start, start + len(path), path, detail)
+    yield Mention(Kind.PATH, start, start + len(path), path, PathFields(), form)
     if place and not path.endswith(".md"):
         at = start + len(text) - len(place[0]) + place[0].index(place["symbol"])
-        yield symbol(place["symbol"], at, form, file=path)
+        yield symbol(place["symbol"], at, form, SymbolFields(file=path))
 
 
 def _is_path(text: str) -> bool:
@@ -75,29 +70,32 @@ def _is_path(text: str) -> bool:
     return "/" in text or backslashed or has_extension(text) or bool(dotfile)
 
 
-def symbol(text: str, start: int, form: str, **detail: str) -> Mention:
+def symbol(text: str, start: int, form: Form, fields: SymbolFields | None = None) -> Mention:
     target = _SEPARATOR.sub(".", text)
     for receiver in _RECEIVERS:
         target = target.removeprefix(receiver)
-    return Mention(Kind.SYMBOL, start, start + len(text), target, {"form": form, **detail})
+    return Mention(Kind.SYMBOL, start, start + len(text), target, fields or SymbolFields(), form)
 
 
-def flag_in(text: str, start: int, form: str, **detail: str) -> Mention | None:
+def flag_in(
+    text: str, start: int, form: Form, fields: CommandFields | None = None
+) -> Mention | None:
     match = _FLAG.match(text)
     if match is None:
         return None
-    return Mention(Kind.FLAG, start, start + match.end(), f"--{match[1]}", {"form": form, **detail})
+    return Mention(
+        Kind.FLAG, start, start + match.end(), f"--{match[1]}", fields or CommandFields(), form
+    )
 
 
 def name_in(text: str, start: int) -> Mention | None:
     """The one name that a whole code span is: `Order.total`, `save(x)`, `<Cart>`, `cart_*`."""
     if match := _SYMBOL.fullmatch(text):
-        detail = {"call": match[2]} if match[2] else {}
         if text[0] == "$":
             name = match[1].removeprefix("$")
             kind = Kind.ENV if name.isupper() else Kind.SYMBOL
-            return Mention(kind, start, start + match.end(1), name, {"form": MARKED})
-        return symbol(match[1], start + match.start(1), MARKED, **detail)
+            return Mention(kind, start, start + match.end(1), name, SymbolFields(), Form.MARKED)
+        return symbol(match[1], start + match.start(1), Form.MARKED)
     if _WILDCARD.fullmatch(text) or _HYPHENATED.fullmatch(text):
-        return Mention(Kind.SYMBOL, start, start + len(text), text, {"form": MARKED})
+        return Mention(Kind.SYMBOL, start, start + len(text), text, SymbolFields(), Form.MARKED)
     return None

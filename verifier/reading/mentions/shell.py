@@ -5,8 +5,10 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
-from verifier.model import Kind
+from verifier.model import Form, Kind
+from verifier.reading.fields import CommandFields, PathFields, SymbolFields, is_path, is_symbol
 from verifier.reading.mention import Mention
 from verifier.reading.mentions import shapes
 from verifier.reading.mentions.words import loose_references
@@ -38,10 +40,10 @@ def is_command(text: str) -> bool:
 class Shell:
     """Reads lines in order, since a `cd` holds for what follows."""
 
-    def __init__(self, form: str) -> None:
+    def __init__(self, form: Form) -> None:
         self._form = form
         self._folder = ""
-        self._continued: dict[str, str] | None = None
+        self._continued: CommandFields | None = None
 
     def read(self, line: str, start: int) -> Iterator[Mention]:
         if not line.strip():
@@ -66,19 +68,20 @@ class Shell:
         while words:
             if variable := _ASSIGNMENT.match(words[0][0]):
                 at = words[0][1]
-                yield Mention(Kind.ENV, at, at + variable.end(1), variable[1], {"form": self._form})
+                yield Mention(
+                    Kind.ENV, at, at + variable.end(1), variable[1], SymbolFields(), self._form
+                )
             elif " ".join(word for word, _ in words[:2]) in _WRAPPERS:
                 words = words[1:]
             elif words[0][0] not in _WRAPPERS:
                 break
             words = words[1:]
         if not words or not _PROGRAM.fullmatch(words[0][0]):
-            yield from self._arguments(words, {"form": shapes.LOOSE})
+            yield from self._arguments(words, CommandFields())
             return
         texts = [word for word, _ in words]
-        detail = {"form": self._form, "folder": self._folder, "program": _program(texts)}
-        self._continued = {**detail, "forwarded": "yes"} if "--" in texts else detail
-        yield from self._invocation(words, detail)
+        self._continued = CommandFields(_program(texts), self._folder, forwarded="--" in texts)
+        yield from self._invocation(words, self._continued)
         yield from self._arguments(words, self._continued)
         if texts[0] == "cd" and len(texts) > 1:
             folder = posixpath.normpath(posixpath.join(self._folder, texts[1]))
@@ -86,33 +89,38 @@ class Shell:
                 "" if folder.startswith(("/", "~", "$", "..")) or folder == "." else folder
             )
 
-    def _invocation(
-        self, words: list[tuple[str, int]], detail: dict[str, str]
-    ) -> Iterator[Mention]:
-        """The command up to its last plain word; the check knows how many of them count."""
+    def _invocation(self, words: list[tuple[str, int]], line: CommandFields) -> Iterator[Mention]:
+        """The command up to its last plain word; the observer knows how many of them count."""
         plain = [index for index, (word, _) in enumerate(words[:6]) if _PLAIN_WORD.fullmatch(word)]
         if plain and plain[-1] > 0:
             last, at = words[plain[-1]]
             target = " ".join(word for word, _ in words[: plain[-1] + 1])
-            rest = " ".join(word for word, _ in words[plain[-1] + 1 :][:12])
-            yield Mention(
-                Kind.COMMAND, words[0][1], at + len(last), target, {**detail, "rest": rest}
-            )
+            fields = replace(line, rest=tuple(word for word, _ in words[plain[-1] + 1 :][:12]))
+            yield Mention(Kind.COMMAND, words[0][1], at + len(last), target, fields, self._form)
 
-    def _arguments(self, words: list[tuple[str, int]], detail: dict[str, str]) -> Iterator[Mention]:
-        previous = ""
+    def _arguments(self, words: list[tuple[str, int]], line: CommandFields) -> Iterator[Mention]:
+        previous, form = "", self._form if line.program else Form.LOOSE
         for word, at in words:
-            made = previous in _OUTPUT_FLAGS or detail.get("program") in _MAKERS
-            if flag := shapes.flag_in(word, at, **detail):
+            made = previous in _OUTPUT_FLAGS or line.program in _MAKERS
+            if flag := shapes.flag_in(word, at, form, line):
                 yield flag
             elif previous == "cd" and _PLAIN_WORD.fullmatch(word):
-                yield Mention(Kind.PATH, at, at + len(word), f"{word}/", detail)
+                yield Mention(
+                    Kind.PATH, at, at + len(word), f"{word}/", PathFields(folder=line.folder), form
+                )
             elif previous != "-m" and not made:
-                runs = word == detail.get("program")
-                for found in loose_references(word, at, self._form if runs else shapes.LOOSE):
-                    more = {**found.detail, "folder": detail.get("folder", "")}
-                    yield Mention(found.kind, found.start, found.end, found.target, more)
+                runs = word == line.program
+                for found in loose_references(word, at, self._form if runs else Form.LOOSE):
+                    yield _as_argument(found, line.folder)
             previous = word
+
+
+def _as_argument(found: Mention, folder: str) -> Mention:
+    if is_path(found):
+        return replace(found, fields=replace(found.fields, folder=folder))
+    if is_symbol(found):
+        return replace(found, fields=replace(found.fields, is_argument=True))
+    return found
 
 
 def _program(words: list[str]) -> str:

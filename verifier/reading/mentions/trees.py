@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
-from verifier.model import Kind
+from verifier.model import Form, Kind
+from verifier.reading.fields import PathFields, is_path
 from verifier.reading.mention import Mention
 from verifier.reading.mentions import shapes
 from verifier.reading.mentions.words import loose_references
@@ -46,9 +48,9 @@ def entries(lines: list[tuple[str, int]]) -> Iterator[Mention]:
         whole = f"{folder}/{name}" if folder else name
         above.append((depth, "" if name in (".", "./", "/") else whole.rstrip("/")))
         if name.strip("./"):
-            form = "tree" if _is_file_or_folder(name) else "branch"
-            detail = {"form": form, "parent": folder}
-            yield Mention(Kind.PATH, start + depth, start + depth + len(name), name, detail)
+            form = Form.TREE if _is_file_or_folder(name) else Form.TREE_WORD
+            fields = PathFields(parent=folder)
+            yield Mention(Kind.PATH, start + depth, start + depth + len(name), name, fields, form)
         # "a.py, b.py" are siblings; "# a.py, b.py" after a folder are its content.
         inside = above[-1][1] if name.endswith("/") else folder
         yield from _remark(line[match.end() :], start + match.end(), inside)
@@ -58,7 +60,10 @@ def _remark(text: str, start: int, folder: str) -> Iterator[Mention]:
     listing = "," in text and all(
         map(_is_file_or_folder, text.strip("#, ").replace(",", " ").split())
     )
-    placed = {"form": "tree", "parent": folder} if listing else {"folder": folder}
     for found in loose_references(text, start):
-        detail = {**found.detail, **placed} if found.kind is Kind.PATH else found.detail
-        yield Mention(found.kind, found.start, found.end, found.target, detail)
+        if not is_path(found):
+            yield found
+        elif listing:
+            yield replace(found, form=Form.TREE, fields=replace(found.fields, parent=folder))
+        else:
+            yield replace(found, fields=replace(found.fields, folder=folder))

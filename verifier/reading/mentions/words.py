@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from verifier.filetypes import WELL_KNOWN_NAMES
 from verifier.lazy_regex import lazy
-from verifier.model import Kind
+from verifier.model import Form, Kind
 from verifier.reading.mention import Mention
 from verifier.reading.mentions import shapes
 
@@ -20,9 +21,9 @@ _CHAIN = lazy(rf"(?<![\w$]){shapes.CHAIN}(?:(?<=_)\*)?", re.ASCII)
 _EMPHASIS = lazy(r"(_{1,2})([A-Za-z0-9].*[A-Za-z0-9])\1")
 
 
-def loose_references(text: str, start: int, form: str = shapes.LOOSE) -> Iterator[Mention]:
+def loose_references(text: str, start: int, form: Form = Form.LOOSE) -> Iterator[Mention]:
     for match in _WORD.finditer(text):
-        called = text.startswith("()" if form == shapes.LOOSE else "(", match.end())
+        called = text.startswith("()" if form == Form.LOOSE else "(", match.end())
         if called or _WORTH_A_LOOK.search(match[0]) or match[0] in WELL_KNOWN_NAMES:
             word, at = _trimmed(match[0])
             yield from _in_word(word, start + match.start() + at, form, called)
@@ -43,7 +44,7 @@ def _trimmed(word: str) -> tuple[str, int]:
     return core, at
 
 
-def _in_word(word: str, start: int, form: str, called: bool) -> Iterator[Mention]:
+def _in_word(word: str, start: int, form: Form, called: bool) -> Iterator[Mention]:
     if flag := shapes.flag_in(word, start, form):
         yield flag
         return
@@ -61,8 +62,8 @@ def _in_word(word: str, start: int, form: str, called: bool) -> Iterator[Mention
     for chain in _CHAIN.finditer(word):
         last = called and chain.end() == len(word)
         if word == f"@{chain[0]}" and chain[0].istitle():  # an annotation
-            yield shapes.symbol(chain[0], start + 1, shapes.LISTED)
-        elif shapes.is_distinctive(chain[0]) or "::" in chain[0] or (last and form == shapes.LOOSE):
+            yield shapes.symbol(chain[0], start + 1, Form.LISTED)
+        elif shapes.is_distinctive(chain[0]) or "::" in chain[0] or (last and form == Form.LOOSE):
             mention = shapes.symbol(chain[0], start + chain.start(), form)
             yield mention if chain[0][0] != "$" else _variable(mention)
 
@@ -70,4 +71,4 @@ def _in_word(word: str, start: int, form: str, called: bool) -> Iterator[Mention
 def _variable(mention: Mention) -> Mention:
     name = mention.target.lstrip("$")
     kind = Kind.ENV if name.isupper() else Kind.SYMBOL
-    return Mention(kind, mention.start, mention.end, name, mention.detail)
+    return replace(mention, kind=kind, target=name)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from verifier.lazy_regex import lazy
 from verifier.memory.passages import Span
 from verifier.model import Stance
+from verifier.reading.mention import Reading
 from verifier.reading.mentions.shapes import has_extension
 from verifier.reading.stance.lexicon import Cue, Hit, Lexicon
 from verifier.reading.stance.tense import past_verbs
@@ -28,18 +29,6 @@ _LABEL = lazy(
     r"(?:[^\w*\x01]|\d){0,12}(?:\[[ xX]\] ?)?(?:\*\*[^*\n]{1,60}\*\*:? ?[—–:-]? ?)?[^\w\x01]{0,4}"
 )
 _NAME_PART = lazy(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}")
-
-
-class Reading(NamedTuple):
-    stance: Stance = Stance.CURRENT
-    cue: str = ""
-    pointed: bool = False
-    firm: bool = False
-
-    @property
-    def excuses(self) -> bool:
-        """Whether the reference is no claim, whatever history shows."""
-        return self.pointed or self.firm or self.stance is Stance.HISTORY
 
 
 class Gap(NamedTuple):

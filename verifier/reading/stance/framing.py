@@ -1,4 +1,4 @@
-"""What frames a stated fact, for the finders of values, versions, commits and branches."""
+"""What frames a stated fact."""
 
 from __future__ import annotations
 
@@ -13,12 +13,12 @@ def is_struck(passage: Passage, position: int) -> bool:
     return any(start <= position < end for start, end in passage.struck)
 
 
-def frame(passage: Passage) -> dict[str, str]:
-    """`logged`, when the passage is an entry of a record: true of its day, perhaps not of today."""
+def is_logged(passage: Passage) -> bool:
+    """Whether the passage is an entry of a record: true of its day, perhaps not of today."""
     titles = [heading.text for heading in passage.headings]
     openings = [each.text[:_OPENING] for each in (passage, passage.lead) if each]
     hits = (hit for title in titles for hit in lexicon(("en",), titles=True).hits(title))
     logged = any(map(date_in, titles + openings)) or any(
         Cue.HISTORY_HEADING in h.cues for h in hits
     )
-    return {"logged": ""} if logged or passage.ticked else {}
+    return logged or bool(passage.ticked)

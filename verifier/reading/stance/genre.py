@@ -5,7 +5,7 @@ from __future__ import annotations
 from verifier.lazy_regex import lazy
 from verifier.memory.passages import Passage, Style
 from verifier.model import Note, Role, Stance
-from verifier.reading.stance.clauses import Reading
+from verifier.reading.mention import Reading
 from verifier.reading.stance.lexicon import Cue, Hit, Lexicon
 from verifier.reading.stance.titles import date_in, opens_with_date, spaced, without_names
 

@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
 
 from verifier.memory.passages import Passage, Span, Style
-from verifier.model import Claim, Kind, Note, Role, Stance
-from verifier.reading.mention import Mention
+from verifier.model import Claim, Form, Kind, Note, Role, Stance
+from verifier.reading.mention import Mention, Reading
 from verifier.reading.mentions.fences import comment_start
-from verifier.reading.mentions.shapes import LISTED
 from verifier.reading.nearby_words import SpanIndex
-from verifier.reading.stance.clauses import Reading, Sentences
+from verifier.reading.stance.clauses import Sentences
+from verifier.reading.stance.framing import is_logged
 from verifier.reading.stance.lexicon import lexicon
 from verifier.reading.stance.surroundings import ANECDOTE, Surroundings
+from verifier.reading.stance.titles import date_in
 
 _PLACEHOLDER = re.compile(
     r"(?i:(?<![a-z])(?:foo|baz|qux|xxx+|yyy+|path/to|your[_-]|my[_-]))|Xxx|Foo(?![a-z])"
@@ -45,9 +47,13 @@ class StanceReader:
             own, sentence = self._in_fence(span, passage)
         else:
             own, sentence = self._in_prose(span, passage), self._sentences.around(span)
-        if mention.detail.get("form") in ("link", "import") and self._is_entry(mention):
+        if mention.form.is_link and self._is_entry(mention):
             return Reading(), sentence  # the words beside an index entry describe the note
+        if mention.told:
+            return Reading(Stance.HISTORY, mention.told, True), sentence
         reading = self._with_inherited(own)
+        if mention.overrules:
+            return self._overruled(mention.overrules, own, passage), sentence
         if reading.excuses:
             return reading, sentence
         if mention.kind is Kind.URL and reading.stance in (Stance.PLAN, Stance.FOREIGN):
@@ -60,6 +66,22 @@ class StanceReader:
         if mention.kind in _CODE_KINDS and _PLACEHOLDER.search(mention.target):
             return Reading(Stance.EXAMPLE, "it looks like a placeholder", True), sentence
         return reading, sentence
+
+    def _overruled(
+        self, overrules: Callable[[Reading], bool], own: Reading, passage: Passage
+    ) -> Reading:
+        """The finder has read these cues itself. A log entry stays true only of its day."""
+        reading = self._with_inherited(own)
+        if self._note.role is Role.DIARY:
+            return Reading(Stance.HISTORY, "it stands in a diary")
+        if not overrules(reading):
+            return reading
+        if reading.stance is Stance.HISTORY and any(date_in(h.text) for h in passage.headings):
+            return Reading(Stance.HISTORY, "it stands in a dated log entry")
+        if is_logged(passage):
+            return Reading(Stance.DOUBTFUL, "it stands in a record of past work")
+        inherited = self._inherited
+        return inherited if inherited and not overrules(inherited) else Reading()
 
     def _with_inherited(self, own: Reading) -> Reading:
         inherited = self._inherited
@@ -141,7 +163,7 @@ class StanceReader:
 
 def _is_name(mention: Mention) -> bool:
     """Not "added/removed", which only might be a path."""
-    if mention.detail.get("form") == LISTED:
+    if mention.form is Form.LISTED:
         return False
     two_words = mention.target.replace("/", "", 1).isalpha() and not mention.target.endswith("/")
     return not (mention.kind is Kind.PATH and two_words)

@@ -1,6 +1,6 @@
 """Signs that a note reports on past work, although it speaks in the present tense.
 
-None proves it. `checks/doubts.py` adds them up.
+None proves it. `verdict/features.py` adds them up.
 """
 
 from __future__ import annotations
@@ -33,7 +33,7 @@ class ReportSigns:
         self._of_note = {sign for sign, seen in found.items() if seen}
         self._headings: dict[Passage, bool] = {}
 
-    def of(self, passage: Passage, line_length: int) -> str:
+    def of(self, passage: Passage, line_length: int) -> frozenset[Sign]:
         for heading in passage.headings:
             if heading not in self._headings:
                 self._headings[heading] = self._is_report(heading.text)
@@ -43,7 +43,7 @@ class ReportSigns:
             Sign.LONG_LINE: line_length > _LONG_LINE,
             Sign.LESSON: self._is_lesson and not advice,
         }
-        return " ".join(sorted(self._of_note.union(sign for sign, seen in found.items() if seen)))
+        return frozenset(self._of_note.union(sign for sign, seen in found.items() if seen))
 
     def _is_report(self, title: str) -> bool:
         return any(Cue.REPORT_TITLE in hit.cues for hit in self._titles.hits(title[:_TITLE]))

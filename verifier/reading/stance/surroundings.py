@@ -7,7 +7,8 @@ from itertools import pairwise
 from verifier.lazy_regex import lazy
 from verifier.memory.passages import Passage, Span, Style
 from verifier.model import Note, Stance
-from verifier.reading.stance.clauses import REFERENCE, Reading, Sentences
+from verifier.reading.mention import Reading
+from verifier.reading.stance.clauses import REFERENCE, Sentences
 from verifier.reading.stance.genre import read_genre
 from verifier.reading.stance.lexicon import Cue, Hit, lexicon
 from verifier.reading.stance.titles import (

@@ -5,49 +5,37 @@ from __future__ import annotations
 from collections.abc import Sequence
 from difflib import get_close_matches
 
-from verifier.filetypes import base_name
-from verifier.model import Claim, Evidence, Kind
+from verifier.model import Form, Kind
+from verifier.reading.fields import CommandClaim
 from verifier.repo.manifests.tasks import RUNNER_OF
 from verifier.repo.names import Hold, Removal, Sighting
 from verifier.repo.outline.shapes import Sort
 from verifier.repo.programs import spellings
 from verifier.resolve.context import Context
-from verifier.verdict import judgement
-from verifier.verdict.judgement import Break
+from verifier.resolve.dates import held_when_written
+from verifier.resolve.names import is_on_other_branch
+from verifier.resolve.observation import (
+    Expected,
+    Observation,
+    absent,
+    broken,
+    present,
+    uncertain,
+)
+from verifier.resolve.programs import is_own, script_files
 
 _BUILT_IN = {"help", "version"}
-_BUILD_WRAPPERS = {"gradlew", "mvnw", "rails", "rake", "bundle", "rspec", "rubocop", "sail"}
 _MAX_FILES = 30
 
 
-def check(claims: Sequence[Claim], context: Context) -> list[Evidence]:
-    return [_check(claim, context) for claim in claims]
+def observe(claims: Sequence[CommandClaim], context: Context) -> list[Observation]:
+    return [_observe(claim, context) for claim in claims]
 
 
-def script_files(program: str, context: Context) -> list[str]:
-    """The files that a program given by path or by module may be."""
-    locate = context.locator.ending_in
-    if "/" not in program and "." not in program:
-        return []
-    files = locate(program).live or locate(program.replace(".", "/")).live
-    return [path for path in files if path in context.repo.tree.files][:3]
-
-
-def is_own(program: str, context: Context) -> bool:
-    name = base_name(program)
-    modules = context.locator.ending_in(name.partition(".")[0] + "/__init__.py").live
-    if name.removesuffix(".bat") in _BUILD_WRAPPERS:
-        return False
-    built = "/" in program and not program.startswith(("/", "~")) and "venv" not in program
-    return bool(
-        built or modules or name in context.repo.offers.programs or script_files(program, context)
-    )
-
-
-def _check(claim: Claim, context: Context) -> Evidence:
+def _observe(claim: CommandClaim, context: Context) -> Observation:
     offers, name = context.repo.offers, claim.target.removeprefix("--")
-    program = claim.detail.get("program", "")
-    forwarded = "forwarded" in claim.detail and program in (*RUNNER_OF, "cargo", "dotnet")
+    program = claim.fields.program
+    forwarded = claim.fields.forwarded and program in (*RUNNER_OF, "cargo", "dotnet")
     foreign = bool(program) and not (forwarded or is_own(program, context))
     script = script_files(program, context)
     positive = name.removeprefix("no-")  # most parsers derive the negation
@@ -56,22 +44,24 @@ def _check(claim: Claim, context: Context) -> Evidence:
             Sort.FLAG, positive, files
         )
         if found and (not foreign or found.path.endswith("conftest.py")):
-            return judgement.holds(claim, found.place, f"is declared in {found.place}")
+            return present(found.place, f"is declared in {found.place}")
         lacking = files and not _mention(claim.target, context, files)
         if lacking and (removal := offers.withdrawal(Sort.FLAG, name, files)):
             return _withdrawn(claim, context, removal, named=True)
     if foreign or name in _BUILT_IN:
-        return judgement.unknown(claim, "third-party", f"belongs to {program or 'every program'}")
+        return uncertain("third-party", f"belongs to {program or 'every program'}")
     mention = _mention(claim.target, context)
     removal = offers.withdrawal(Sort.FLAG, name)
     if removal and not mention and not _is_still_read(name, removal, context):
         return _withdrawn(claim, context, removal, named=bool(program))
     if mention:
         kind = Kind.CONFIG if mention.path.endswith("css") else None
-        return judgement.holds(claim, mention.place, kind=kind)
+        return present(mention.place, kind=kind)
     if forwarded or (program and not script and program not in offers.programs):
-        return judgement.unknown(claim, "third-party", f"is not declared here for {program}")
-    return judgement.never_seen(claim)
+        return uncertain("third-party", f"is not declared here for {program}")
+    if not program:
+        return absent()
+    return absent(Expected.ALWAYS, on_other_branch=is_on_other_branch(claim.target, context))
 
 
 def _mention(flag: str, context: Context, files: list[str] | None = None) -> Sighting | None:
@@ -89,11 +79,11 @@ def _is_still_read(name: str, removal: Removal, context: Context) -> bool:
     return any(d and d.sort is Sort.FIELD and d.name != name for d in derived)
 
 
-def _withdrawn(claim: Claim, context: Context, removal: Removal, named: bool) -> Evidence:
+def _withdrawn(claim: CommandClaim, context: Context, removal: Removal, named: bool) -> Observation:
     change = removal.change
     # A lone `--force` may be any program's, and so may any flag in a sample of code.
-    held = judgement.held_when_written(claim, context, 0, change.revision)
-    quoted = claim.detail.get("form") == "quoted"
+    held = held_when_written(claim, context, 0, change.revision)
+    quoted = claim.form is Form.QUOTED
     ours = named or (not quoted and (held or "-" in claim.target[2:]))
     before, after, today = (
         {d.name for d in context.repo.code.command_line(change.path, blob) if d.sort is Sort.FLAG}
@@ -104,5 +94,5 @@ def _withdrawn(claim: Claim, context: Context, removal: Removal, named: bool) ->
     reason, verb = (
         ("renamed", f"renamed to {suggestion} in") if new else ("removed", "removed from")
     )
-    found = Break(reason, f"{verb} {change.path}", change.revision, 0, ours, suggestion)
-    return judgement.broken(claim, context, found)
+    message = f"{verb} {change.path}"
+    return broken(reason, message, change.revision, firm=ours, suggestion=suggestion)

@@ -3,16 +3,25 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from itertools import islice
 
-from verifier.model import Claim, Evidence
+from verifier.kinds.line_number.fields import LineFields
+from verifier.model import Claim
 from verifier.reading.mentions.shapes import is_distinctive
 from verifier.repo.code import Code
 from verifier.repo.history.file_versions import edits, edits_after
 from verifier.repo.history.log import Change
+from verifier.repo.timeline import last_break
 from verifier.resolve.context import Context
-from verifier.verdict import facts
-from verifier.verdict.judgement import NO_REFERENCE
+from verifier.resolve.observation import (
+    NO_REFERENCE,
+    Observation,
+    broken,
+    different,
+    present,
+    uncertain,
+)
 
 _MAX_VERSIONS = 40
 _SLACK = 2  # lines: a note points at a decorator, a comment or the first statement
@@ -22,14 +31,18 @@ _FILE = re.compile(r"[\w./@-]{1,200}+(?::L?|#L)\d[\dL–-]*", re.ASCII)
 _NUMBERS = re.compile(r"(\d+)(?:([-–]L?)\d+)?$")
 
 
-def check_one(claim: Claim, context: Context) -> Evidence:
+def observe(claims: Sequence[Claim[LineFields]], context: Context) -> list[Observation]:
+    return [_observe(claim, context) for claim in claims]
+
+
+def _observe(claim: Claim[LineFields], context: Context) -> Observation:
     """Whether the file exists is a claim of its own."""
     live = context.locator.ending_in(claim.target).live
     files = [claim.target] if claim.target in live else live
     code = context.repo.code
     if len(files) != 1 or not code.content(files[0]):
         return NO_REFERENCE
-    path, number = files[0], int(claim.detail["first"])
+    path, number = files[0], claim.fields.first
     today, anchors = _lines(code, path, None), _anchors(claim)
     place = f"{path}:{number}"
     later = edits_after(context.repo.history, path, context.written(claim).date.timestamp())
@@ -39,26 +52,27 @@ def check_one(claim: Claim, context: Context) -> Evidence:
     if not later:
         if number > len(today):
             message = f"is past the end of {path}, which has {len(today)} lines"
-            return facts.differs(claim, message, "", firm=False)
-        return facts.agrees(place, "has not moved since this was written")
+            return different(message, firm=False)
+        return present(place, "has not moved since this was written")
     then = _lines(code, path, later[-1].old)
     now = _follow(then, number, today)
     if now == number or (now is None and _is_anchored(today, number, anchors)):
-        return facts.agrees(place, "has not moved since this was written")
+        return present(place, "has not moved since this was written")
     if now is None:
-        return facts.undecided(claim, "line-changed", "points at a line that has since changed")
+        return uncertain("line-changed", "points at a line that has since changed")
     # The move that ended the last stretch at the stated number.
-    moved = next(c for c in later if _follow(then, number, _lines(code, path, c.old)) == number)
+    moved = last_break(
+        later, lambda p, blob: _follow(then, number, _lines(code, p, blob)) == number
+    )
     text = _renumbered(claim, now, then, today)
-    return facts.outdated(
-        claim,
+    return broken(
         "line-moved",
         f"moved to {text}",
-        moved.revision,
-        sure=_is_anchored(then, number, anchors) and not _is_anchored(today, number, anchors, 0),
+        moved.change.revision if moved else later[-1].revision,
+        firm=_is_anchored(then, number, anchors) and not _is_anchored(today, number, anchors, 0),
         suggestion=text,
         replacement=text,
-        place=f"{path}:{now}",
+        looked=(f"{path}:{now}",),
     )
 
 
@@ -66,7 +80,7 @@ def _lines(code: Code, path: str, blob: str | None) -> list[bytes]:
     return [line.strip() for line in code.content(path, blob).removesuffix(b"\n").split(b"\n")]
 
 
-def _anchors(claim: Claim) -> set[str]:
+def _anchors(claim: Claim[LineFields]) -> set[str]:
     """The names in the sentence, other than those of files."""
     sentence = _FILE.sub("", claim.sentence)
     quoted = {span.removesuffix("()") for span in sentence.split("`")[1::2]}
@@ -111,13 +125,13 @@ def _follow(then: list[bytes], number: int, now: list[bytes]) -> int | None:
     return ranked[0][1] if ranked and not tied and 2 * ranked[0][0] > len(offsets) + 1 else None
 
 
-def _renumbered(claim: Claim, first: int, then: list[bytes], today: list[bytes]) -> str:
+def _renumbered(claim: Claim[LineFields], first: int, then: list[bytes], today: list[bytes]) -> str:
     numbers = _NUMBERS.search(claim.text)
     assert numbers
     text = f"{claim.text[: numbers.start()]}{first}"
     if not numbers[2]:
         return text
-    old_last = int(claim.detail["last"])
+    old_last = claim.fields.last or first
     last = _follow(then, old_last, today)
     if last is None or last < first:
         last = first + old_last - int(numbers[1])

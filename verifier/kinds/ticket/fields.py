@@ -1,0 +1,16 @@
+"""A ticket that is called open."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True, slots=True)
+class TicketFields:
+    said_open: bool  # in so many words, rather than implied
+    number: str = ""  # empty for a key of another tracker, such as ABC-12
+    slug: str = ""  # `owner/name`, where the note gives it
+    host: str = ""
+    type: Literal["pull", "issue"] | None = None
+    upstream: bool = False

@@ -1,0 +1,22 @@
+"""What the words around an address say it is for."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import StrEnum, auto
+
+
+class Use(StrEnum):
+    LINK = auto()  # a Markdown link's destination
+    LABEL = auto()  # a link's text
+    PAGE = auto()
+    API = auto()
+    IDENTIFIER = auto()  # an import path, a namespace, an image
+    BROKEN = auto()  # the note says so itself
+    UNCLEAR = auto()  # where it ends
+    MENTION = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class UrlFields:
+    use: Use

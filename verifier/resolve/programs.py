@@ -1,0 +1,28 @@
+"""Whether a program in a command line is the repository's own."""
+
+from __future__ import annotations
+
+from verifier.filetypes import base_name
+from verifier.resolve.context import Context
+
+_BUILD_WRAPPERS = {"gradlew", "mvnw", "rails", "rake", "bundle", "rspec", "rubocop", "sail"}
+
+
+def script_files(program: str, context: Context) -> list[str]:
+    """The files that a program given by path or by module may be."""
+    locate = context.locator.ending_in
+    if "/" not in program and "." not in program:
+        return []
+    files = locate(program).live or locate(program.replace(".", "/")).live
+    return [path for path in files if path in context.repo.tree.files][:3]
+
+
+def is_own(program: str, context: Context) -> bool:
+    name = base_name(program)
+    modules = context.locator.ending_in(name.partition(".")[0] + "/__init__.py").live
+    if name.removesuffix(".bat") in _BUILD_WRAPPERS:
+        return False
+    built = "/" in program and not program.startswith(("/", "~")) and "venv" not in program
+    return bool(
+        built or modules or name in context.repo.offers.programs or script_files(program, context)
+    )

@@ -224,6 +224,49 @@ def test_bare_repository_is_fetched_only_on_request(shop, check):
     assert "1 stale" in done.stdout
 
 
+def test_fetch_prunes_and_survives_a_branch_becoming_a_folder(shop, tmp_path):
+    shop.git("branch", "fix")
+    root = clone(shop)
+    shop.git("-C", root, "tag", "mine")
+    shop.git("-C", root, "config", "fetch.pruneTags", "true")
+    shop.git("-C", root, "config", "--add", "remote.origin.fetch", "+refs/tags/*:refs/tags/*")
+    shop.git("branch", "-m", "fix", "fix/login")
+    done = cli("now", "--repo", root, "--ref=origin/main", "--fetch")  # the note names no host
+    assert done.returncode == 1, done.stdout + done.stderr
+    refs = shop.git("-C", root, "for-each-ref", "--format=%(refname)").split()
+    assert {"refs/remotes/origin/fix/login", "refs/tags/mine"} <= set(refs)
+    assert "refs/remotes/origin/fix" not in refs
+
+
+def test_tag_named_like_the_branch(shop, check):
+    shop.git("tag", "main", "HEAD~3")
+    assert check(shop.root).document["projects"][0]["branch"] == "main"
+    assert check(shop.root, "--ref=main").verdicts == RIGHT
+    assert check(shop.root, "--ref=tags/main").verdicts == dict.fromkeys(RIGHT, "fresh")
+
+
+def test_git_that_ignores_our_settings_is_refused(shop, check, tmp_path):
+    old = tmp_path / "bin/git"
+    old.parent.mkdir()
+    answer = '[ "$1" = version ] && echo git version 2.30.9 && exit'
+    old.write_text(f'#!/bin/sh\n{answer}\nexec {shutil.which("git")} "$@"\n')
+    old.chmod(0o755)
+    run = check(shop.root, env={**os.environ, "PATH": f"{old.parent}:{os.environ['PATH']}"})
+    assert run.code == 3
+    assert run.errors[0].startswith("git 2.31 or later is needed, and this is git version 2.30.9")
+
+
+def test_no_temporary_folder_is_needed(repo, tmp_path, monkeypatch):
+    from verifier.repo.repository import Repository
+
+    repo.commit("Start", {f"m{n}.py": f"old_{n} = 1\n" for n in range(320)})
+    repo.commit("Rename", {f"m{n}.py": f"new_{n} = 1\n" for n in range(320)})
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path / "absent"))
+    with Repository(repo.root) as repository:
+        assert repository.names.sighting("new_7").path == "m7.py"
+        assert repository.names.removal("old_7").change.revision.subject == "Rename"
+
+
 def test_huge_generated_and_binary_files(shop, check):
     files = {
         "shop/bundle.js": "var round_cents=1;" * 300_000,

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -90,15 +89,12 @@ class Blobs:
         if len(stored) < _WORTH_A_PROCESS or self._git is None:
             yield from map(self.read, blobs)
             return
-        with tempfile.TemporaryFile() as ids:
-            ids.write(_lines(stored))
-            ids.seek(0)
-            stream = Stream(self._git.start("cat-file", "--batch", "--buffer", stdin=ids))
-            try:
-                for blob in blobs:
-                    yield self._next_or_read(stream.output, blob)
-            finally:
-                stream.stop()
+        stream = Stream(self._git.start("cat-file", "--batch", "--buffer"), _lines(stored))
+        try:
+            for blob in blobs:
+                yield self._next_or_read(stream.output, blob)
+        finally:
+            stream.stop()
 
     def _next_or_read(self, stream: IO[bytes], blob: str) -> bytes | None:
         if self._in_git(blob):

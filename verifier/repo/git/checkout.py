@@ -35,7 +35,9 @@ class Checkout:
         return any(key.endswith((".promisor", ".partialclone")) for key in self.config)
 
     def resolve(self, ref: str) -> str:
-        commit = self._commit_of(ref)
+        """Unlike git, prefers a branch to a tag of the same name."""
+        branch = ref != "HEAD" and self._commit_of(f"refs/heads/{ref}")
+        commit = branch or self._commit_of(ref)
         if commit is None:
             raise UsageError(f"{self.top} has no commit, branch or tag called {ref}")
         return commit
@@ -51,8 +53,8 @@ class Checkout:
             self.commit, self.branch = self.resolve(ref), ref
             return
         self.commit = self._commit_of("HEAD")
-        name = self.git.attempt("symbolic-ref", "--quiet", "--short", "HEAD")[0]
-        self.branch = name.decode(errors="replace").strip() or None
+        name = self.git.attempt("symbolic-ref", "--quiet", "HEAD")[0]
+        self.branch = name.decode(errors="replace").strip().removeprefix("refs/heads/") or None
         if self.commit is None and not self.git.attempt("rev-parse", "--verify", "-q", "HEAD")[1]:
             raise RepositoryError(f"{self.top} lacks the commit that it has checked out")
 
@@ -107,9 +109,10 @@ def find_checkout(root: Path, ref: str | None) -> Checkout | None:
         git.environment["GIT_WORK_TREE"] = str(top)
     folders = decode_path(git.output("rev-parse", "--git-dir", "--git-common-dir")).splitlines()
     git_dir, common_dir = (top / folder for folder in folders)
+    config = git.read_config()  # before any command that could run what it names
     prefix = "" if root == top else f"{root.relative_to(top).as_posix()}/"
     if prefix and not git.attempt("check-ignore", "-q", "--", f"./{prefix}")[1]:
         return None  # an ignored folder is no part of the repository around it
-    checkout = Checkout(git, top, prefix, git_dir, common_dir, bare, git.read_config())
+    checkout = Checkout(git, top, prefix, git_dir, common_dir, bare, config)
     checkout.stand_on(ref)
     return checkout

@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 from verifier.model import RepositoryError
-from verifier.repo.git.checkout import find_checkout
+from verifier.repo.git.checkout import Checkout, find_checkout
 from verifier.repo.git.process import decode_path
 
 _TIMEOUT_SECONDS = 300
@@ -20,6 +20,17 @@ _PROGRAM_SETTINGS = (
     ".vcs",
     ".alternaterefscommand",
 )
+
+
+def _refspecs(checkout: Checkout, remote: str, branch: str) -> list[str]:
+    listed = checkout.git.attempt("config", "--get-all", f"remote.{remote}.fetch")[0]
+    configured = decode_path(listed).split()
+    if checkout.bare and configured:
+        return configured
+    if checkout.bare and branch:  # `clone --bare` sets up no refspec
+        return [f"+refs/heads/{branch}:refs/heads/{branch}"]
+    tracking = [spec for spec in configured if ":refs/remotes/" in spec or spec.startswith("^")]
+    return tracking or [f"+refs/heads/*:refs/remotes/{remote}/*"]
 
 
 def fetch(root: Path, ref: str | None) -> None:
@@ -38,13 +49,13 @@ def fetch(root: Path, ref: str | None) -> None:
     remote, _, branch = (ref or "").removeprefix("refs/remotes/").partition("/")
     if f"remote.{remote}.url" not in checkout.config:
         remote, branch = "origin", ref or checkout.branch or ""
-    arguments = [remote]
-    if checkout.bare and f"remote.{remote}.fetch" not in checkout.config and branch:
-        name = branch.removeprefix("refs/heads/")  # `clone --bare` sets up no refspec
-        arguments.append(f"+refs/heads/{name}:refs/heads/{name}")
+    refspecs = _refspecs(checkout, remote, branch.removeprefix("refs/heads/"))
     git.environment["GIT_ALLOW_PROTOCOL"] = "file:git:http:https:ssh"
     git.config.update({"gc.auto": "0", "maintenance.auto": "false"})
-    running = git.start("fetch", "--quiet", "--no-recurse-submodules", "--", *arguments)
+    # With the refspecs spelt out, pruning reaches only what mirrors the remote, and never
+    # the branches and tags of a clone that someone works in.
+    options = ("--quiet", "--prune", "--no-recurse-submodules", "--refmap=")
+    running = git.start("fetch", *options, "--", remote, *refspecs)
     try:
         errors = running.proc.communicate(timeout=_TIMEOUT_SECONDS)[1]
     except subprocess.TimeoutExpired as error:

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import os
+import re
 import subprocess
 import sys
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any
 
@@ -35,6 +35,7 @@ _INHERITED = (
     *("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX"),
     *("GIT_OBJECT_DIRECTORY", "GIT_NAMESPACE", "GIT_CONFIG"),
 )
+_OLDEST = (2, 31)  # earlier ones ignore GIT_CONFIG_COUNT, which carries the settings above
 # Git waits for ever on a FIFO in place of a settings file or a .gitignore.
 PATIENCE_SECONDS: dict[str, float] = {"rev-parse": 20, "config": 20, "status": 120, "other": 900}
 
@@ -43,14 +44,12 @@ def decode_path(raw: bytes) -> str:
     return raw.decode("utf-8", "surrogateescape")
 
 
-@contextmanager
-def _own_environment() -> Iterator[None]:
-    """GitPython can add to a child's environment but not remove from it."""
-    hidden = {name: os.environ.pop(name) for name in _INHERITED if name in os.environ}
-    try:
-        yield
-    finally:
-        os.environ.update(hidden)
+def _refuse_if_old(version: str) -> None:
+    if tuple(map(int, re.findall(r"\d+", version)[:2])) < _OLDEST:
+        raise RepositoryError(
+            f"git {_OLDEST[0]}.{_OLDEST[1]} or later is needed, and this is {version}: "
+            "it cannot be kept from running programs that a repository's settings name"
+        )
 
 
 class Call:
@@ -90,9 +89,9 @@ class Call:
 
 
 class Stream:
-    """A git whose output is read bit by bit."""
+    """A git whose output is read bit by bit. `feed` is its whole input, if that is known."""
 
-    def __init__(self, running: Any) -> None:
+    def __init__(self, running: Any, feed: bytes | None = None) -> None:
         self._running = running
         self.input: IO[bytes] = running.proc.stdin
         self.output: IO[bytes] = running.proc.stdout
@@ -102,15 +101,23 @@ class Stream:
             with suppress(OSError):  # lets git run further ahead of us
                 fcntl.fcntl(self.output, fcntl.F_SETPIPE_SZ, 1 << 20)
         # Git complains of each damaged object, and would stall once that pipe was full.
-        self._drain = threading.Thread(target=running.proc.stderr.read, daemon=True)
-        self._drain.start()
+        self._threads = [threading.Thread(target=running.proc.stderr.read, daemon=True)]
+        if feed is not None:
+            self._threads.append(threading.Thread(target=self._feed, args=[feed], daemon=True))
+        for thread in self._threads:
+            thread.start()
+
+    def _feed(self, feed: bytes) -> None:
+        with suppress(OSError), self.input:  # git may be stopped before it has read it all
+            self.input.write(feed)
 
     def stop(self) -> None:
         process = self._running.proc
         process.kill()
         process.wait()
-        self._drain.join()
-        for pipe in filter(None, (self.input, self.output, process.stderr)):
+        for thread in self._threads:
+            thread.join()
+        for pipe in (self.input, self.output, process.stderr):
             with suppress(OSError):
                 pipe.close()
 
@@ -126,7 +133,7 @@ class Git:
         self.environment = dict(_READ_ONLY_ENVIRONMENT)
         self._command: Any = Command(folder)
 
-    def start(self, *arguments: str, stdin: Any = subprocess.PIPE) -> Any:
+    def start(self, *arguments: str) -> Any:
         """A running git, with pipes. It is killed when the result is dropped."""
         given = os.environ.get("GIT_CONFIG_COUNT", "")
         first = int(given) if given.isdecimal() else 0  # ours come after the user's, and so win
@@ -136,11 +143,16 @@ class Git:
             environment[f"GIT_CONFIG_VALUE_{number}"] = value
         from git.exc import GitError
 
+        # GitPython can add to a child's environment but not remove from it.
+        unwanted = [name for name in _INHERITED if name in os.environ and name not in environment]
+        launcher = ["env", *(f"-u{name}" for name in unwanted)] if unwanted else []
         try:
-            with _own_environment():
-                return self._command.execute(
-                    ["git", *arguments], as_process=True, istream=stdin, env=environment
-                )
+            return self._command.execute(
+                [*launcher, "git", *arguments],
+                as_process=True,
+                istream=subprocess.PIPE,
+                env=environment,
+            )
         except (GitError, OSError) as error:
             raise RepositoryError(f"cannot run git in {self.folder}: {error}") from error
 
@@ -156,7 +168,9 @@ class Git:
 
     def read_config(self) -> dict[str, str]:
         """The repository's settings. Also disarms its content filters, which `status` would run."""
-        entries = decode_path(self.output("config", "--list", "-z")).split("\0")
+        version, listing = self.begin("version"), self.begin("config", "--list", "-z")
+        _refuse_if_old(version.output().decode(errors="replace").strip())
+        entries = decode_path(listing.output()).split("\0")
         settings = dict(entry.partition("\n")[::2] for entry in entries)
         for key in settings:
             if key.startswith("filter."):

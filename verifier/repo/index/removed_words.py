@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 import subprocess
 import sys
-import tempfile
+import threading
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 
 from verifier.filetypes import Standing, extension, standing
 from verifier.repo.cache import Shelf
@@ -84,30 +84,29 @@ def read_ahead(git: Git, history: History, blobs: Blobs, shelf: Shelf) -> None:
 
 
 class _Helper:
-    """`git cat-file | python word_diff.py > file`. What it leaves undone, `read_losses` does."""
+    """`git cat-file | python word_diff.py`. What it leaves undone, `read_losses` does."""
 
     def __init__(self, git: Git, keys: list[str], versions: list[_Version]) -> None:
         self._keys = keys
-        with ExitStack() as stack, tempfile.TemporaryFile() as ids:
-            self._output = stack.enter_context(tempfile.TemporaryFile())
-            ids.write("".join(f"{blob} {role}\n" for role, blob in versions).encode())
-            ids.seek(0)
-            batch = f"--batch={word_diff.BATCH_FORMAT}"
-            stream = Stream(git.start("cat-file", batch, "--buffer", stdin=ids))
-            stack.callback(stream.stop)
-            self._process = subprocess.Popen(
-                [sys.executable, "-I", "-S", word_diff.__file__],
-                stdin=stream.output,
-                stdout=self._output,
-                stderr=subprocess.DEVNULL,
-            )
-            self._cleanup = stack.pop_all()
+        ids = "".join(f"{blob} {role}\n" for role, blob in versions).encode()
+        batch = f"--batch={word_diff.BATCH_FORMAT}"
+        self._stream = Stream(git.start("cat-file", batch, "--buffer"), ids)
+        self._process = subprocess.Popen(
+            [sys.executable, "-I", "-S", word_diff.__file__],
+            stdin=self._stream.output,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+        )
+        self._output = b""
+        self._reader = threading.Thread(target=self._read, daemon=True)
+        self._reader.start()
+
+    def _read(self) -> None:
+        self._output = self._process.communicate()[0]
 
     def results(self, wait: bool) -> Iterator[tuple[str, bytes]]:
-        with self._cleanup:
-            if not wait:
-                self._process.kill()
-            self._process.wait()
-            self._output.seek(0)
-            lines = self._output.read().split(b"\n")[:-1]
-        return zip(self._keys, lines, strict=False)
+        if not wait:
+            self._process.kill()
+        self._reader.join()
+        self._stream.stop()
+        return zip(self._keys, self._output.split(b"\n")[:-1], strict=False)

@@ -80,4 +80,5 @@ def _piped_versions() -> Iterator[tuple[str, bytes]]:
 
 
 if __name__ == "__main__":
-    sys.stdout.buffer.writelines(words + b"\n" for words in losses(_piped_versions()))
+    # All at once: the reader is busy, and a full pipe would hold this process up.
+    sys.stdout.buffer.write(b"".join([words + b"\n" for words in losses(_piped_versions())]))

@@ -98,7 +98,7 @@ def extension(path: str) -> str:
     return last if dot else ""
 
 
-def is_shelved(path: str) -> bool:
+def is_archived(path: str) -> bool:
     """Under a folder whose name says that it is only kept for reference."""
     return _SHELF_NAME.search(path) is not None
 

@@ -88,7 +88,7 @@ class SettledNotes:
     def __init__(self, context: Context) -> None:
         self._context = context
         repository, settings = context.repository, context.settings
-        self._shelf = repository.shelves["verdicts"] if repository else None
+        self._cache = repository.caches["verdicts"] if repository else None
         self._edits = repository.prose_edits if repository else {}
         self._world = stable_id(
             repository.fingerprint if repository else "",
@@ -104,7 +104,7 @@ class SettledNotes:
         return stable_id(self._world, repr(facts), repr(sorted(earlier))).encode()
 
     def get(self, note: Note) -> Settled | None:
-        stored = self._shelf.get(stable_id(note.file)) if self._shelf else None
+        stored = self._cache.get(stable_id(note.file)) if self._cache else None
         if stored is None or stored[:12] != self._stamp(note):
             return None
         entry = msgspec.msgpack.decode(memoryview(stored)[12:], type=_Entry)
@@ -115,9 +115,9 @@ class SettledNotes:
         return found if unchanged else None
 
     def put(self, note: Note, found: Settled | NoteRefusedError) -> None:
-        if self._shelf and isinstance(found, Settled) and may_be_cached(note):
+        if self._cache and isinstance(found, Settled) and may_be_cached(note):
             try:
                 encoded = msgspec.msgpack.encode(_Entry(found, self._edits))
             except UnicodeEncodeError:  # a file name that is not UTF-8
                 return
-            self._shelf.put(stable_id(note.file), self._stamp(note) + encoded)
+            self._cache.put(stable_id(note.file), self._stamp(note) + encoded)

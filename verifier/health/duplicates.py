@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from verifier.health.survey import Finding, Survey, body_of
 from verifier.lazy_regex import lazy
 from verifier.model import Note, Role
-from verifier.repo.cache import Shelf
+from verifier.repo.cache import Cache
 
 _SHARED = 0.8  # of the longer note's three-word phrases
 _MIN_PHRASES = 8
@@ -25,7 +25,7 @@ def find(survey: Survey) -> Iterator[Finding]:
     # Each agent reads only its own folder, so a copy in another folder is no duplicate.
     for members in survey.folders.values():
         by_name: dict[str, Note] = {}
-        texts = _Texts(survey.shelf)
+        texts = _Texts(survey.cache)
         for note in members:
             if note.role is not Role.NOTE:
                 continue
@@ -42,14 +42,14 @@ def find(survey: Survey) -> Iterator[Finding]:
 class _Texts:
     """Compares a note only with earlier ones that share several of its lowest hashes."""
 
-    def __init__(self, shelf: Shelf) -> None:
-        self._shelf = shelf
+    def __init__(self, cache: Cache) -> None:
+        self._cache = cache
         self._notes: list[Note] = []
         self._buckets: defaultdict[int, list[int]] = defaultdict(list)
 
     def add(self, note: Note) -> Note | None:
         """The earlier note that this one repeats."""
-        sketch = self._shelf.remember(
+        sketch = self._cache.remember(
             f"sketch {note.digest}", list[int], lambda: self._sketch(note)
         )
         buckets = [self._buckets[value] for value in sketch]
@@ -73,7 +73,7 @@ class _Texts:
             one, other = (_phrases(body_of(note)) for note in pair)
             return len(one & other) >= _SHARED * max(len(one), len(other))
 
-        return self._shelf.remember(f"alike {pair[0].digest} {pair[1].digest}", bool, compare)
+        return self._cache.remember(f"alike {pair[0].digest} {pair[1].digest}", bool, compare)
 
 
 def _phrases(text: str) -> set[int]:

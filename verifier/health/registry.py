@@ -11,7 +11,7 @@ from verifier.health.survey import Finding, History, Survey
 from verifier.identity import stable_id
 from verifier.masking import mask
 from verifier.model import Note, NoteReport, Problem, Project, Recall
-from verifier.repo.cache import Shelves
+from verifier.repo.cache import Caches
 from verifier.settings import Settings
 
 CHECKS: dict[Callable[[Survey], Iterable[Finding]], set[str]] = {
@@ -38,8 +38,8 @@ def find_problems(
 ) -> dict[str, tuple[Problem, ...]]:
     """Each note's problems by file, those already on its report included."""
     by_file = {report.file: report for report in reports}
-    shelves = Shelves(settings.cache_dir, project.key)
-    survey = Survey(project, notes, by_file, repository, settings, recall, now, shelves["health"])
+    caches = Caches(settings.cache_dir, project.key)
+    survey = Survey(project, notes, by_file, repository, settings, recall, now, caches["health"])
     ignored = set(settings.ignore_problems)
     problems: dict[str, list[Problem]] = {note.file: [] for note in notes}
     problems |= {report.file: list(report.problems) for report in reports}
@@ -50,7 +50,7 @@ def find_problems(
             seen[identity] += 1
             problem = Problem(stable_id(*identity, seen[identity]), code, line, mask(message))
             problems[note.file].append(problem)
-    shelves.save()
+    caches.save()
     return {
         file: tuple(sorted((p for p in found if p.code not in ignored), key=lambda p: p.line))
         for file, found in problems.items()

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from verifier.model import Note, NoteReport, Project, Recall, Role
-from verifier.repo.cache import Shelf
+from verifier.repo.cache import Cache
 from verifier.settings import Settings
 
 NOTE_TYPES = ("user", "feedback", "project", "reference")
@@ -42,7 +42,7 @@ class Survey:
     settings: Settings
     recall: Recall
     now: datetime
-    shelf: Shelf
+    cache: Cache
 
     @cached_property
     def folders(self) -> dict[Path, list[Note]]:
@@ -58,10 +58,10 @@ class Survey:
         """Runs `check` on each note, except where the same bytes were found clean before."""
         for note in notes:
             key = f"clean {code} {note.digest}"
-            if self.shelf.get(key) is None:
+            if self.cache.get(key) is None:
                 findings = list(check(note))
                 if not findings:
-                    self.shelf.put(key, b"")
+                    self.cache.put(key, b"")
                 yield from findings
 
     def written(self, note: Note) -> datetime:

@@ -33,31 +33,31 @@ def observe(claims: Sequence[CommandClaim], context: Context) -> list[Observatio
 
 
 def _observe(claim: CommandClaim, context: Context) -> Observation:
-    offers, name = context.repo.offers, claim.target.removeprefix("--")
+    programs, name = context.repo.programs, claim.target.removeprefix("--")
     program = claim.fields.program
     forwarded = claim.fields.forwarded and program in (*RUNNER_OF, "cargo", "dotnet")
     foreign = bool(program) and not (forwarded or is_own(program, context))
     script = script_files(program, context)
     positive = name.removeprefix("no-")  # most parsers derive the negation
     for files in ([script] if script else []) + [None]:
-        found = offers.offering(Sort.FLAG, name, files) or offers.offering(
+        found = programs.declaration(Sort.FLAG, name, files) or programs.declaration(
             Sort.FLAG, positive, files
         )
         if found and (not foreign or found.path.endswith("conftest.py")):
             return present(found.place, f"is declared in {found.place}")
         lacking = files and not _mention(claim.target, context, files)
-        if lacking and (removal := offers.withdrawal(Sort.FLAG, name, files)):
+        if lacking and (removal := programs.removal(Sort.FLAG, name, files)):
             return _withdrawn(claim, context, removal, named=True)
     if foreign or name in _BUILT_IN:
         return uncertain("third-party", f"belongs to {program or 'every program'}")
     mention = _mention(claim.target, context)
-    removal = offers.withdrawal(Sort.FLAG, name)
+    removal = programs.removal(Sort.FLAG, name)
     if removal and not mention and not _is_still_read(name, removal, context):
         return _withdrawn(claim, context, removal, named=bool(program))
     if mention:
         kind = Kind.CONFIG if mention.path.endswith("css") else None
         return present(mention.place, kind=kind)
-    if forwarded or (program and not script and program not in offers.programs):
+    if forwarded or (program and not script and program not in programs.built):
         return uncertain("third-party", f"is not declared here for {program}")
     if not program:
         return absent()

@@ -46,7 +46,7 @@ def _sweep(folder: Path) -> None:
                 draft.unlink()
 
 
-class Shelf:
+class Cache:
     """Bytes by key, in one file that is read whole and replaced atomically."""
 
     def __init__(self, path: Path | None) -> None:
@@ -54,12 +54,12 @@ class Shelf:
         self._used: set[str] = set()
         self._changed = False
         self._expected: _Supplier | None = None
-        self._beside: dict[str, Shelf] = {}
+        self._beside: dict[str, Cache] = {}
 
-    def beside(self, name: str) -> Shelf:
-        """For what derives from this shelf, and changes without it being written anew."""
+    def beside(self, name: str) -> Cache:
+        """For what derives from this cache, and changes without it being written anew."""
         path = self._path and self._path.with_name(f"{self._path.name}-{name}")
-        return self._beside.setdefault(name, Shelf(path))
+        return self._beside.setdefault(name, Cache(path))
 
     @property
     def is_on_disk(self) -> bool:
@@ -117,8 +117,8 @@ class Shelf:
 
     def save(self) -> None:
         self.collect(wait=False)
-        for shelf in self._beside.values():
-            shelf.save()
+        for each in self._beside.values():
+            each.save()
         if not (self._changed and self._path):
             return
         entries = self._entries
@@ -140,16 +140,16 @@ class Shelf:
         self._changed = False
 
 
-class Shelves:
+class Caches:
     """The caches of one project."""
 
     def __init__(self, cache_dir: Path | None, owner: str) -> None:
         self._folder = cache_dir / stable_id(owner) if cache_dir else None
-        self._open: dict[str, Shelf] = {}
+        self._open: dict[str, Cache] = {}
 
-    def __getitem__(self, name: str) -> Shelf:
+    def __getitem__(self, name: str) -> Cache:
         if name not in self._open:
-            self._open[name] = Shelf(self._folder / name if self._folder else None)
+            self._open[name] = Cache(self._folder / name if self._folder else None)
         return self._open[name]
 
     def clear(self) -> None:
@@ -161,5 +161,5 @@ class Shelves:
                 self[name].clear()
 
     def save(self) -> None:
-        for shelf in self._open.values():
-            shelf.save()
+        for each in self._open.values():
+            each.save()

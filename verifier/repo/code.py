@@ -7,10 +7,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property, lru_cache
 
 from verifier.filetypes import Standing, extension, standing, stem
-from verifier.repo.cache import Shelves
+from verifier.repo.cache import Caches
 from verifier.repo.git.blobs import Blobs
 from verifier.repo.history.log import Change, History
-from verifier.repo.index.words import WordIndex, index_files, index_losses
+from verifier.repo.index.words import WordIndex, index_files, index_removed_words
 from verifier.repo.outline import interface, plain
 from verifier.repo.outline.reader import outline_of
 from verifier.repo.outline.shapes import Definition, Outline, blanked
@@ -30,11 +30,11 @@ def _plain(name: str) -> str:
 
 
 class Code:
-    def __init__(self, files: Mapping[str, str], history: History, blobs: Blobs, shelves: Shelves):
+    def __init__(self, files: Mapping[str, str], history: History, blobs: Blobs, caches: Caches):
         self.files = files
         self.history = history
         self._blobs = blobs
-        self.shelves = shelves
+        self.caches = caches
         self._outlines: dict[str, Outline] = {}
         self._expected: set[str] = set()
         self._source = lru_cache(maxsize=64)(self._read_source)
@@ -42,28 +42,28 @@ class Code:
     def expect(self, words: Iterable[str]) -> None:
         """Announce words that will be asked for, so that each index is scanned once."""
         self._expected.update(words)
-        for name in ("words", "losses", "test_losses"):
+        for name in ("words", "removed_words", "removed_test_words"):
             if name in self.__dict__:
                 self.__dict__[name].prepare(self._expected)
 
     @cached_property
     def words(self) -> WordIndex[str]:
         """Files by word, those that prove most first."""
-        index = index_files(self.files, self._blobs, self.shelves["words"])
+        index = index_files(self.files, self._blobs, self.caches["words"])
         index.prepare(self._expected)
         return index
 
     @cached_property
-    def losses(self) -> WordIndex[Change]:
-        return self._losses(tests=False)
+    def removed_words(self) -> WordIndex[Change]:
+        return self._removed_words(tests=False)
 
     @cached_property
-    def test_losses(self) -> WordIndex[Change]:
-        return self._losses(tests=True)
+    def removed_test_words(self) -> WordIndex[Change]:
+        return self._removed_words(tests=True)
 
-    def _losses(self, tests: bool) -> WordIndex[Change]:
-        shelf = self.shelves["test-losses" if tests else "losses"]
-        index = index_losses(self.history, self._blobs, shelf, tests)
+    def _removed_words(self, tests: bool) -> WordIndex[Change]:
+        cache = self.caches["test-removed_words" if tests else "removed_words"]
+        index = index_removed_words(self.history, self._blobs, cache, tests)
         index.prepare(self._expected)
         return index
 
@@ -76,11 +76,11 @@ class Code:
         kind, migration = extension(path), standing(path) is Standing.MIGRATION
         key = f"{blob[:20]}.{kind}.{migration:d}"
         if key not in self._outlines:
-            shelf = self.shelves["outlines"]
-            outline = shelf.load(key, Outline)
+            cache = self.caches["outlines"]
+            outline = cache.load(key, Outline)
             if outline is None and (content := self._blobs.read(blob)) is not None:
                 outline = outline_of(content, kind, migration)
-                shelf.store(key, outline)
+                cache.store(key, outline)
             self._outlines[key] = outline or Outline()
         return self._outlines[key]
 
@@ -108,12 +108,12 @@ class Code:
         return kept and not change.path.endswith(".rs")  # there, one may be a test's namesake
 
     def _declarations(self, name: str, blob: str) -> int:
-        shelf, key = self.shelves["guesses"], blob[:16] + name
-        guess = shelf.get(key)
+        cache, key = self.caches["guesses"], blob[:16] + name
+        guess = cache.get(key)
         if guess is None and (content := self._blobs.read(blob)) is not None:
             around = _lines_around(name.encode(errors="replace"), content)
             guess = bytes([sum(1 for a, b in around if _DECLARES.search(a) and _DECLARED.match(b))])
-            shelf.put(key, guess)
+            cache.put(key, guess)
         return guess[0] if guess else 0
 
     def defining(self, name: str, path: str, blob: str | None = None) -> list[Definition]:
@@ -127,12 +127,12 @@ class Code:
     def command_line(self, path: str, blob: str | None = None) -> list[Definition]:
         """The flags and subcommands that a file declares."""
         blob = self.files.get(path, "") if blob is None else blob
-        shelf = self.shelves["command-lines"]
-        found = shelf.load(blob[:20], list[Definition])
+        cache = self.caches["command-lines"]
+        found = cache.load(blob[:20], list[Definition])
         if found is None and (content := self._blobs.read(blob)) is not None:
             code = blanked(content, plain.comments_in(content, extension(path)))
             found = list(interface.definitions(code))
-            shelf.store(blob[:20], found)
+            cache.store(blob[:20], found)
         return found or []
 
 

@@ -92,7 +92,7 @@ class Names:
             key = stable_id(
                 name, len(files), *(f + self.code.files[f] for f in files[:_MAX_GUESSED])
             )
-            found = self.code.shelves["sightings"].remember(
+            found = self.code.caches["sightings"].remember(
                 key, list[Sighting], lambda: list(filter(None, [self._look(name, files)]))
             )
             self._sightings[name] = found[0] if found else None
@@ -137,15 +137,15 @@ class Names:
             return Sighting(Hold.DEFINED, path, definition)
         return Sighting(Hold.USED if used and rank is not Standing.CONFIG else Hold.QUOTED, path)
 
-    def losses(self, name: str) -> list[Change]:
-        index = self.code.test_losses if _TEST_NAME.search(name) else self.code.losses
+    def changes_removing(self, name: str) -> list[Change]:
+        index = self.code.removed_test_words if _TEST_NAME.search(name) else self.code.removed_words
         return index.holding(key_word(name))
 
     def undefined_by(
         self, name: str, accept: Accept = any_symbol, changes: list[Change] | None = None
     ) -> Removal | None:
         """The newest change after which a file no longer had such a definition."""
-        changes = self.losses(name) if changes is None else changes
+        changes = self.changes_removing(name) if changes is None else changes
         if len(changes) > _FEW:
             ranked = sorted(changes, key=lambda c: not self.code.is_named_after(name, c.path))
             likely = (c for c in ranked[:_MAX_GUESSED] if self.code.may_define(name, c.path, c.old))
@@ -173,10 +173,10 @@ class Names:
 
     def removal_from_tests(self, name: str) -> Removal | None:
         """For a helper or a fixture. Tests are most of many histories, so they are read last."""
-        return self.undefined_by(name, changes=self.code.test_losses.holding(key_word(name)))
+        return self.undefined_by(name, changes=self.code.removed_test_words.holding(key_word(name)))
 
     def _last_use(self, name: str) -> Removal | None:
-        for change in self.losses(name)[:_MAX_PARSED]:
+        for change in self.changes_removing(name)[:_MAX_PARSED]:
             before = self.in_file(name, change.path, change.old)
             if before and not self.in_file(name, change.path, change.new):
                 return Removal(before.hold, change)

@@ -9,7 +9,7 @@ from functools import cached_property
 
 from verifier.filetypes import DEPENDENCY_FOLDERS, Standing, base_name, parent, standing, stem
 from verifier.repo.history.log import Change
-from verifier.repo.index.paths import Places
+from verifier.repo.index.paths import PathIndex
 from verifier.repo.manifests.tasks import PROGRAM_MANIFESTS, READERS
 from verifier.repo.names import Hold, Names, Removal, Sighting, key_word
 from verifier.repo.outline.interface import MARKER_WORDS, as_typed
@@ -30,16 +30,16 @@ def spellings(typed: str) -> list[str]:
     )
 
 
-class Offers:
-    def __init__(self, names: Names, places: Places) -> None:
+class Programs:
+    def __init__(self, names: Names, path_index: PathIndex) -> None:
         self._names = names
         self._code = names.code
-        self._places = places
+        self._path_index = path_index
         self._read: dict[tuple[Reader, str], set[str] | None] = {}
 
     def manifests(self, file_names: Iterable[str]) -> list[str]:
         """Present and former, nearest the top first."""
-        found = {path for name in file_names for path in self._places.named(name)}
+        found = {path for name in file_names for path in self._path_index.named(name)}
         own = (path for path in found if DEPENDENCY_FOLDERS.isdisjoint(path.split("/")))
         return sorted(own, key=lambda path: (path.count("/"), path))[:_MAX_VERSIONS]
 
@@ -52,19 +52,21 @@ class Offers:
         return self._read[reader, blob]
 
     def _parse(self, reader: Reader, path: str, blob: str) -> set[str] | None:
-        shelf, key = self._code.shelves["manifests"], f"{READERS.index(reader)}.{blob[:20]}"
-        found = shelf.load(key, set[str])
+        cache, key = self._code.caches["manifests"], f"{READERS.index(reader)}.{blob[:20]}"
+        found = cache.load(key, set[str])
         if found is None and (content := self._code.content(path, blob)):
             found = reader(content.decode("utf-8-sig", "replace"))
             if found is not None:
-                shelf.store(key, found)
+                cache.store(key, found)
         return found
 
     def undeclared_by(self, reader: Reader, manifests: Iterable[str], name: str) -> Change | None:
         """The newest change that took a name out of one of these manifests."""
         wanted = set(manifests)
         changes = [
-            change for change in self._code.losses.holding(key_word(name)) if change.path in wanted
+            change
+            for change in self._code.removed_words.holding(key_word(name))
+            if change.path in wanted
         ]
         for change in changes[:_MAX_VERSIONS]:
             if name.encode() in self._code.content(change.path, change.old):
@@ -74,10 +76,10 @@ class Offers:
         return None
 
     @cached_property
-    def programs(self) -> dict[str, str]:
+    def built(self) -> dict[str, str]:
         """Where each program that the repository builds or installs is declared."""
         found = {}
-        for path in self._places.files:
+        for path in self._path_index.files:
             folder = parent(path)
             if base_name(path) in ("main.go", "__main__.py") and folder:
                 found[base_name(folder)] = path
@@ -88,7 +90,9 @@ class Offers:
                 found.update(dict.fromkeys(sorted(self.declared(reader, path) or ()), path))
         return found
 
-    def offering(self, sort: Sort, typed: str, files: list[str] | None = None) -> Sighting | None:
+    def declaration(
+        self, sort: Sort, typed: str, files: list[str] | None = None
+    ) -> Sighting | None:
         """Where a flag or a subcommand is declared."""
         if files is None:
             spelt = self._code.words.holding(f"--{typed}") if sort is Sort.FLAG else []
@@ -109,13 +113,13 @@ class Offers:
         holders = (path for word in MARKER_WORDS for path in self._code.words.holding(word))
         return Counter(filter(_is_program, holders))
 
-    def withdrawal(self, sort: Sort, typed: str, files: list[str] | None = None) -> Removal | None:
+    def removal(self, sort: Sort, typed: str, files: list[str] | None = None) -> Removal | None:
         """The newest change after which a file no longer declared it."""
         words = [f"--{typed}"] * (sort is Sort.FLAG) + spellings(typed)
-        changes = {change for word in words for change in self._code.losses.holding(word)}
+        changes = {change for word in words for change in self._code.removed_words.holding(word)}
         ordered = sorted(changes, key=lambda change: (change.revision.age, change.path))
         ordered = [c for c in ordered if _is_program(c.path) and (files is None or c.path in files)]
-        spelt = set(self._code.losses.holding(words[0])) if sort is Sort.FLAG else set()
+        spelt = set(self._code.removed_words.holding(words[0])) if sort is Sort.FLAG else set()
         likely = [change for change in ordered if change in spelt or _is_entry(change.path, typed)]
         for change in (likely if len(ordered) > _MAX_FILES else ordered)[:_MAX_FILES]:
             found = _offered(self._code.command_line(change.path, change.old), sort, typed)

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Self
 from verifier.identity import stable_id
 from verifier.model import RepositoryError, RepoState, UsageError
 from verifier.repo import tree as trees
-from verifier.repo.cache import Shelves
+from verifier.repo.cache import Caches
 from verifier.repo.git.blobs import OPAQUE, Blobs
 from verifier.repo.git.checkout import Checkout, find_checkout
 from verifier.repo.git.damage import GAP, Damage
@@ -27,10 +27,10 @@ from verifier.repo.history.log import (
 
 if TYPE_CHECKING:  # imported on first use: a run that finds nothing changed needs none of them
     from verifier.repo.code import Code
-    from verifier.repo.index.paths import Places
+    from verifier.repo.index.paths import PathIndex
     from verifier.repo.index.words import WordIndex
     from verifier.repo.names import Names
-    from verifier.repo.programs import Offers
+    from verifier.repo.programs import Programs
 
 _MAX_NOTE_BYTES = 16_000_000  # above the note limit, which has the clearer message
 _MAX_UNMERGED_COMMITS = 300
@@ -53,8 +53,8 @@ class Repository:
         self.commit = self.checkout.commit if self.checkout else None
         self.on_disk = not (ref or (self.checkout and self.checkout.bare))
         self.blobs = Blobs(self.git, bool(self.checkout and self.checkout.partial))
-        self.shelves = Shelves(cache_dir, str(self.top))
-        self._damage = Damage(self.blobs, self.shelves)
+        self.caches = Caches(cache_dir, str(self.top))
+        self._damage = Damage(self.blobs, self.caches)
 
     def __enter__(self) -> Self:
         return self
@@ -62,7 +62,7 @@ class Repository:
     def __exit__(self, *_: object) -> None:
         self.blobs.close()
         self._damage.save()
-        self.shelves.save()
+        self.caches.save()
 
     @cached_property
     def tree(self) -> trees.Tree:
@@ -112,7 +112,7 @@ class Repository:
         revisions = [uncommitted_revision(self.tree.uncommitted)] if self.git else []
         if not (self.checkout and self.git and self.commit):
             return History(revisions, complete=False)
-        committed, readable = read_revisions(self.git, self.shelves["history"], self.commit)
+        committed, readable = read_revisions(self.git, self.caches["history"], self.commit)
         if not (readable or self.checkout.partial):
             self._damage.history_ends(sum(1 + len(revision.changes) for revision in committed))
         whole = readable and len(committed) < MAX_COMMITS and not self.checkout.history_gap()
@@ -124,15 +124,15 @@ class Repository:
         if not (self.git and self.commit):
             return History([])
         selection = (f"--max-count={_MAX_UNMERGED_COMMITS}", "--branches", "--remotes")
-        shelf = self.shelves["history"]
-        return History(read_revisions(self.git, shelf, *selection, f"^{self.commit}")[0])
+        cache = self.caches["history"]
+        return History(read_revisions(self.git, cache, *selection, f"^{self.commit}")[0])
 
     @cached_property
     def unmerged_words(self) -> WordIndex[str]:
         from verifier.repo.index.words import index_files
 
         newest = {path: changes[0].new for path, changes in self.unmerged.by_path.items()}
-        return index_files(newest, self.blobs, self.shelves["words"])
+        return index_files(newest, self.blobs, self.caches["words"])
 
     @cached_property
     def refs(self) -> dict[str, str]:
@@ -143,10 +143,10 @@ class Repository:
         return dict(line.split(" ", 1) for line in listing.decode(errors="replace").splitlines())
 
     @cached_property
-    def places(self) -> Places:
-        from verifier.repo.index.paths import Places
+    def path_index(self) -> PathIndex:
+        from verifier.repo.index.paths import PathIndex
 
-        return Places(self.tree, self.history, self.blobs, self.shelves["moves"])
+        return PathIndex(self.tree, self.history, self.blobs, self.caches["moves"])
 
     @cached_property
     def code(self) -> Code:
@@ -154,8 +154,8 @@ class Repository:
         from verifier.repo.index.removed_words import read_ahead
 
         if self.git:
-            read_ahead(self.git, self.history, self.blobs, self.shelves["losses"])
-        return Code(self.tree.files, self.history, self.blobs, self.shelves)
+            read_ahead(self.git, self.history, self.blobs, self.caches["removed_words"])
+        return Code(self.tree.files, self.history, self.blobs, self.caches)
 
     @cached_property
     def names(self) -> Names:
@@ -164,10 +164,10 @@ class Repository:
         return Names(self.code)
 
     @cached_property
-    def offers(self) -> Offers:
-        from verifier.repo.programs import Offers
+    def programs(self) -> Programs:
+        from verifier.repo.programs import Programs
 
-        return Offers(self.names, self.places)
+        return Programs(self.names, self.path_index)
 
     @cached_property
     def prose_edits(self) -> dict[str, str]:

@@ -43,7 +43,7 @@ class Context:
     def locator(self) -> Locator:
         from verifier.resolve.paths import Locator  # an unchanged run needs none
 
-        return Locator(self.repo.places)
+        return Locator(self.repo.path_index)
 
     def written(self, claim: Claim) -> Written:
         return self._written.get((claim.file, claim.line)) or Written(self.now, "mtime")

@@ -11,7 +11,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from verifier.filetypes import CODE_EXTENSIONS, base_name, extension, parent, stem
-from verifier.repo.index.paths import Places
+from verifier.repo.index.paths import PathIndex
 
 _ALIAS = re.compile(r"^(?:[@~#]/|@(?=\w+/)|\$\{?\w+\}?/|(?:\.{1,3}/|…/)+|/)")
 PLACEHOLDER = re.compile(r"<[^<>]*>|\{[^{},]*\}|\$\{?\w+|%\w+%")
@@ -41,14 +41,14 @@ def joined(folder: str, path: str) -> str:
 
 
 class Locator:
-    def __init__(self, places: Places) -> None:
-        self.places = places
+    def __init__(self, path_index: PathIndex) -> None:
+        self.path_index = path_index
         self._matches: dict[str, Matches] = {}
 
     def split(self, paths: Iterable[str]) -> Matches:
         paths = list(paths)
-        live = [path for path in paths if self.places.exists(path)]
-        return Matches(live, [path for path in paths if self.places.is_gone(path)])
+        live = [path for path in paths if self.path_index.exists(path)]
+        return Matches(live, [path for path in paths if self.path_index.is_gone(path)])
 
     def ending_in(self, path: str) -> Matches:
         """Every path, present or former, that this one could be short for."""
@@ -56,16 +56,16 @@ class Locator:
             tail = _ALIAS.sub("", tidy(path))
             found = self._by_pattern(tail) if is_pattern(tail) else self._by_name(tail)
             if path.endswith("/"):
-                found = list(filter(self.places.is_folder, found))
+                found = list(filter(self.path_index.is_folder, found))
             self._matches[path] = self.split(found)
         return self._matches[path]
 
     def _by_name(self, tail: str) -> list[str]:
         name = base_name(tail)
-        found = [p for p in self.places.named(name) if f"/{tidy(p)}".endswith(f"/{tail}")]
+        found = [p for p in self.path_index.named(name) if f"/{tidy(p)}".endswith(f"/{tail}")]
         if not found and "/" in tail and tail[0].isupper():  # `Web/` for .NET's `Shop.Web/`
-            found = [path for path in self.places.named(name) if path.endswith(f".{tail}")]
-        if any(map(self.places.exists, found)) or not name:
+            found = [path for path in self.path_index.named(name) if path.endswith(f".{tail}")]
+        if any(map(self.path_index.exists, found)) or not name:
             return found
         # An import leaves the extension off, or names what the source compiles to.
         kind = extension(name)
@@ -77,13 +77,13 @@ class Locator:
             return found
         return found + [
             path
-            for path in self.places.with_stem(stem(name))
+            for path in self.path_index.with_stem(stem(name))
             if extension(path) in kinds and f"/{path}".rpartition(".")[0].endswith(f"/{bare}")
         ]
 
     @cached_property
     def _all_paths(self) -> str:
-        return "".join(f"/{path}\n" for path in self.places.everything)
+        return "".join(f"/{path}\n" for path in self.path_index.everything)
 
     def _by_pattern(self, tail: str) -> list[str]:
         pattern = _ELLIPSIS.sub("*", tail)
@@ -91,15 +91,15 @@ class Locator:
         if not all(piece in self._all_paths for piece in pattern.split("*")[:_MAX_PIECES]):
             return []
         matches = re.compile(translate("*/" + pattern.replace("[", "[[]"))).match
-        found = (p for p in self.places.everything if literal in f"/{p}" and matches(f"/{p}"))
+        found = (p for p in self.path_index.everything if literal in f"/{p}" and matches(f"/{p}"))
         live, gone = self.split(found)
         return live[:_MAX_MATCHES] + gone[:_MAX_MATCHES]
 
     def in_other_case(self, path: str) -> str | None:
         tail = "/" + _ALIAS.sub("", tidy(path)).lower()
-        found = () if self.ending_in(path).live else self.places.named(base_name(tail))
+        found = () if self.ending_in(path).live else self.path_index.named(base_name(tail))
         return next(
-            (p for p in found if f"/{p.lower()}".endswith(tail) and self.places.exists(p)), None
+            (p for p in found if f"/{p.lower()}".endswith(tail) and self.path_index.exists(p)), None
         )
 
     def folders_of(self, near: Iterable[str]) -> list[str]:
@@ -109,5 +109,5 @@ class Locator:
             live, gone = self.ending_in(path)
             found = [p for p in live + gone if p == tidy(path)] or live or gone
             if len(found) <= 3 and not is_pattern(path):
-                folders += [p if self.places.is_folder(p) else parent(p) for p in found]
+                folders += [p if self.path_index.is_folder(p) else parent(p) for p in found]
         return list(dict.fromkeys(folders))

@@ -24,5 +24,5 @@ def is_own(program: str, context: Context) -> bool:
         return False
     built = "/" in program and not program.startswith(("/", "~")) and "venv" not in program
     return bool(
-        built or modules or name in context.repo.offers.programs or script_files(program, context)
+        built or modules or name in context.repo.programs.built or script_files(program, context)
     )

@@ -73,61 +73,63 @@ def _task(claim: CommandClaim, context: Context, runner: Runner, words: list[str
     task = "".join(plain[introduced:][:1])
     if not task or (not introduced and task in runner.own_commands.split()):
         return NO_REFERENCE
-    offers = context.repo.offers
-    manifests = offers.manifests(runner.manifests.split())
+    programs = context.repo.programs
+    manifests = programs.manifests(runner.manifests.split())
     stated = context.locator.folders_of([folder]) if folder and not elsewhere else []
     manifests = [path for path in manifests if parent(path) in stated] or manifests
     packages: list[str] = []
     if not (folder or elsewhere or claim.near) and _left_the_top(claim, context, runner, task):
         manifests, packages = manifests[:1], manifests[1:]
     for path in manifests:
-        tasks = offers.declared(runner.tasks, path)
+        tasks = programs.declared(runner.tasks, path)
         if tasks is None:
             return uncertain("unreadable", f"cannot be looked up: {path} is invalid")
         if task in tasks or any(
             "%" in t and fnmatchcase(task, t.replace("%", "*")) for t in tasks if len(t) > 1
         ):
             return present(path, f"is declared in {path}")
-    if included := _included(task, runner, context) or (runner.verbs and offers.programs.get(task)):
+    if included := _included(task, runner, context) or (runner.verbs and programs.built.get(task)):
         return present(included, f"is declared in {included}")
-    change = offers.undeclared_by(runner.tasks, manifests, task)
+    change = programs.undeclared_by(runner.tasks, manifests, task)
     if change is None:
         # Without its verb, a task cannot be told from one of the runner's own commands.
         if not manifests or (runner.verbs and not introduced):
             return NO_REFERENCE
         return absent(Expected.ALWAYS, on_other_branch=is_on_other_branch(task, context))
     before, after = (
-        offers.declared(runner.tasks, change.path, blob) or set() for blob in change[2:]
+        programs.declared(runner.tasks, change.path, blob) or set() for blob in change[2:]
     )
-    still = offers.declared(runner.tasks, change.path) or set()
+    still = programs.declared(runner.tasks, change.path) or set()
     similar = get_close_matches(task, sorted((after - before) & still), 1)
     suggestion = claim.target.replace(task, similar[0]) if similar else None
     message = f"removed from {change.path}"
-    if heir := next((p for p in packages if task in (offers.declared(runner.tasks, p) or ())), ""):
+    if heir := next(
+        (p for p in packages if task in (programs.declared(runner.tasks, p) or ())), ""
+    ):
         message = f"is declared in {heir}, but was {message}"
     return broken("removed", message, change.revision, suggestion=suggestion)
 
 
 def _left_the_top(claim: CommandClaim, context: Context, runner: Runner, task: str) -> bool:
     """A command that ran from the project's root is not saved by a namesake in some package."""
-    offers, note = context.repo.offers, context.notes[claim.file]
-    top = [p for p in offers.manifests(runner.manifests.split())[:1] if "/" not in p]
-    if not top or task in (offers.declared(runner.tasks, top[0]) or ()):
+    programs, note = context.repo.programs, context.notes[claim.file]
+    top = [p for p in programs.manifests(runner.manifests.split())[:1] if "/" not in p]
+    if not top or task in (programs.declared(runner.tasks, top[0]) or ()):
         return False
     if note.role is Role.INSTRUCTIONS and context.repo.inside(note.path.parent) not in (
         "",
         ".claude",
     ):
         return False
-    change = offers.undeclared_by(runner.tasks, top, task)
+    change = programs.undeclared_by(runner.tasks, top, task)
     return change is not None and held_when_written(claim, context, 0, change.revision)
 
 
 def _included(task: str, runner: Runner, context: Context) -> str | None:
     """A target that lives in an included file, or is a script in a folder of tasks."""
-    named = context.repo.places.with_stem(task.rpartition(":")[2])
+    named = context.repo.path_index.with_stem(task.rpartition(":")[2])
     if script := next(
-        (p for p in named if _TASK_FOLDER.search(p) and context.repo.places.exists(p)), None
+        (p for p in named if _TASK_FOLDER.search(p) and context.repo.path_index.exists(p)), None
     ):
         return script
     holders = context.repo.names.files_with(task)
@@ -138,7 +140,7 @@ def _included(task: str, runner: Runner, context: Context) -> str | None:
         return None
     for path in holders:
         split_off = path.endswith((".mk", ".just")) or "taskfile" in path.lower()
-        tasks = context.repo.offers.declared(runner.tasks, path) if split_off else None
+        tasks = context.repo.programs.declared(runner.tasks, path) if split_off else None
         if tasks and task.rpartition(":")[2] in tasks:
             return path
     return None
@@ -150,12 +152,14 @@ def _module(claim: CommandClaim, context: Context, words: list[str]) -> Observat
     folder = context.locator.ending_in(f"{path}/__init__.py")
     if live := module.live + package.live + folder.live:
         return _subcommand(context, words[0], words[1:]) or present(live[0])
-    places = context.repo.places
+    path_index = context.repo.path_index
     # A former `json.py` somewhere says nothing about `python -m json`.
     gone = [p for p in module.gone + package.gone if "." in words[0] or p.count("/") <= 2]
     if not gone:
         return NO_REFERENCE
-    left = min(map(places.departure, gone), key=lambda d: d.revision.age if d.revision else 1 << 30)
+    left = min(
+        map(path_index.departure, gone), key=lambda d: d.revision.age if d.revision else 1 << 30
+    )
     reason, message = (
         ("moved", f"moved to {left.successor}") if left.successor else ("removed",) * 2
     )
@@ -164,18 +168,18 @@ def _module(claim: CommandClaim, context: Context, words: list[str]) -> Observat
 
 
 def _subcommand(context: Context, program: str, words: list[str]) -> Observation | None:
-    offers, names = context.repo.offers, context.repo.names
+    programs, names = context.repo.programs, context.repo.names
     script = script_files(program, context)
     answer = None
     for word in words[:2]:
         if not _WORD.fullmatch(word) or "." in word:
             break
         own = next(filter(None, (names.in_file(word, path) for path in script)), None)
-        if found := own or offers.offering(Sort.SUBCOMMAND, word):
+        if found := own or programs.declaration(Sort.SUBCOMMAND, word):
             answer = answer or present(found.place, f"is declared in {found.place}")
         elif place := _registered_otherwise(word, context):
             answer = answer or present(place)
-        elif removal := offers.withdrawal(Sort.SUBCOMMAND, word):
+        elif removal := programs.removal(Sort.SUBCOMMAND, word):
             message = f"{word} removed from {removal.change.path}"
             return broken("removed", message, removal.change.revision)
         else:
@@ -186,19 +190,21 @@ def _subcommand(context: Context, program: str, words: list[str]) -> Observation
 def _registered_otherwise(word: str, context: Context) -> str | None:
     """A program's own way of registering commands: the word as a name, a key or a file."""
     code = context.repo.code
-    for path in context.repo.offers.parsers_with(word)[:_MAX_FILES]:
+    for path in context.repo.programs.parsers_with(word)[:_MAX_FILES]:
         if any(usage.occurs(word, code.source(path)) for usage in _REGISTRATIONS):
             return path
-    files = (p for p in context.repo.places.with_stem(word.replace("-", "_")) if p in code.files)
+    files = (
+        p for p in context.repo.path_index.with_stem(word.replace("-", "_")) if p in code.files
+    )
     return next((path for path in files if base_name(parent(path)) in _COMMAND_FOLDERS), None)
 
 
 def _former_program(context: Context, program: str) -> Observation:
     """An entry point that a manifest no longer declares."""
-    offers = context.repo.offers
+    programs = context.repo.programs
     for name in ("pyproject.toml", "package.json") if program not in _EVERYDAY else ():
-        if change := offers.undeclared_by(
-            PROGRAM_MANIFESTS[name], offers.manifests([name]), program
+        if change := programs.undeclared_by(
+            PROGRAM_MANIFESTS[name], programs.manifests([name]), program
         ):
             message = f"{program} removed from {change.path}"
             return broken("removed", message, change.revision)

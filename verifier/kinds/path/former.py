@@ -21,18 +21,18 @@ from verifier.resolve.paths import is_pattern, joined, tidy
 def observe_former(
     claim: PathClaim, context: Context, written: str, referent: Referent
 ) -> Observation:
-    places, path = context.repo.places, referent.path
-    left = places.departure(path)
+    path_index, path = context.repo.path_index, referent.path
+    left = path_index.departure(path)
     held = held_when_written(claim, context, left.born, left.revision)
     suggestion = replacement = None
     if is_pattern(written):
         reason, message = "no-match", "matches nothing any more"
-    elif has_extension(written) and places.is_folder(path):
+    elif has_extension(written) and path_index.is_folder(path):
         reason, message = "removed", f"is listed under {path}/, which was removed"
     elif left.successor is None:
         reason, message = "removed", "removed" if tidy(written) == path else f"{path} removed"
     else:
-        suggestion = left.successor + "/" * places.is_folder(left.successor)
+        suggestion = left.successor + "/" * path_index.is_folder(left.successor)
         reason, message = "moved", f"moved to {suggestion}"
         replacement = _rewritten(claim, context, path, left.successor) if left.certain else None
     ours = _is_meant(claim, context, written, referent, held)
@@ -65,7 +65,9 @@ def _is_meant(
         return False
     # Any project may have had a `tools/` or a `config.json` somewhere.
     source_file = extension(written) in CODE_EXTENSIONS and claim.form.is_stated
-    with_content = any(context.repo.places.is_gone(joined(referent.path, p)) for p in claim.near)
+    with_content = any(
+        context.repo.path_index.is_gone(joined(referent.path, p)) for p in claim.near
+    )
     return placed or source_file or (held and (has_extension(written) or with_content))
 
 

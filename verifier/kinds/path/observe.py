@@ -45,7 +45,7 @@ def observe(claims: Sequence[PathClaim], context: Context) -> list[Observation]:
 class _Observer:
     def __init__(self, claims: list[PathClaim], context: Context) -> None:
         self.context = context
-        self.places = context.repo.places
+        self.path_index = context.repo.path_index
         self.paths = NotePaths(claims, context, context.repo, context.locator)
         self.listed = {(c.line, c.fields.whole) for c in claims if c.fields.whole}
         self._lists: dict[tuple[int, str], list[Observation]] = {}
@@ -68,7 +68,11 @@ class _Observer:
         path = within_repository(written, self.context) or written
         if tidy(path).strip("./*") == "":
             return NO_REFERENCE
-        if path[0] == "/" and not has_extension(path) and not self.places.exists(path.strip("/")):
+        if (
+            path[0] == "/"
+            and not has_extension(path)
+            and not self.path_index.exists(path.strip("/"))
+        ):
             return NO_REFERENCE  # a route or a slash command
         referent = self.paths.referent(claim, path)
         if referent is None:
@@ -135,7 +139,7 @@ class _Observer:
         return self._behind_portal(tidy(path)) or never_seen(claim, context)
 
     def _behind_portal(self, path: str) -> Observation | None:
-        portal = next((p for p in ancestors(path) if p in self.places.portals), None)
+        portal = next((p for p in ancestors(path) if p in self.path_index.portals), None)
         if portal is None:
             return None
         return uncertain("elsewhere", f"lies behind the submodule or link {portal}")

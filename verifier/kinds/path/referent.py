@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import chain, islice
 from typing import NamedTuple
 
-from verifier.filetypes import Standing, is_shelved, parent, standing
+from verifier.filetypes import Standing, is_archived, parent, standing
 from verifier.model import Form, Role
 from verifier.reading.fields import PathClaim
 from verifier.reading.mentions.shapes import is_distinctive
@@ -45,7 +45,7 @@ class NotePaths:
         self._claims = claims
         self._context = context
         self._locator = locator
-        self._places = repository.places
+        self._path_index = repository.path_index
         self._code = repository.code
         self._prefix = repository.prefix.rstrip("/")
         note = context.notes[claims[0].file]
@@ -61,9 +61,11 @@ class NotePaths:
         root, _, rest = above.partition("/")
         starts = [above, rest]
         found = [self._choose(claim, f"{s}/{path}".lstrip("/"), self._bases(claim)) for s in starts]
-        if self._places.is_folder(root):  # or a package that is named like its project
+        if self._path_index.is_folder(root):  # or a package that is named like its project
             starts, whole = [above], f"{rest}/{tidy(path)}".lstrip("/")
-            found = [found[0] or (Referent(whole, True) if self._places.exists(whole) else None)]
+            found = [
+                found[0] or (Referent(whole, True) if self._path_index.exists(whole) else None)
+            ]
         if best := max(filter(None, found), key=lambda referent: referent.exists, default=None):
             return best
         live, gone = self._locator.ending_in(path)
@@ -77,7 +79,7 @@ class NotePaths:
         """An item under a folder's item, if that folder holds it or did."""
         within = claim.fields.within
         anywhere = "/" in tidy(path) or path.startswith("README")
-        if not within or (anywhere and self._places.exists(tidy(path))):
+        if not within or (anywhere and self._path_index.exists(tidy(path))):
             return None
         found = self._choose(claim, within + path, self._bases(claim))
         return found and found._replace(exact=True)
@@ -114,8 +116,8 @@ class NotePaths:
         self, claim: PathClaim, path: str, bases: list[str], live: list[str], gone: list[str]
     ) -> str | None:
         """A former path that the line meant, although a namesake exists."""
-        in_use = [candidate for candidate in gone if not is_shelved(candidate)]
-        if in_use and "/" in path and all(map(is_shelved, live)):
+        in_use = [candidate for candidate in gone if not is_archived(candidate)]
+        if in_use and "/" in path and all(map(is_archived, live)):
             return self._likeliest(claim, in_use)
         meant = [c for c in gone[:50] if self._held(claim, c) and not self._knows_move(c, live)]
         in_program = [candidate for candidate in meant if not _in_tests(candidate)]
@@ -135,7 +137,7 @@ class NotePaths:
                 others = [f for f in scoped if f != base and self._is_stated(claim, f)]
                 return None if any(_is_under(p, others) for p in live) else candidate
         for candidate in meant:
-            moved_on = self._places.departure(candidate).successor in live
+            moved_on = self._path_index.departure(candidate).successor in live
             lead = self._closeness(candidate) - max(map(self._closeness, live[:50]))
             named = "/" in candidate and (candidate in self._spelt_out or lead >= _CLEAR_LEAD)
             if self._stood_with_its_neighbours(claim, candidate, live):
@@ -151,7 +153,7 @@ class NotePaths:
     def _knows_move(self, former: str, live: list[str]) -> bool:
         """Its whole top folder went into a new one that the note names, so this is shorthand."""
         homes = (path.removesuffix(f"/{former}") for path in live if path.endswith(f"/{former}"))
-        moved_whole = self._places.is_gone(former.partition("/")[0])
+        moved_whole = self._path_index.is_gone(former.partition("/")[0])
         return moved_whole and any(home in self._neighbourhood for home in homes)
 
     def _stood_with_its_neighbours(self, claim: PathClaim, former: str, live: list[str]) -> bool:
@@ -175,12 +177,13 @@ class NotePaths:
         """Namesakes that came after the line cannot be what it meant, unless they continue it."""
         older = (p for p in self._locator.ending_in(claim.target).gone if p != former)
         if any(
-            self._places.departure(path).successor in files for path in islice(older, _MAX_HOPS)
+            self._path_index.departure(path).successor in files for path in islice(older, _MAX_HOPS)
         ):
             return False
         written = self._context.written(claim).date.timestamp() + SAME_WORK
         return all(
-            path in self._places.files and self._places.born(path) > written for path in files
+            path in self._path_index.files and self._path_index.born(path) > written
+            for path in files
         )
 
     def _is_stated(self, claim: PathClaim, folder: str) -> bool:
@@ -190,12 +193,12 @@ class NotePaths:
         return linked or any(f"/{folder}".endswith(f"/{tidy(path)}") for path in stated if path)
 
     def _held(self, claim: PathClaim, path: str) -> bool:
-        born, end = self._places.born(path), self._places.left_in(path)
+        born, end = self._path_index.born(path), self._path_index.left_in(path)
         return held_when_written(claim, self._context, born, end)
 
     def _likeliest(self, claim: PathClaim, gone: list[str]) -> str | None:
         def rank(path: str) -> tuple[bool, int, int]:
-            end = self._places.left_in(path)
+            end = self._path_index.left_in(path)
             held = self._held(claim, path)
             closeness = self._closeness(path) if held and not is_pattern(claim.target) else 0
             return held, closeness, -end.age if end else -(1 << 30)
@@ -203,7 +206,7 @@ class NotePaths:
         best = max(gone, key=rank, default=None)
         # Shorthand stays true through a move that keeps its ending, and breaks only afterwards.
         for _ in gone[:_MAX_HOPS]:
-            later = self._places.next_place(best) if best else None
+            later = self._path_index.next_place(best) if best else None
             if later not in gone:
                 break
             best = later

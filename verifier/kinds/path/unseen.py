@@ -37,6 +37,6 @@ def _expected(claim: PathClaim, context: Context) -> Expected:
 
 def _is_misplaced(path: str, context: Context) -> bool:
     """A source file of that name is here, and the path starts in a folder that is here too."""
-    places, top = context.repo.places, path.partition("/")[0]
-    twins = filter(places.exists, places.named(base_name(path)))
-    return extension(path) in CODE_EXTENSIONS and top in places.folders and any(twins)
+    path_index, top = context.repo.path_index, path.partition("/")[0]
+    twins = filter(path_index.exists, path_index.named(base_name(path)))
+    return extension(path) in CODE_EXTENSIONS and top in path_index.folders and any(twins)

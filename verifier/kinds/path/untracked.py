@@ -22,8 +22,8 @@ def left_git_only(claim: PathClaim, context: Context, written: str, referent: Re
     """For a path that git once held."""
     return (
         _is_ignored(referent.path, context)
-        or context.repo.places.comes_and_goes(referent.path)
-        or context.repo.places.held_ignored_files(referent.path)
+        or context.repo.path_index.comes_and_goes(referent.path)
+        or context.repo.path_index.held_ignored_files(referent.path)
         or (not referent.exact and would_be_ignored(claim, context, written))
         or _is_made_at_run_time(tidy(written), referent, context)
     )
@@ -33,7 +33,7 @@ def would_be_ignored(claim: PathClaim, context: Context, path: str) -> bool:
     """The path as written, from any folder that it may start in."""
     above = claim.fields.parent or claim.fields.folder
     root, _, rest = above.partition("/")
-    if claim.fields.parent is not None and not context.repo.places.is_folder(root):
+    if claim.fields.parent is not None and not context.repo.path_index.is_folder(root):
         above = rest  # the project's name, which the ignore file may list as its binary
     bases = ["", above, rest, *context.locator.folders_of(claim.near)]
     if claim.form.is_link:
@@ -44,17 +44,19 @@ def would_be_ignored(claim: PathClaim, context: Context, path: str) -> bool:
 
 def _is_ignored(path: str, context: Context) -> bool:
     """By the repository's rules, or by the user's own, which show as a file that git omits."""
-    repository, places = context.repo, context.repo.places
-    if places.is_ignored(path):
+    repository, path_index = context.repo, context.repo.path_index
+    if path_index.is_ignored(path):
         return True
-    reachable = repository.on_disk and places.portals.isdisjoint(ancestors(path))
-    known = places.exists(path) or places.is_folder(path) or context.locator.in_other_case(path)
+    reachable = repository.on_disk and path_index.portals.isdisjoint(ancestors(path))
+    known = (
+        path_index.exists(path) or path_index.is_folder(path) or context.locator.in_other_case(path)
+    )
     return reachable and not known and context.on_disk(repository.top / path)
 
 
 def _is_made_at_run_time(name: str, referent: Referent, context: Context) -> bool:
     """A bare name that the program still spells out, or that git only held as a sample."""
-    is_folder = context.repo.places.is_folder(referent.path)
+    is_folder = context.repo.path_index.is_folder(referent.path)
     if "/" in name or extension(name) in CODE_EXTENSIONS or is_pattern(name):
         return False
     if is_folder and (name.isalpha() or referent.exact):

@@ -23,14 +23,14 @@ from verifier.resolve.observation import (
 
 
 def file_called(name: str, context: Context) -> str | None:
-    places = context.repo.places
-    return next((path for path in places.with_stem(name) if places.exists(path)), None)
+    path_index = context.repo.path_index
+    return next((path for path in path_index.with_stem(name) if path_index.exists(path)), None)
 
 
 def in_named_folder(claim: SymbolClaim, context: Context) -> Observation | None:
     """For "`hooks/`: auth, cart", when that folder has such an entry, or had one."""
     folders = context.locator.folders_of(path for path in claim.near[:1] if path.endswith("/"))
-    named = [p for p in context.repo.places.with_stem(claim.target) if parent(p) in folders]
+    named = [p for p in context.repo.path_index.with_stem(claim.target) if parent(p) in folders]
     live, gone = context.locator.split(named)
     if live:
         return present(live[0], f"names {live[0]}")
@@ -42,7 +42,7 @@ def former_file(claim: SymbolClaim, context: Context) -> Observation | None:
     """For a name that nothing in the code bears."""
     gone = [
         path
-        for path in context.repo.places.with_stem(claim.target)
+        for path in context.repo.path_index.with_stem(claim.target)
         if standing(path) is Standing.SOURCE and not is_sample(path)
         if claim.form.is_stated or extension(path) in CODE_EXTENSIONS
     ]
@@ -50,11 +50,11 @@ def former_file(claim: SymbolClaim, context: Context) -> Observation | None:
 
 
 def _last_of(gone: list[str], claim: SymbolClaim, context: Context) -> Observation | None:
-    places = context.repo.places
+    path_index = context.repo.path_index
     for path in gone[:20]:
-        born, end = places.born(path), places.left_in(path)
-        if held_when_written(claim, context, born, end) and not places.is_ignored(path):
-            new = places.departure(path).successor
+        born, end = path_index.born(path), path_index.left_in(path)
+        if held_when_written(claim, context, born, end) and not path_index.is_ignored(path):
+            new = path_index.departure(path).successor
             reason, message = ("moved", f"moved to {new}") if new else ("removed", "removed")
             message = f"{path} {message}"
             return broken(reason, message, end, born, suggestion=new, kind=Kind.PATH)

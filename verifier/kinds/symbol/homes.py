@@ -34,7 +34,9 @@ def left_its_subject(claim: SymbolClaim, context: Context) -> Observation | None
         homes, successors = _former_homes(subject, context)
         if any(names.in_file(name, path) for path in successors):
             return None
-    changes = [change for change in names.losses(name) if change.path in homes] if homes else []
+    changes = (
+        [change for change in names.changes_removing(name) if change.path in homes] if homes else []
+    )
     removal = names.undefined_by(name, changes=changes) or _parameter(
         name, subject, changes, context
     )
@@ -61,15 +63,15 @@ def homes_of(subject: str, context: Context) -> list[str]:
 
 def _former_homes(subject: str, context: Context) -> tuple[list[str], list[str]]:
     """For a subject that is gone itself: where it was, and the files that continue those."""
-    places, names = context.repo.places, context.repo.names
+    path_index, names = context.repo.path_index, context.repo.names
     if has_extension(subject):
         live, gone = context.locator.ending_in(subject)
         homes = [] if live else gone[:_MAX_HOMES]
     else:
         removal = None if names.sighting(subject) else names.removal(subject)
         homes = [removal.change.path] if removal and removal.definition else []
-    later = [places.departure(p).successor if places.is_gone(p) else p for p in homes]
-    if any(path in places.folders for path in later):
+    later = [path_index.departure(p).successor if path_index.is_gone(p) else p for p in homes]
+    if any(path in path_index.folders for path in later):
         return [], []  # split into a package, which took its names along
     return homes, [path for path in later if path]
 

@@ -43,8 +43,8 @@ def observe_member(
     found = place and present(place.place, kind=kind_of(place.definition, place.path))
     if place and (place.hold is Hold.DEFINED or not _is_closed_set(names, owner)):
         return found
-    homes = set(names.files_with(owner)) | {change.path for change in names.losses(owner)}
-    changes = [c for c in names.losses(member) if c.path in homes or owner in c.path]
+    homes = set(names.files_with(owner)) | {change.path for change in names.changes_removing(owner)}
+    changes = [c for c in names.changes_removing(member) if c.path in homes or owner in c.path]
     changes = [
         change
         for change in changes[:_MAX_GUESSED]
@@ -156,7 +156,7 @@ def observe_in_file(
     found = seen and present(seen.place, kind=kind_of(seen.definition, seen.path))
     if not files or (seen and not is_only_borrowed(name, seen, names)):
         return found
-    changes = [change for change in names.losses(name) if change.path in files]
+    changes = [change for change in names.changes_removing(name) if change.path in files]
     removal = names.undefined_by(name, changes=changes)
     if removal is None or (
         seen and not held_when_written(claim, context, 0, removal.change.revision)

@@ -43,7 +43,7 @@ def outlived_by_stranger(claim: SymbolClaim, context: Context) -> Observation | 
     holders, text = names.files_with(name, tests=True), context.notes[claim.file].text
     if len(holders) > _MAX_HOLDERS or any(_is_named(path, text) for path in holders):
         return None
-    homes = {c.path for c in names.losses(name)[:_MAX_CHANGES] if _is_named(c.path, text)}
+    homes = {c.path for c in names.changes_removing(name)[:_MAX_CHANGES] if _is_named(c.path, text)}
     removal = _lost_since_written(claim, context, homes)
     if removal is None or any(_gained(name, path, removal, context) for path in holders):
         return None
@@ -58,7 +58,7 @@ def _lost_since_written(claim: SymbolClaim, context: Context, homes: set[str]) -
     names = context.repo.names
     changes = [
         change
-        for change in (names.losses(claim.target) if homes else ())
+        for change in (names.changes_removing(claim.target) if homes else ())
         if change.path in homes and held_when_written(claim, context, 0, change.revision)
     ]
     removal = names.undefined_by(claim.target, changes=changes)

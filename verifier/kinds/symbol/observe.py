@@ -94,7 +94,7 @@ def _qualified(claim: SymbolClaim, context: Context, parts: list[str]) -> Observ
             return uncertain("namesake", message)
         return found
     if module.gone and not is_spelt_out(".".join(parts[-2:]), context):
-        left = context.repo.places.departure(module.gone[0])
+        left = context.repo.path_index.departure(module.gone[0])
         message = f"moved to {left.successor}" if left.successor else f"{module.gone[0]} removed"
         reason = "moved" if left.successor else "removed"
         ours = claim.form.is_stated or claim.fields.imported
@@ -206,7 +206,7 @@ def _wildcard(claim: SymbolClaim, context: Context) -> Observation:
     code = context.repo.code
     if "*" in suffix or len(prefix + suffix) < 3:
         return NO_REFERENCE
-    spellings = code.words.spellings(prefix, suffix) or code.losses.spellings(prefix, suffix)
+    spellings = code.words.spellings(prefix, suffix) or code.removed_words.spellings(prefix, suffix)
     spellings = [
         word
         for word in spellings

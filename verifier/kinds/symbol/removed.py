@@ -92,7 +92,7 @@ def _was_written_here(path: str, context: Context) -> bool:
     """Not a library, a build or a manual's page that was once committed."""
     borrowed = not VENDORED_FOLDERS.isdisjoint(path.split("/"))
     page = is_manual(path) and extension(path) == "html"
-    return not (borrowed or page or context.repo.places.is_ignored(path))
+    return not (borrowed or page or context.repo.path_index.is_ignored(path))
 
 
 def _is_ours(claim: SymbolClaim, name: str, removal: Removal, held: bool, context: Context) -> bool:
@@ -139,7 +139,9 @@ def _quotes_that_file(claim: SymbolClaim, name: str, removal: Removal, context: 
 
 def _was_a_library_class(name: str, removal: Removal, context: Context) -> bool:
     """Only ever put on elements, and in no style sheet of ours."""
-    styled = any(extension(c.path) in _STYLE_SHEETS for c in context.repo.names.losses(name))
+    styled = any(
+        extension(c.path) in _STYLE_SHEETS for c in context.repo.names.changes_removing(name)
+    )
     return not styled and any(map(_CLASS_ATTRIBUTE.search, _former_lines(name, removal, context)))
 
 

@@ -103,7 +103,7 @@ def _is_fixed(setting: Setting) -> bool:
 def _last_held(stated: str, setting: Setting, context: Context) -> Change | None:
     """The change that ended the last stretch in which the setting had the stated value."""
     repository, name = context.repo, setting.definition.name
-    touching = set(repository.names.losses(name))
+    touching = set(repository.names.changes_removing(name))
     changes = [change for change in edits(repository.history, setting.path) if change in touching]
 
     def holds(path: str, blob: str) -> bool:

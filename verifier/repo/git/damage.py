@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import msgspec
 
-from verifier.repo.cache import Shelves
+from verifier.repo.cache import Caches
 from verifier.repo.git.blobs import Blobs
 
 GAP = (
@@ -21,9 +21,9 @@ class _Seen(msgspec.Struct):
 
 
 class Damage:
-    def __init__(self, blobs: Blobs, shelves: Shelves) -> None:
+    def __init__(self, blobs: Blobs, caches: Caches) -> None:
         self._blobs = blobs
-        self._shelves = shelves
+        self._caches = caches
         self._history: int | None = None
         self._earlier: _Seen | None = None
 
@@ -36,15 +36,15 @@ class Damage:
 
     def review(self, read_history: Callable[[], object]) -> None:
         """Tries again what earlier runs could not read."""
-        self._earlier = earlier = self._shelves["damage"].load("seen", _Seen) or _Seen()
+        self._earlier = earlier = self._caches["damage"].load("seen", _Seen) or _Seen()
         for blob in self._blobs.sizes(earlier.blobs):
             self._blobs.read(blob)  # a sound header does not make a sound object
         if earlier.history is not None:
             read_history()
         if not self._blobs.lacking.issuperset(earlier.blobs) or earlier.history != self._history:
-            self._shelves.clear()
+            self._caches.clear()
 
     def save(self) -> None:
         seen = _Seen(sorted(self._blobs.lacking), self._history)
         if self._earlier is not None and (self.found or seen != self._earlier):
-            self._shelves["damage"].store("seen", seen)
+            self._caches["damage"].store("seen", seen)

@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from verifier.model import Commit
-from verifier.repo.cache import Shelf
+from verifier.repo.cache import Cache
 from verifier.repo.git.process import Git, decode_path
 
 MAX_COMMITS = 50_000
@@ -88,7 +88,7 @@ def uncommitted_revision(changes: list[tuple[str, str, str]]) -> Revision:
     return revision
 
 
-def read_revisions(git: Git, shelf: Shelf, *selection: str) -> tuple[list[Revision], bool]:
+def read_revisions(git: Git, cache: Cache, *selection: str) -> tuple[list[Revision], bool]:
     """The selected commits with their changes, and whether git could read them all."""
     listing, complaint = git.attempt(
         "rev-list",
@@ -105,10 +105,10 @@ def read_revisions(git: Git, shelf: Shelf, *selection: str) -> tuple[list[Revisi
             commit, *parents = ids.split()
             seconds = min(int(time), _LATEST_TIME - 1) if time.isdigit() else 0
             revisions.append(Revision(commit, seconds, subject, len(revisions), tuple(parents)))
-    unread = [r for r in revisions if shelf.get(_key(r)) is None]
-    complete = _read_changes(git, unread, shelf) if unread else True
+    unread = [r for r in revisions if cache.get(_key(r)) is None]
+    complete = _read_changes(git, unread, cache) if unread else True
     for revision in revisions:
-        fields = iter(decode_path(shelf.get(_key(revision)) or b"").split("\0"))
+        fields = iter(decode_path(cache.get(_key(revision)) or b"").split("\0"))
         revision.changes = [Change(revision, *row) for row in zip(*[fields] * 3, strict=False)]
     return revisions, complete and complaint is None
 
@@ -118,7 +118,7 @@ def _key(revision: Revision) -> str:
     return f"{revision.id}{len(revision.parents)}"
 
 
-def _read_changes(git: Git, revisions: list[Revision], shelf: Shelf) -> bool:
+def _read_changes(git: Git, revisions: list[Revision], cache: Cache) -> bool:
     """For a merge, only what differs from every parent: the rest belongs to the merged commits."""
     output, complaint = git.attempt(
         *("diff-tree", "--stdin", "-r", "-z", "-c", "--raw", "--root", "--always", "--no-renames"),
@@ -139,5 +139,5 @@ def _read_changes(git: Git, revisions: list[Revision], shelf: Shelf) -> bool:
         rows.popitem()  # it may be cut short
     for revision in revisions:
         if revision.id in rows:
-            shelf.put(_key(revision), b"\0".join(rows[revision.id]))
+            cache.put(_key(revision), b"\0".join(rows[revision.id]))
     return complaint is None

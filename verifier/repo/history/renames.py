@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from verifier.filetypes import base_name, extension, stem
-from verifier.repo.cache import Shelf
+from verifier.repo.cache import Cache
 from verifier.repo.git.blobs import Blobs
 from verifier.repo.history.log import Change
 
@@ -30,9 +30,9 @@ def _kinship(old: str, new: str) -> tuple[bool, bool, int]:
 
 
 class Moves:
-    def __init__(self, blobs: Blobs, shelf: Shelf) -> None:
+    def __init__(self, blobs: Blobs, cache: Cache) -> None:
         self._blobs = blobs
-        self._shelf = shelf
+        self._cache = cache
         self._added: dict[str, dict[str, str]] = {}
         self._known: dict[Change, Move | None] = {}
 
@@ -74,7 +74,7 @@ class Moves:
 
     def _likeness(self, old: str, new: str) -> float:
         key = old[:16] + new[:16]
-        likeness = self._shelf.load(key, float)
+        likeness = self._cache.load(key, float)
         if likeness is None:
             before, after = self._lines(old), self._lines(new)
             if not (before and after):
@@ -82,7 +82,7 @@ class Moves:
             likeness = sum(map(len, before & after)) / max(
                 sum(map(len, s)) for s in (before, after)
             )
-            self._shelf.store(key, likeness)
+            self._cache.store(key, likeness)
         return likeness
 
     def _lines(self, blob: str) -> set[bytes]:

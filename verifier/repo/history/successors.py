@@ -55,7 +55,7 @@ def successor_of(removal: Removal, names: Names) -> Successor | None:
     _, same_body, name, _ = likely[0]
     rivals = [entry for entry in likely[1:] if entry[2] != name and entry[1] >= _SAME_BODY - 0.1]
     # A name that two languages shared may have gone another way in the other.
-    languages = {extension(loss.path) for loss in names.losses(old.name)}
+    languages = {extension(change.path) for change in names.changes_removing(old.name)}
     alone = languages <= {extension(change.path)} or _likeness(old.name, name) >= _LIKELY
     return Successor(name, now.path, alone and same_body >= _SAME_BODY and not rivals)
 

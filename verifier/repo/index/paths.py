@@ -18,7 +18,7 @@ from verifier.filetypes import (
     parent,
     stem,
 )
-from verifier.repo.cache import Shelf
+from verifier.repo.cache import Cache
 from verifier.repo.git.blobs import Blobs
 from verifier.repo.history.log import Change, History, Revision
 from verifier.repo.history.renames import Move, Moves
@@ -57,14 +57,14 @@ def _loosely(name: str) -> str:
     return (name if name.isascii() else unicodedata.normalize("NFC", name)).lower()
 
 
-class Places:
-    def __init__(self, tree: Tree, history: History, blobs: Blobs, shelf: Shelf) -> None:
+class PathIndex:
+    def __init__(self, tree: Tree, history: History, blobs: Blobs, cache: Cache) -> None:
         self.files = tree.files
         self.portals = tree.portals
         self.folders = _folders_of(self.files)
         self._history = history
         self._blobs = blobs
-        self._moves = Moves(blobs, shelf)
+        self._moves = Moves(blobs, cache)
         self.gone_files = history.by_path.keys() - self.files.keys() - self.folders
         self.gone_folders = _folders_of(self.gone_files) - self.folders - self.files.keys()
         self._departures: dict[str, Departure] = {}

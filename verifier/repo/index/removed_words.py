@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from verifier.filetypes import Standing, extension, standing
-from verifier.repo.cache import Shelf
+from verifier.repo.cache import Cache
 from verifier.repo.git.blobs import MAX_FILE_BYTES, OPAQUE, Blobs
 from verifier.repo.git.process import Git, Stream
 from verifier.repo.history.log import Change, History
@@ -23,11 +23,11 @@ _MAX_DATA_BYTES = 150_000  # a larger JSON or YAML file is data, not configurati
 _DATA_EXTENSIONS = {"json", "yaml", "yml", "xml", "html"}
 _WORTH_A_PROCESS = 300  # changes
 
-_Version = tuple[str, str]  # its role for `word_diff.losses`, and its blob
+_Version = tuple[str, str]  # its role for `word_diff.removed_words`, and its blob
 
 
 def searched_changes(history: History, tests: bool) -> tuple[list[str], list[Change]]:
-    """Shelf keys and their changes, newest first: in tests, or in the rest."""
+    """Cache keys and their changes, newest first: in tests, or in the rest."""
     wanted = (Standing.TEST,) if tests else (Standing.SOURCE, Standing.CONFIG, Standing.MIGRATION)
     kinds = {path: extension(path) for path in history.by_path if standing(path) in wanted}
     changes = [
@@ -39,17 +39,17 @@ def searched_changes(history: History, tests: bool) -> tuple[list[str], list[Cha
     return [c.old[:16] + c.new[:16] + kinds[c.path] for c in changes], changes
 
 
-def read_losses(changes: dict[str, Change], blobs: Blobs, shelf: Shelf) -> None:
-    keys, versions = _plan(changes, blobs, shelf)
+def read_removed_words(changes: dict[str, Change], blobs: Blobs, cache: Cache) -> None:
+    keys, versions = _plan(changes, blobs, cache)
     contents = blobs.read_each([blob for _, blob in versions])
     read = zip((role for role, _ in versions), contents, strict=True)
-    for key, words in zip(keys, word_diff.losses(read), strict=True):
+    for key, words in zip(keys, word_diff.removed_words(read), strict=True):
         if blobs.lacking.isdisjoint(changes[key][2:]):
-            shelf.put(key, words)
+            cache.put(key, words)
 
 
 def _plan(
-    changes: dict[str, Change], blobs: Blobs, shelf: Shelf
+    changes: dict[str, Change], blobs: Blobs, cache: Cache
 ) -> tuple[list[str], list[_Version]]:
     """A file's versions in order: each is read once, and git unpacks it from its neighbour."""
     sizes = blobs.sizes(blob for change in changes.values() for blob in change[2:])
@@ -57,7 +57,7 @@ def _plan(
     for key, change in changes.items():
         is_data = extension(change.path) in _DATA_EXTENSIONS
         if sizes.get(change.old, 0) > (_MAX_DATA_BYTES if is_data else _MAX_OLD_BYTES):
-            shelf.put(key, b"")
+            cache.put(key, b"")
         elif change.old in sizes and (change.new in sizes or change.new in ("", OPAQUE)):
             by_path[change.path].append(key)
     keys = [key for of_path in by_path.values() for key in of_path]
@@ -71,20 +71,20 @@ def _plan(
     return keys, versions
 
 
-def read_ahead(git: Git, history: History, blobs: Blobs, shelf: Shelf) -> None:
-    """On a first run, has another core fill the shelf while this one reads today's files."""
+def read_ahead(git: Git, history: History, blobs: Blobs, cache: Cache) -> None:
+    """On a first run, has another core fill the cache while this one reads today's files."""
     is_python = os.path.basename(sys.executable or "").lower().startswith("python")
-    if shelf.is_on_disk or (os.cpu_count() or 1) < 2 or not is_python:
+    if cache.is_on_disk or (os.cpu_count() or 1) < 2 or not is_python:
         return
     keys, changes = searched_changes(history, tests=False)
     if len(changes) >= _WORTH_A_PROCESS:
         committed = {k: c for k, c in zip(keys, changes, strict=True) if c.revision.id}
         with suppress(OSError):
-            shelf.expect(_Helper(git, *_plan(committed, blobs, shelf)).results)
+            cache.expect(_Helper(git, *_plan(committed, blobs, cache)).results)
 
 
 class _Helper:
-    """`git cat-file | python word_diff.py`. What it leaves undone, `read_losses` does."""
+    """`git cat-file | python word_diff.py`. What it leaves undone, `read_removed_words` does."""
 
     def __init__(self, git: Git, keys: list[str], versions: list[_Version]) -> None:
         self._keys = keys

@@ -58,7 +58,7 @@ def _block_before(text: bytes, tail: int) -> bytes:
     return text[len(text) - tail - _BLOCK : len(text) - tail]
 
 
-def losses(versions: Iterable[tuple[str, bytes | None]]) -> Iterator[bytes]:
+def removed_words(versions: Iterable[tuple[str, bytes | None]]) -> Iterator[bytes]:
     """Packed words, for each version that is not `NEWEST`."""
     newer = b""
     for role, content in versions:
@@ -81,4 +81,4 @@ def _piped_versions() -> Iterator[tuple[str, bytes]]:
 
 if __name__ == "__main__":
     # All at once: the reader is busy, and a full pipe would hold this process up.
-    sys.stdout.buffer.write(b"".join([words + b"\n" for words in losses(_piped_versions())]))
+    sys.stdout.buffer.write(b"".join([words + b"\n" for words in removed_words(_piped_versions())]))

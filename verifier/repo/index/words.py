@@ -10,10 +10,10 @@ from typing import Generic, TypeVar
 import msgspec
 
 from verifier.filetypes import Standing, standing
-from verifier.repo.cache import Shelf
+from verifier.repo.cache import Cache
 from verifier.repo.git.blobs import MAX_FILE_BYTES, Blobs
 from verifier.repo.history.log import Change, History
-from verifier.repo.index.removed_words import read_losses, searched_changes
+from verifier.repo.index.removed_words import read_removed_words, searched_changes
 from verifier.repo.index.word_diff import packed as packed
 from verifier.repo.index.word_diff import text_of
 from verifier.repo.index.word_diff import words_of as words_of
@@ -33,12 +33,12 @@ class _Extracts(msgspec.Struct):
 
 
 class WordIndex(Generic[T]):
-    """Looks words up in documents, each a packed set of words that the shelf has under a key."""
+    """Looks words up in documents, each a packed set of words that the cache has under a key."""
 
-    def __init__(self, items: list[T], keys: list[str], shelf: Shelf) -> None:
-        rows = zip(items, keys, shelf.get_all(keys), strict=True)
+    def __init__(self, items: list[T], keys: list[str], cache: Cache) -> None:
+        rows = zip(items, keys, cache.get_all(keys), strict=True)
         self._documents = [(item, key, text) for item, key, text in rows if text]
-        self._shelf = shelf
+        self._cache = cache
         self._found: dict[str, list[T]] = {}
         self._spellings: dict[tuple[str, str], list[str]] = {}
 
@@ -56,8 +56,8 @@ class WordIndex(Generic[T]):
 
     def _extracts(self, words: set[bytes]) -> _Extracts:
         """They may leave out a few of the words."""
-        shelf = self._shelf.beside("extracts")
-        extracts = shelf.load("extracts", _Extracts) or _Extracts()
+        cache = self._cache.beside("extracts")
+        extracts = cache.load("extracts", _Extracts) or _Extracts()
         if len(words - extracts.words) > _FEW_WORDS:
             kept = extracts.words if len(extracts.words) < _MOST_KEPT_WORDS else ()
             extracts = _Extracts(words.union(kept))
@@ -67,7 +67,7 @@ class WordIndex(Generic[T]):
             for _, key, text in self._documents
         }
         if extracts.by_key.keys() != known.keys():
-            shelf.store("extracts", extracts)
+            cache.store("extracts", extracts)
         return extracts
 
     def holding(self, word: str) -> list[T]:
@@ -123,30 +123,32 @@ def _starting_with(start: bytes, ordered: list[bytes]) -> range:
     return range(bisect_left(ordered, start), bisect_left(ordered, start + b"\xff"))
 
 
-def index_files(files: Mapping[str, str], blobs: Blobs, shelf: Shelf) -> WordIndex[str]:
+def index_files(files: Mapping[str, str], blobs: Blobs, cache: Cache) -> WordIndex[str]:
     ranks = {path: standing(path) for path, blob in files.items() if blob not in ("", OPAQUE)}
     paths = sorted(path for path, rank in ranks.items() if rank is not Standing.NONE)
     paths.sort(key=ranks.__getitem__)
     keys = [files[path] for path in paths]
-    known = zip(keys, shelf.get_all(keys), strict=True)
+    known = zip(keys, cache.get_all(keys), strict=True)
     unread = list(dict.fromkeys(blob for blob, words in known if words is None))
     sizes = blobs.sizes(unread)
     for blob, size in sizes.items():
         if size > MAX_FILE_BYTES:
-            shelf.put(blob, b"")
+            cache.put(blob, b"")
     unread = [blob for blob in unread if blob in sizes and sizes[blob] <= MAX_FILE_BYTES]
     for blob, content in zip(unread, blobs.read_each(unread), strict=True):
         if content is not None:
             blobs.keep(blob, content)
-            shelf.put(blob, packed(words_of(content)) if text_of(content) else b"")
-    return WordIndex(paths, keys, shelf)
+            cache.put(blob, packed(words_of(content)) if text_of(content) else b"")
+    return WordIndex(paths, keys, cache)
 
 
-def index_losses(history: History, blobs: Blobs, shelf: Shelf, tests: bool) -> WordIndex[Change]:
+def index_removed_words(
+    history: History, blobs: Blobs, cache: Cache, tests: bool
+) -> WordIndex[Change]:
     """The words on the lines that each change removed, newest first: in tests, or in the rest."""
-    shelf.collect()
+    cache.collect()
     keys, changes = searched_changes(history, tests)
-    known = zip(keys, changes, shelf.get_all(keys), strict=True)
+    known = zip(keys, changes, cache.get_all(keys), strict=True)
     if unread := {key: change for key, change, words in known if words is None}:
-        read_losses(unread, blobs, shelf)
-    return WordIndex(changes, keys, shelf)
+        read_removed_words(unread, blobs, cache)
+    return WordIndex(changes, keys, cache)

@@ -62,17 +62,17 @@ def _is_manifest(path: str) -> bool:
 class Dependencies:
     def __init__(self, repository: Repository) -> None:
         self._repository = repository
-        self._shelf = repository.shelves["dependencies"]
+        self._cache = repository.caches["dependencies"]
         self._read: dict[str, list[tuple[str, str]] | None] = {}
 
     def _required(self, path: str, blob: str) -> list[tuple[str, str]] | None:
         key = f"{blob[:20]} {base_name(path)}"
         if key not in self._read:
-            found = self._shelf.load(key, list[tuple[str, str]]) if blob else []
+            found = self._cache.load(key, list[tuple[str, str]]) if blob else []
             if found is None and (content := self._repository.blobs.read(blob)) is not None:
                 found = required(path, content)
                 if found is not None:
-                    self._shelf.store(key, found)
+                    self._cache.store(key, found)
             self._read[key] = found
         return self._read[key]
 
@@ -111,10 +111,10 @@ class Dependencies:
             pairs = self._required(source.path, blob) or ()
             return [wanted.strip() for name, wanted in pairs if name == source.package]
         key = f"{blob[:20]} {base_name(source.path)} {source.package}"
-        found = self._shelf.load(key, list[str])
+        found = self._cache.load(key, list[str])
         if found is None and (content := self._repository.blobs.read(blob, _MAX_LOCK_BYTES)):
             found = pinned(source.lock_pattern, source.package, content)
-            self._shelf.store(key, found)
+            self._cache.store(key, found)
         return found or []
 
     def earlier(self, source: Source) -> Iterator[tuple[Change, list[str]]]:
@@ -138,7 +138,7 @@ class Dependencies:
             return _NOT_ALPHANUMERIC.sub("", text.lower())
 
         return [
-            (c, self._shelf.remember(f"{c.old[:20]}-{c.new[:20]}", str, partial(lost, c)))
+            (c, self._cache.remember(f"{c.old[:20]}-{c.new[:20]}", str, partial(lost, c)))
             for c in changes[:_MAX_MANIFEST_CHANGES]
         ]
 

@@ -5,9 +5,8 @@ import random
 
 import pytest
 
-from verifier.repo.cache import Shelf
-from verifier.repo.index import removed_words as losses
-from verifier.repo.index import word_diff
+from verifier.repo.cache import Cache
+from verifier.repo.index import removed_words, word_diff
 from verifier.repo.index.words import WordIndex
 from verifier.repo.repository import Repository
 
@@ -25,14 +24,14 @@ def test_lost_lines_are_the_difference_of_two_sets(monkeypatch):
 
 
 def test_word_index_answers_alike_for_few_questions_and_for_many():
-    chance, shelf = random.Random(0), Shelf(None)
+    chance, cache = random.Random(0), Cache(None)
     texts = {f"f{n}": {"".join(chance.choices("abc", k=4)) for _ in range(9)} for n in range(9)}
     for key, words in texts.items():
-        shelf.put(key, word_diff.packed(word.encode() for word in words))
+        cache.put(key, word_diff.packed(word.encode() for word in words))
     every = set().union(*texts.values())
     for _ in range(6):  # each finds the extracts of the one before
         keys = chance.sample(sorted(texts), 6)
-        index, held = WordIndex(keys, keys, shelf), set().union(*map(texts.get, keys))
+        index, held = WordIndex(keys, keys, cache), set().union(*map(texts.get, keys))
         index.prepare(chance.sample(sorted(every), 30))
         for word in sorted(every):
             assert index.holding(word) == [key for key in keys if word in texts[key]]
@@ -43,7 +42,7 @@ def test_word_index_answers_alike_for_few_questions_and_for_many():
 
 def lost_names(root, cache):
     with Repository(root, cache_dir=cache) as repository:
-        index = repository.code.losses
+        index = repository.code.removed_words
         return {n: [c.revision.subject for c in index.holding(n)] for n in index.spellings("step_")}
 
 
@@ -55,10 +54,10 @@ def test_second_process(repo, tmp_path, monkeypatch, helper):
     alone = lost_names(repo.root, None)
     assert alone == {f"step_{n}": [f"Step {n + 1}" if n < 5 else "Delete"] for n in range(6)}
 
-    monkeypatch.setattr(losses, "_WORTH_A_PROCESS", 1)
+    monkeypatch.setattr(removed_words, "_WORTH_A_PROCESS", 1)
     monkeypatch.setattr(os, "cpu_count", lambda: 2)
     if helper == "works":
-        monkeypatch.setattr(word_diff, "losses", None)  # so this process cannot have done it
+        monkeypatch.setattr(word_diff, "removed_words", None)  # so this process cannot have done it
     elif helper == "fails":
         monkeypatch.setattr(word_diff, "__file__", str(tmp_path / "absent.py"))
     else:

@@ -17,6 +17,10 @@ class RecordError(Exception):
     """The record is locked, damaged, too new or unwritable: exit 3."""
 
 
+class NewerRecordError(RecordError):
+    """A later release wrote the record."""
+
+
 class DamagedRecordError(RecordError):
     def __init__(self, path: Path, cause: object) -> None:
         super().__init__(

@@ -15,6 +15,7 @@ import msgspec
 from verifier.audit.entries import Change, Counts, Dismissal, LastRun, TrendPoint
 from verifier.audit.errors import (
     DamagedRecordError,
+    NewerRecordError,
     RecordError,
     as_record_errors,
     primary_code,
@@ -201,7 +202,7 @@ def _prepare(db: sqlite3.Connection, path: Path) -> int:
         " FROM pragma_user_version, pragma_application_id"
     ).fetchone()
     if version > FORMAT:
-        raise RecordError(
+        raise NewerRecordError(
             f"the record {path} has format {version}, from a newer verify-memory; this one reads"
             f" format {FORMAT}. Upgrade, or choose another --state-dir"
         )

@@ -11,13 +11,17 @@ from contextlib import suppress
 from pathlib import Path
 
 from verifier.audit.entries import encodable
+from verifier.audit.errors import NewerRecordError, RecordError
 from verifier.audit.files import private_opener
+from verifier.audit.store import open_store
 from verifier.identity import stable_id
 
 _NAME = "unrecorded"
 
 
 def mark(folder: Path, cache_dir: Path | None, cause: str) -> None:
+    if _is_a_later_releases(folder):
+        return  # our `status` sees that for itself, and a mark would fail the other one's
     for path in _places(folder, cache_dir):
         with suppress(OSError):
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -42,6 +46,14 @@ def complaint(folder: Path, cache_dir: Path | None) -> str | None:
     if not any(map(_can_be_made, places)):
         return f"no run can be recorded: {folder} is read-only"
     return None
+
+
+def _is_a_later_releases(folder: Path) -> bool:
+    try:
+        with open_store(folder):
+            return False
+    except RecordError as error:
+        return isinstance(error, NewerRecordError)
 
 
 def _places(folder: Path, cache_dir: Path | None) -> list[Path]:

@@ -18,7 +18,10 @@ jobs:
     timeout-minutes: 10
     permissions:
       contents: read
+      issues: read # for notes that call an issue or a pull request open
+      pull-requests: read
       security-events: write # for the SARIF upload
+      actions: read # which in a private repository needs this too
     steps:
       - uses: actions/checkout@v4
         with:
@@ -40,6 +43,8 @@ jobs:
 
       - name: Check every note
         if: github.event_name != 'pull_request'
+        env:
+          GITHUB_TOKEN: ${{ github.token }}
         run: |
           verify-memory now --no-host-checks --fail-on never --format sarif > "$RUNNER_TEMP/notes.sarif"
           verify-memory report --format markdown >> "$GITHUB_STEP_SUMMARY"

@@ -3,14 +3,24 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Mapping
 from pathlib import Path
+from typing import NamedTuple
 
 from verifier.report import words
+from verifier.report.checkout_paths import place_of
 from verifier.report.document import Document, NoteEntry, claims_by_note
 from verifier.report.escape import plain
 
-_COMMANDS = {"stale": "error", "suspect": "warning"}
+_LEVELS = {"stale": "error", "suspect": "warning"}
+_SHOWN_PER_LEVEL = 10  # in one step
+
+
+class _Annotation(NamedTuple):
+    level: str
+    message: str
+    properties: Mapping[str, object]
 
 
 def render(document: Document) -> str:
@@ -18,39 +28,60 @@ def render(document: Document) -> str:
 
 
 def _lines(document: Document) -> Iterator[str]:
-    for error in document["errors"]:
-        where = error["file"] or error["project"]
-        yield _command("error", f"{where}: {error['message']}", title="Not checked")
-    for note, claims in claims_by_note(document):
-        for claim in claims:
-            if command := _COMMANDS.get(claim["verdict"]):
-                finding = words.finding(claim, document["checked_at"])
-                yield _command(
-                    command,
-                    f"{claim['text']}: {finding} [{claim['id']}]",
-                    file=_workspace_path(note),
-                    line=claim["line"],
-                    col=claim["column"],
-                    endColumn=claim["column"] + len(claim["text"]) - 1,
-                    title=f"{claim['verdict'].capitalize()} {claim['kind']} in a note",
-                )
-    for gap in dict.fromkeys(project["history_gap"] for project in document["projects"]):
-        if gap:
-            yield _command("notice", gap, title="Missing history")
-    for code, phrase in words.problem_summary(document["notes"]):
-        yield _command("notice", phrase, title=code)
+    annotations = list(_annotations(document))
+    counts = Counter(annotation.level for annotation in annotations)
+    if max(counts.values(), default=0) > _SHOWN_PER_LEVEL:
+        counts["notice"] += 1  # this one, which comes first so that it is shown
+        hidden = " and ".join(
+            words.plural(count - _SHOWN_PER_LEVEL, f"more {level}")
+            for level, count in counts.items()
+            if count > _SHOWN_PER_LEVEL
+        )
+        message = f"GitHub shows {_SHOWN_PER_LEVEL} of each level. This step's log has {hidden}."
+        annotations.insert(0, _Annotation("notice", message, {"title": "More findings"}))
+    seen = Counter[str]()
+    for level, message, properties in annotations:
+        seen[level] += 1
+        if seen[level] > _SHOWN_PER_LEVEL and "file" in properties:  # the log omits the properties
+            message = f"{properties['file']}:{properties['line']}: {message}"
+        yield _command(level, message, properties)
     yield " · ".join(words.summary(document["notes"]))
 
 
-def _workspace_path(note: NoteEntry) -> str:
+def _annotations(document: Document) -> Iterator[_Annotation]:
+    for error in document["errors"]:
+        where = error["file"] or error["project"]
+        yield _Annotation("error", f"{where}: {error['message']}", {"title": "Not checked"})
+    roots = {project["repo"]: project["detail"]["root"] for project in document["projects"]}
+    for note, claims in claims_by_note(document):
+        file = _workspace_path(note) or place_of(note, roots.get(note["project"])).file
+        for claim in claims:
+            if level := _LEVELS.get(claim["verdict"]):
+                finding = words.finding(claim, document["checked_at"])
+                properties = {
+                    "file": file,
+                    "line": claim["line"],
+                    "col": claim["column"],
+                    "endColumn": claim["column"] + len(claim["text"]) - 1,
+                    "title": f"{claim['verdict'].capitalize()} {claim['kind']} in a note",
+                }
+                yield _Annotation(level, f"{claim['text']}: {finding} [{claim['id']}]", properties)
+    for gap in dict.fromkeys(project["history_gap"] for project in document["projects"]):
+        if gap:
+            yield _Annotation("notice", gap, {"title": "Missing history"})
+    for code, phrase in words.problem_summary(document["notes"]):
+        yield _Annotation("notice", phrase, {"title": code})
+
+
+def _workspace_path(note: NoteEntry) -> str | None:
     """GitHub counts from the workspace, and the project may be a folder inside it."""
     workspace, path = os.environ.get("GITHUB_WORKSPACE"), Path(note["detail"]["path"])
     if workspace and path.is_relative_to(root := Path(workspace).resolve()):
         return path.relative_to(root).as_posix()
-    return note["file"]
+    return None
 
 
-def _command(name: str, message: str, **properties: object) -> str:
+def _command(name: str, message: str, properties: Mapping[str, object]) -> str:
     fields = ",".join(
         f"{key}={_escaped(str(value)).replace(':', '%3A').replace(',', '%2C')}"
         for key, value in properties.items()

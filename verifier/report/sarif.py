@@ -9,6 +9,7 @@ from typing import Any
 from urllib.parse import quote
 
 from verifier.report import words
+from verifier.report.checkout_paths import checkout_of, place_of
 from verifier.report.document import ClaimEntry, Document, ProblemEntry, claims_by_note
 from verifier.report.escape import plain
 from verifier.version import __version__
@@ -27,8 +28,9 @@ _Json = dict[str, Any]
 
 def render(document: Document) -> str:
     roots = {p["repo"]: root for p in document["projects"] if (root := p["detail"]["root"])}
-    bases = {repo: f"SRCROOT{index or ''}" for index, repo in enumerate(roots)}
-    results = list(_results(document, bases))
+    checkouts = dict.fromkeys(map(checkout_of, roots.values()))
+    bases = {checkout: f"SRCROOT{index or ''}" for index, checkout in enumerate(checkouts)}
+    results = list(_results(document, roots, bases))
     rule_ids = sorted({result["ruleId"] for result in results})
     for result in results:
         result["ruleIndex"] = rule_ids.index(result["ruleId"])
@@ -42,8 +44,7 @@ def render(document: Document) -> str:
         },
         "invocations": [_invocation(document)],
         "originalUriBaseIds": {
-            bases[repo]: {"uri": Path(root).as_uri().rstrip("/") + "/"}
-            for repo, root in roots.items()
+            base: {"uri": checkout.as_uri().rstrip("/") + "/"} for checkout, base in bases.items()
         },
         "columnKind": "unicodeCodePoints",
         "results": results,
@@ -51,12 +52,13 @@ def render(document: Document) -> str:
     return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2) + "\n"
 
 
-def _results(document: Document, bases: dict[str, str]) -> Iterator[_Json]:
+def _results(document: Document, roots: dict[str, str], bases: dict[Path, str]) -> Iterator[_Json]:
     for note, claims in claims_by_note(document):
-        if Path(note["file"]).is_absolute():
-            artifact = {"uri": Path(note["file"]).as_uri()}
+        checkout, file = place_of(note, roots.get(note["project"]))
+        if checkout:
+            artifact = {"uri": quote(file), "uriBaseId": bases[checkout]}
         else:
-            artifact = {"uri": quote(note["file"]), "uriBaseId": bases[note["project"]]}
+            artifact = {"uri": Path(file).as_uri()}
         for claim in claims:
             if claim["verdict"] in _LEVELS:
                 yield _claim_result(claim, artifact)
@@ -97,7 +99,10 @@ def _result(
         "level": _LEVELS[family],
         "message": _message(message),
         "locations": [{"physicalLocation": {"artifactLocation": artifact, "region": region}}],
-        "partialFingerprints": {"verifyMemoryId/v1": entry["id"]},
+        "partialFingerprints": {
+            "verifyMemoryId/v1": entry["id"],
+            "primaryLocationLineHash": f"{entry['id']}:1",  # GitHub reads no other
+        },
     }
 
 

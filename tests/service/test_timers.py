@@ -8,6 +8,7 @@ import sys
 from datetime import UTC, datetime
 from pathlib import Path
 from xml.etree import ElementTree
+from zoneinfo import ZoneInfo
 
 import pytest
 from support import GitRepo
@@ -217,6 +218,28 @@ def test_systemd_fires_when_cron_would(text):
         moment = schedule.next_after(moment, UTC)
         expected.append(f"{moment:%F %T}")
     assert sorted(set(re.findall(r"(\S+ \S+) UTC", said)))[:12] == expected
+
+
+@needs_systemd
+@pytest.mark.parametrize(
+    ("zone", "text", "start"),
+    [
+        ("Europe/Berlin", "30 2 * * *", "2031-03-24"),
+        ("America/New_York", "15 2 * * 0", "2033-03-01"),
+        ("America/Santiago", "0 0 * * *", "2030-09-01"),
+    ],
+)
+def test_systemd_makes_up_for_a_time_that_the_clock_skips(monkeypatch, zone, text, start):
+    monkeypatch.setattr(systemd, "local_zone", lambda: ZoneInfo(zone))
+    monkeypatch.setenv("TZ", zone)
+    schedule, moment, expected = Cron.parse(text), datetime.fromisoformat(f"{start}T12Z"), []
+    events = re.findall("OnCalendar=(.*)", systemd.render(job(schedule)))
+    command = ["systemd-analyze", "calendar", f"--base-time={start} 12:00 UTC", "--iterations=10"]
+    said = subprocess.run([*command, *events], capture_output=True, text=True).stdout
+    for _ in range(10):
+        moment = schedule.next_after(moment, ZoneInfo(zone))
+        expected.append(f"{moment:%F %T}")
+    assert sorted(set(re.findall(r"(\S+ \S+) UTC", said)))[:10] == expected
 
 
 def test_the_launch_agent():

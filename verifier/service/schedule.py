@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta, tzinfo
+from itertools import count
 from typing import cast
 
 from cronsim import CronSim, CronSimError
@@ -14,6 +16,8 @@ from verifier.model import UsageError
 _UNIT_SECONDS = {"w": 604_800, "d": 86_400, "h": 3_600, "m": 60, "s": 1}
 _TERM = re.compile(r"([0-9]{1,9})([wdhms])")
 _LONGEST = timedelta(days=366)
+_SECOND = timedelta(seconds=1)
+_CALENDAR_CYCLE_DAYS = 28 * 366  # after which every date has fallen on every weekday
 
 _NICKNAMES = {
     "@hourly": "0 * * * *",
@@ -35,7 +39,7 @@ class Every:
         terms = "".join(text.lower().split())
         if not terms or _TERM.sub("", terms):
             raise UsageError(f"{text!r} is not an interval; write it like 90s, 30m, 1h30m or 1d")
-        seconds = sum(int(count) * _UNIT_SECONDS[unit] for count, unit in _TERM.findall(terms))
+        seconds = sum(int(number) * _UNIT_SECONDS[unit] for number, unit in _TERM.findall(terms))
         if not 1 <= seconds <= _LONGEST.total_seconds():
             raise UsageError(f"the interval {text!r} must lie between one second and one year")
         return cls(seconds)
@@ -93,6 +97,16 @@ class Cron:
         # During a repeated hour, cronsim's first answer can lie in the hour's first pass.
         return next(time for time in times if time > moment)
 
+    def made_up_runs(self, start: datetime, zone: tzinfo) -> Iterator[datetime]:
+        """The runs right after a clock change that stand in for a time which it skipped."""
+        for change in _forward_changes(start, zone):
+            local = change.astimezone(zone)
+            # On a clock that never changes, would this time of day have had a run anyway?
+            wall = local.replace(tzinfo=UTC)
+            is_regular = self.next_after(wall - _SECOND, UTC) == wall
+            if not is_regular and self.next_after(change - _SECOND, zone) == change:
+                yield local
+
     def alternatives(self) -> list[CronFields]:
         """The expression as patterns whose fields must all match; a time needs to match one.
 
@@ -122,6 +136,17 @@ def schedule_from(every: str | None, cron: str | None, default: Schedule = HOURL
     if cron is not None:
         return Cron.parse(cron)
     return default if every is None else Every.parse(every)
+
+
+def _forward_changes(start: datetime, zone: tzinfo) -> Iterator[datetime]:
+    def offset(moment: datetime) -> timedelta:
+        return moment.astimezone(zone).utcoffset() or timedelta()
+
+    midnight = start.astimezone(UTC).replace(hour=0, minute=0, second=0, microsecond=0)
+    for day in (midnight + timedelta(days=n) for n in range(_CALENDAR_CYCLE_DAYS)):
+        if offset(day + timedelta(days=1)) > offset(day):
+            quarters = (day + timedelta(minutes=15 * n) for n in count())
+            yield next(moment for moment in quarters if offset(moment) > offset(day))
 
 
 def local_zone() -> tzinfo:

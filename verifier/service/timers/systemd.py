@@ -5,10 +5,11 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Sequence
+from datetime import UTC, datetime
 from pathlib import Path
 
 from verifier.model import UsageError
-from verifier.service.schedule import CronFields, Every
+from verifier.service.schedule import Cron, CronFields, Every, local_zone
 from verifier.service.timers.job import MARK, Job, call, on_the_calendar, our_files, write_our_files
 
 _WEEKDAYS = ("Sun", "Mon", "Tue", "Wed", "Thu", "Fri", "Sat")
@@ -71,7 +72,20 @@ def _times(job: Job) -> list[str]:
         return ["OnActiveSec=1s", f"OnUnitActiveSec={job.schedule.seconds}s", "AccuracySec=1s"]
     return [
         *(f"OnCalendar={_event(times)}" for times in calendar.alternatives()),
+        *(f"OnCalendar={event}" for event in _after_skipped_times(calendar)),
         "Persistent=true",
+    ]
+
+
+def _after_skipped_times(calendar: Cron) -> list[str]:
+    """Cron makes up for a time that summer time skips. systemd has to be given those dates."""
+    days: dict[tuple[str, int, str], set[int]] = {}
+    for moment in calendar.made_up_runs(datetime.now(UTC), local_zone()):
+        weekday = _WEEKDAYS[moment.isoweekday() % 7]
+        days.setdefault((weekday, moment.month, f"{moment:%H:%M}"), set()).add(moment.day)
+    return [
+        f"{weekday} *-{month:02}-{','.join(f'{day:02}' for day in sorted(dates))} {time}:00"
+        for (weekday, month, time), dates in days.items()
     ]
 
 

@@ -83,9 +83,10 @@ class _Listener(BaseHTTPRequestHandler):
         self._answer(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
 
     def _answer(self, body):
-        if self.path not in self.server.down:
+        status = 500 if self.path in self.server.down else self.server.judge(body)
+        if status == 200:
             self.server.heard.setdefault(self.path, []).append(body)
-        self.send_response(500 if self.path in self.server.down else 200)
+        self.send_response(status)
         self.send_header("Content-Length", "0")
         self.end_headers()
 
@@ -98,6 +99,7 @@ def listener():
     """A loopback server. `heard` has the bodies by path; paths in `down` answer 500."""
     with ThreadingHTTPServer(("127.0.0.1", 0), _Listener) as server:
         server.heard, server.down = {}, set()
+        server.judge = lambda body: 200
         server.address = f"127.0.0.1:{server.server_port}"
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
         yield server

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import Literal
 
 from verifier.audit.entries import Change
 from verifier.audit.lock import locked
 from verifier.audit.store import has_record, open_store
 
+_Attempt = Literal["begun", "refused", "in-doubt", "refused-in-doubt"]
 _OPENING = ("stale", "failed")
 _CLOSING = ("resolved", "fixed", "archived", "dismissed", "recovered")
 
@@ -17,21 +19,53 @@ _CLOSING = ("resolved", "fixed", "archived", "dismissed", "recovered")
 class Outbox:
     def __init__(self, channel: str) -> None:
         self.changes: list[Change] = []
-        self._key = f"told:{channel}"
+        self.was_refused = False  # the listener did not take the last message
+        self.was_cut_short = False  # the last run died while sending
+        self.may_lack_one = False  # some run did, and the listener has heard nothing since
+        self._key, self._attempt_key = f"told:{channel}", f"attempt:{channel}"
+        self._before: dict[Path, int] = {}
         self._serials: dict[Path, int] = {}
 
     def collect(self, folder: Path) -> None:
         with open_store(folder) as store:
-            changes = store.changes(after=store.get("facts", self._key, 0))
-        if changes:
-            self._serials[folder] = max(changes)
+            told = store.get("facts", self._key, 0)
+            changes, attempt = store.changes(after=told), store.get("facts", self._attempt_key)
+        self.was_refused |= attempt in ("refused", "refused-in-doubt")
+        self.was_cut_short |= attempt == "begun"
+        self.may_lack_one |= attempt in ("begun", "in-doubt", "refused-in-doubt")
+        if changes or attempt:
+            self._before[folder], self._serials[folder] = told, max(changes, default=told)
             self.changes += net_effect(changes.values())
 
     def delivered(self) -> None:
         """Call once the listener has `changes`; until then they stay due."""
-        for folder, serial in self._serials.items():
-            with open_store(folder) as store:
+        self._note(self._serials, None)
+
+    def nothing_to_send(self) -> None:
+        self._note(self._serials, "in-doubt" if self.may_lack_one else None)
+
+    @contextmanager
+    def sending(self) -> Iterator[None]:
+        """Counts `changes` as told beforehand, so that no kill makes a later run repeat them.
+
+        They are due again if the block raises.
+        """
+        try:
+            self._note(self._serials, "begun")
+            yield
+        except Exception:
+            self._note(self._before, "refused-in-doubt" if self.may_lack_one else "refused")
+            raise
+        self.delivered()
+
+    def _note(self, serials: Mapping[Path, int], attempt: _Attempt | None) -> None:
+        for folder, serial in serials.items():
+            with open_store(folder) as store, store.transaction():
                 store.put("facts", self._key, serial)
+                if attempt:
+                    store.put("facts", self._attempt_key, attempt)
+                else:
+                    store.delete("facts", self._attempt_key)
 
 
 @contextmanager

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from verifier.audit import outbox
-from verifier.audit.entries import Change
 from verifier.audit.errors import RecordError
 from verifier.identity import stable_id
 from verifier.report import changes
@@ -17,7 +16,8 @@ from verifier.settings import Settings
 if TYPE_CHECKING:
     from apprise import Apprise
 
-_MOST_LISTED = 30
+_LISTED = (30, 10, 3, 1)  # changes in a message, and in each further try after a refusal
+_CUT_SHORT = "an earlier message was interrupted and may be missing; see `verify-memory log`"
 _WORRYING = {"stale", "failed", "set-aside"}
 # Keeps "@everyone" in a note or a commit subject from paging a whole channel.
 _NO_MENTIONS = str.maketrans({"@": "@\u200b", "<": "<\u200b"})
@@ -36,8 +36,12 @@ def notify(settings: Settings, folders: Sequence[Path]) -> list[str]:
             sender = _sender(url)  # even without news, so that a bad address shows at once
             with outbox.pending(folders, channel, settings.lock_wait_seconds) as news:
                 if news.changes:
-                    _send(sender, news.changes)
-                news.delivered()
+                    with news.sending():
+                        _send(sender, news)
+                else:
+                    news.nothing_to_send()
+                if news.was_cut_short:
+                    failures.append(f"notify_urls entry {number}: {_CUT_SHORT}")
         except (_NotSentError, RecordError) as error:
             failures.append(f"notify_urls entry {number}: {error}; the next run tries again")
     return failures
@@ -55,19 +59,39 @@ def _sender(url: str) -> Apprise:
     return sender
 
 
-def _send(sender: Apprise, news: Sequence[Change]) -> None:
+def _send(sender: Apprise, news: outbox.Outbox) -> None:
+    """Apprise does not tell a refusal from an outage, so shorter messages find out which it is.
+
+    The bare tally is the last resort of a second run: it gets past a filter on what notes say.
+    """
     from apprise import NotifyFormat, NotifyType
 
-    tally = Counter(change["action"] for change in news)
-    body = changes.render(news[:_MOST_LISTED]).translate(_NO_MENTIONS)
-    if len(news) > _MOST_LISTED:
-        body += f"\n{len(news) - _MOST_LISTED:,} more are in `verify-memory log`."
-    worrying = _WORRYING & tally.keys()
-    sent = sender.notify(
-        title="verify-memory: " + ", ".join(f"{n:,} {action}" for action, n in tally.items()),
-        body=body,
-        body_format=NotifyFormat.TEXT,
-        notify_type=NotifyType.WARNING if worrying else NotifyType.SUCCESS,
+    tally = Counter(change["action"] for change in news.changes)
+    title = "verify-memory: " + ", ".join(f"{n:,} {action}" for action, n in tally.items())
+    kind = NotifyType.WARNING if _WORRYING & tally.keys() else NotifyType.SUCCESS
+    most = next((n for n in range(_LISTED[0], 0, -1) if _fits(sender, title, _body(news, n))), 0)
+    counts = [min(count, most) for count in _LISTED] + [0] * news.was_refused
+    for body in dict.fromkeys(_body(news, count) for count in counts):
+        if sender.notify(title=title, body=body, body_format=NotifyFormat.TEXT, notify_type=kind):
+            return
+    raise _NotSentError("the notification was not delivered")
+
+
+def _body(news: outbox.Outbox, count: int) -> str:
+    """Lists the newest changes, so that an old one that is refused cannot keep them out."""
+    newest = sorted(news.changes, key=lambda change: change["at"], reverse=True)[:count]
+    listed = [change for change in news.changes if change in newest]
+    lines = [changes.render(listed).translate(_NO_MENTIONS)] if listed else []
+    if left_out := len(news.changes) - len(listed):
+        lines.append(f"{left_out:,}{' more' * bool(listed)} in `verify-memory log`.")
+    if news.may_lack_one:
+        lines.append(f"Also, {_CUT_SHORT}.")
+    return "\n".join(lines)
+
+
+def _fits(sender: Apprise, title: str, body: str) -> bool:
+    """Some services count bytes, and some count the title."""
+    size = len(f"{title}\r\n{body}".encode(errors="replace"))
+    return all(
+        service.overflow_mode == "split" or size <= service.body_maxlen for service in sender
     )
-    if not sent:
-        raise _NotSentError("the notification was not delivered")

@@ -1,7 +1,9 @@
 import json
 import os
 import re
+import shutil
 import signal
+import subprocess
 import sys
 from datetime import UTC, datetime, timedelta
 
@@ -23,6 +25,11 @@ def next_runs(cwd):
         and datetime.fromisoformat(project["next_run"]) - datetime.now(UTC)
         for project in projects
     }
+
+
+def actions(root):
+    log = json.loads(cli("log", "--format", "json", cwd=root).stdout)
+    return [change["action"] for change in log["changes"]]
 
 
 def another_project(tmp_path, name):
@@ -59,6 +66,22 @@ def test_a_failed_run_is_logged_and_the_next_one_happens(shop, daemon, tmp_path)
     assert "no such folder" in running.wait_for("error the run failed: --repo")
     (tmp_path / "away").rename(shop.root)
     running.wait_for("checked")
+    assert actions(shop.root) == ["failed", "recovered"]
+
+
+@pytest.mark.parametrize("scope", [[], ["--repo", "."]])
+def test_it_outlives_the_folder_that_it_started_in(shop, daemon, tmp_path, scope):
+    shop.git("clone", "-q", "--bare", ".", str(tmp_path / "origin"))
+    running = daemon(*scope, "--state-dir", "../state", "--every", "1s", cwd=shop.root)
+    running.wait_for("checked")
+    shutil.rmtree(shop.root)
+    running.wait_for("error")
+    subprocess.run(["git", "clone", "-q", tmp_path / "origin", shop.root], check=True)
+    running.process.send_signal(signal.SIGHUP)
+    assert str(shop.root) in running.wait_for("configuration reloaded")
+    shop.break_note()
+    running.wait_for("stale CLAUDE.md:1")
+    assert "ops/deploy.sh" in next(tmp_path.glob("state/*/audit-log.md")).read_text()
 
 
 def test_a_stop_does_not_wait_for_a_run_that_is_stuck(shop, daemon, home):
@@ -150,7 +173,7 @@ def test_bad_usage_ends_it_at_the_start(shop, args, named):
 
 
 def order():
-    plan = Plan.of(config.load(None, {"offline": True}))
+    plan = Plan.of(config.load(None, {"url_checks": False}))
     times = {plan.default: datetime.now(UTC)}
     return Order(plan, plan.schedules, frozenset(), times, frozenset(), quiet=False)
 
@@ -175,3 +198,29 @@ def test_a_pass_imports_nothing_from_the_repository(shop, monkeypatch):
     monkeypatch.chdir(shop.root)
     [(_, message)] = child.Child().run(order()).lines
     assert message.startswith("checked 1 project")
+
+
+KILLED_WHILE_CHECKING = """
+import os
+from verifier.run import project
+from verifier.service import worker
+project.check_notes = lambda *_: os.kill(os.getpid(), 9)
+worker.main()
+"""
+
+
+def test_a_crash_reaches_the_log_the_status_and_the_listener(
+    shop, configure, listener, monkeypatch
+):
+    configure(f'notify_urls = ["json://{listener.address}/news"]')
+    monkeypatch.chdir(shop.root)
+    with monkeypatch.context() as crashing:
+        crashing.setattr(child, "_WORKER", (sys.executable, "-c", KILLED_WHILE_CHECKING))
+        for _ in range(2):
+            child.Child().run(order())
+    status = cli("status")
+    assert status.returncode == 1 and "killed by signal 9" in status.stdout
+    child.Child().run(order())
+    assert actions(shop.root) == ["failed", "recovered"]
+    titles = [body["title"] for body in listener.heard["/news"]]
+    assert titles == ["verify-memory: 1 failed", "verify-memory: 1 recovered"]

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import argparse
+import os
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from verifier.cli import options
@@ -64,5 +66,20 @@ def run(args: argparse.Namespace) -> int:
 
     from verifier.service.daemon import Daemon
 
+    _make_paths_absolute(args)
     Daemon(lambda: load_scheduled_settings(args, watch=args.watch), quiet=args.quiet).serve(signals)
     return 0
+
+
+def _make_paths_absolute(args: argparse.Namespace) -> None:
+    from verifier.service.timers.job import folder_variables
+
+    def absolute(path: Path) -> Path:
+        return Path(os.path.abspath(path.expanduser()))
+
+    os.environ.update(folder_variables())
+    for name in ("repo", "config", "state_dir"):
+        if path := getattr(args, name):
+            setattr(args, name, absolute(path))
+    args.memory = args.memory and [absolute(path) for path in args.memory]
+    args.path_map = args.path_map and [(old, absolute(new)) for old, new in args.path_map]

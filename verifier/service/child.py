@@ -13,6 +13,7 @@ import sys
 import threading
 import time
 from contextlib import suppress
+from dataclasses import replace
 
 from verifier.service.plan import Order, Receipt
 
@@ -29,6 +30,15 @@ class Child:
         self._closed = False
 
     def run(self, order: Order) -> Receipt:
+        """A pass that fails cannot say so itself, so a second process records and announces it."""
+        receipt = self._attempt(order)
+        if receipt.failure:
+            recorded = self._attempt(replace(order, failure=receipt.failure))
+            receipt.failing = recorded.failing
+            receipt.lines += [line for line in recorded.lines if line not in receipt.lines]
+        return receipt
+
+    def _attempt(self, order: Order) -> Receipt:
         with self._lock:
             if self._closed:
                 return Receipt()
@@ -50,11 +60,11 @@ class Child:
         if self._closed:
             return Receipt([("info", "the run was cut short; the next one makes up for it")])
         if time.monotonic() - started >= self._limit:
-            return _failure(f"it had not finished after {self._limit:g} s")
+            return Receipt.of_failure(f"it had not finished after {self._limit:g} s")
         if process.returncode < 0:
-            return _failure(f"it was killed by signal {-process.returncode}")
+            return Receipt.of_failure(f"it was killed by signal {-process.returncode}")
         last_words = complaint.decode(errors="replace").strip().rpartition("\n")[2]
-        return _failure(last_words or f"exit {process.returncode}")
+        return Receipt.of_failure(last_words or f"exit {process.returncode}")
 
     def close(self) -> None:
         """End the pass under way, from any thread. The record survives a kill at any point."""
@@ -87,7 +97,3 @@ def _reap_orphans() -> None:
         with suppress(ChildProcessError):
             while os.waitpid(-1, os.WNOHANG)[0]:
                 pass
-
-
-def _failure(reason: str) -> Receipt:
-    return Receipt([("error", f"the run failed: {reason}")])

@@ -6,12 +6,14 @@ thread runs the passes, one after the other.
 
 from __future__ import annotations
 
+import os
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from queue import Empty, SimpleQueue
-from typing import Literal
+from typing import Any, Literal
 
 from verifier.memory.guard import refuse_loaded_state_dir
 from verifier.memory.projects import USER_LEVEL, find_projects
@@ -31,10 +33,21 @@ _TICK_SECONDS = 1
 _GRACE_SECONDS = 5  # for the pass under way; `docker stop` allows 10 in all
 
 
+def _scope_from_here(settings: Settings) -> dict[str, Any]:
+    """The options that name the projects which the working directory implies."""
+    projects = find_projects(settings, Path.cwd())
+    return {"all": True} if USER_LEVEL in projects else {"repo": projects[0].root}
+
+
 class Daemon:
     def __init__(self, load: Callable[[], Settings], *, quiet: bool = False) -> None:
-        """Raises `UsageError` for settings that no run could work with."""
+        """Raises `UsageError` for settings that no run could work with.
+
+        `load` must not depend on the working directory, which the daemon leaves.
+        """
         self._load, self._quiet = load, quiet
+        self._scope = _scope_from_here(load())
+        os.chdir(Path.cwd().anchor)  # the folder that we started in may be deleted
         self._plan, scope = self._read_plan()
         self._events: SimpleQueue[Schedule | Signal] = SimpleQueue()
         self._child = Child()
@@ -58,14 +71,14 @@ class Daemon:
         log("info", "stopped")
 
     def _read_plan(self) -> tuple[Plan, str]:
-        plan = Plan.of(self._load())
+        plan = Plan.of(replace(self._load(), **self._scope))
         projects = find_projects(plan.settings, Path.cwd())
         refuse_loaded_state_dir(plan.settings, projects)
         if USER_LEVEL in projects:
             scope = f"all projects, {plan.default}"
             scope += "".join(f"; {repo} {schedule}" for repo, schedule in plan.own.items())
         else:
-            plan = Plan(plan.settings, plan.schedule_of(projects[0].root), {})
+            plan = Plan(plan.settings, plan.schedule_of(projects[0].root), {}, projects[0])
             scope = f"{projects[0].label}, {plan.default}"
         return plan, scope + ("; watching for changes" if plan.settings.watch else "")
 

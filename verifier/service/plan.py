@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import UTC, datetime
 from pathlib import Path
 
-from verifier.model import UsageError
+from verifier.model import Project, UsageError
 from verifier.service.log import Level
 from verifier.service.schedule import Schedule, schedule_from
 from verifier.settings import Settings
@@ -18,6 +18,7 @@ class Plan:
     settings: Settings
     default: Schedule
     own: Mapping[Path, Schedule]  # by repository
+    only: Project | None = None  # when the daemon is not for all projects
 
     @classmethod
     def of(cls, settings: Settings) -> Plan:
@@ -48,6 +49,8 @@ class Order:
     next_runs: Mapping[Schedule, datetime]
     failing: frozenset[str]  # while any project fails, no heartbeat is sent
     quiet: bool
+    started: datetime = field(default_factory=lambda: datetime.now(UTC))
+    failure: str | None = None  # what ended this pass: record that, and check nothing
 
 
 @dataclass(slots=True)
@@ -56,3 +59,9 @@ class Receipt:
     notes: dict[str, list[Path]] = field(default_factory=dict)  # of each project in the pass
     put_off: frozenset[str] = frozenset()
     failing: frozenset[str] | None = None  # None when the pass learnt nothing about that
+    failure: str | None = None  # why the pass did not get to its end
+
+    @classmethod
+    def of_failure(cls, reason: str) -> Receipt:
+        failure = f"the run failed: {reason}"
+        return cls([("error", failure)], failure=failure)

@@ -21,6 +21,8 @@ MARK = "Added by verify-memory install"  # whatever lacks this is not ours to ch
 # These say where notes, configuration and state are. No scheduler reads the user's shell profile.
 _CARRIED_VARIABLES = (
     "CLAUDE_CONFIG_DIR",
+    "CODEX_HOME",
+    "GEMINI_CLI_HOME",
     "XDG_CACHE_HOME",
     "XDG_CONFIG_HOME",
     "XDG_STATE_HOME",
@@ -57,12 +59,16 @@ def make_job(name: str, options: Sequence[str], schedule: Schedule) -> Job:
     return Job(name, command, environment, schedule)
 
 
-def _environment() -> dict[str, str]:
-    carried = {
+def folder_variables() -> dict[str, str]:
+    return {
         name: os.path.abspath(os.path.expanduser(value))
         for name in _CARRIED_VARIABLES
         if (value := os.environ.get(name))
     }
+
+
+def _environment() -> dict[str, str]:
+    carried = folder_variables()
     git = shutil.which("git")
     if git and (folder := os.path.dirname(os.path.abspath(git))) not in _SCHEDULER_PATH:
         carried["PATH"] = os.pathsep.join((folder, *_SCHEDULER_PATH))

@@ -80,7 +80,7 @@ def _one_a_mention(claims: Sequence[Claim], seen: list[Observation]) -> list[Obs
         statement = stated.get((claim.line, claim.column, claim.text))
         if statement is None or ROWS[claim.observer].assertion is not Assertion.REFERENCE:
             return False
-        return each.state is State.BROKEN
+        return not (each.is_present and statement.is_present)
 
     pairs = zip(claims, seen, strict=True)
     return [NO_REFERENCE if is_outranked(claim, each) else each for claim, each in pairs]

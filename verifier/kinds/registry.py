@@ -43,6 +43,7 @@ ROWS = {
     "value": Row(_FACT, "value.observe", "value.find"),
     "signature": Row(_FACT, "signature", "signature"),
     "line-number": Row(_FACT, "line_number.observe", "line_number.find"),
+    "heading": Row(_FACT, "heading", "heading"),
     "version": Row(_FACT, "version.observe", "version.find"),
     "commit": Row(_FACT, "commit", "commit"),
     "branch": Row(_FACT, "branch.observe", "branch.find"),

@@ -6,10 +6,15 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable
 
+from verifier.lazy_regex import lazy
 from verifier.memory.passages import Passage, Span
 
 _REACH = 160  # characters
-_SENTENCE_END = re.compile(r"[.!?;](?:\s|$)|[。；]")
+# A full stop that ends no abbreviation, or a line end before a label or another script.
+SENTENCE_END = lazy(
+    r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\bex)(?<!\bej)(?<!\bz\.B)[.!?][*_)\"]{0,4}(?=\s|$)|。"
+    r"|(?<![,/+&])\n(?=[ \t>]*(?:\*\*|[^\x00-\x7f—–→]|[A-Z][a-z]+:))"
+)
 
 
 class SpanIndex:
@@ -35,11 +40,12 @@ def line_after(text: str, position: int) -> str:
 
 def sentence_before(text: str, position: int) -> str:
     window = text[max(0, position - _REACH) : position]
-    return _plain(_SENTENCE_END.split(window)[-1])
+    return _plain(SENTENCE_END.split(window)[-1].rpartition("; ")[2])
 
 
 def sentence_after(text: str, position: int) -> str:
-    return _plain(_SENTENCE_END.split(text[position : position + _REACH], maxsplit=1)[0])
+    rest = SENTENCE_END.split(text[position : position + _REACH], maxsplit=1)[0]
+    return _plain(rest.partition("; ")[0])
 
 
 def column_title(passage: Passage, position: int) -> str:

@@ -74,9 +74,11 @@ def _is_namesake_of_a_story(claim: Claim, seen: Observation, assertion: Assertio
 
 def _stated(features: Features, assertion: Assertion) -> Evidence:
     claim, seen = features.claim, features.seen
-    if claim.stance in _NOT_ASSERTED:
+    # What was true when written was no plan, whatever stands near it.
+    outweighed = claim.stance in (Stance.PLAN, Stance.DOUBTFUL) and features.was_true_as_stated
+    if claim.stance in _NOT_ASSERTED and not outweighed:
         return _excused(claim)
-    sure = seen.firm and claim.stance is Stance.CURRENT
+    sure = seen.firm and (claim.stance is Stance.CURRENT or outweighed)
     if seen.state is State.BROKEN:
         sure = sure and (assertion is not Assertion.STATEMENT or features.held_when_written)
         return _evidence(Verdict.STALE if sure else Verdict.SUSPECT, seen)

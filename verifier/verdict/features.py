@@ -58,6 +58,11 @@ class Features:
         return self.seen.timeline.held_at(self.context.written(self.claim).date)
 
     @property
+    def was_true_as_stated(self) -> bool:
+        """No cue is about the claim itself, it stands in no log, and it held when written."""
+        return not (self.claim.excused or self.claim.dated) and self.held_when_written
+
+    @property
     def left_for_another_repository(self) -> bool:
         """Then a later note is about the code in its new home."""
         end = self.seen.timeline.end

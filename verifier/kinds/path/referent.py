@@ -119,12 +119,13 @@ class NotePaths:
         in_use = [candidate for candidate in gone if not is_archived(candidate)]
         if in_use and "/" in path and all(map(is_archived, live)):
             return self._likeliest(claim, in_use)
-        meant = [c for c in gone[:50] if self._held(claim, c) and not self._knows_move(c, live)]
+        held = (former for former in gone[:50] if self._held(claim, former))
+        meant = [former for former in held if not self._knows_move(claim, former, live)]
         in_program = [candidate for candidate in meant if not _in_tests(candidate)]
         if in_program and "/" in path and all(map(_in_tests, live)):  # tests mirror the old layout
             return self._likeliest(claim, in_program)
         scoped = [base for base in bases if base not in ("", self._prefix, self.home)]
-        whole = "/" in path.strip("/") or claim.form is Form.TREE
+        whole = "/" in path.strip("/") or claim.form in (Form.TREE, Form.TREE_WORD)
         placed = whole or path.endswith("/")
         for base in bases:
             candidate = joined(base, tidy(path))
@@ -150,8 +151,11 @@ class NotePaths:
                 return candidate
         return None
 
-    def _knows_move(self, former: str, live: list[str]) -> bool:
-        """Its whole top folder went into a new one that the note names, so this is shorthand."""
+    def _knows_move(self, claim: PathClaim, former: str, live: list[str]) -> bool:
+        """Its whole top folder went into a new one that the note names, so this is shorthand.
+        A drawn tree is no shorthand: it says where things are."""
+        if claim.fields.parent is not None:
+            return False
         homes = (path.removesuffix(f"/{former}") for path in live if path.endswith(f"/{former}"))
         moved_whole = self._path_index.is_gone(former.partition("/")[0])
         return moved_whole and any(home in self._neighbourhood for home in homes)

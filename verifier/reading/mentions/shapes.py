@@ -21,6 +21,7 @@ _FLAG = lazy(r"(?:--|[—–])([A-Za-z][\w-]*)", re.ASCII)  # editors make one d
 _PLACE_IN_FILE = lazy(
     rf"(?::~?L?(?P<line>\d+)[\d,:~+–L-]*|#L(?P<anchor>\d+)[\dL-]*|(?:::?|#)(?P<symbol>{CHAIN})(?:\(\))?)$"
 )
+_HEADING = lazy(r"(?<=\.md)#(?!L\d)[^\s#]+$")
 _PATH_CHARACTERS = lazy(r"[^\s\"'=;|&!^?`]+")
 _NUMERIC = lazy(r"[\d./:,%*x+-]+[a-zA-Z]{0,2}")
 _SEPARATOR = lazy(r"::|#|->|\\")
@@ -43,6 +44,7 @@ def has_extension(text: str) -> bool:
 
 def path_in(text: str, start: int, form: Form) -> Iterator[Mention]:
     """A path, and the symbol in `file::symbol`."""
+    text = _HEADING.sub("", text)
     place = _PLACE_IN_FILE.search(text[-200:])
     path = text.removesuffix(place[0]) if place else text
     if place and not has_extension(path):

@@ -18,11 +18,13 @@ _WORD = lazy(
 )
 _WORTH_A_LOOK = lazy(r"[/\\_]|\w[.:]:?\w|.[A-Z]|^--|^\.\w")
 _CHAIN = lazy(rf"(?<![\w$]){shapes.CHAIN}(?:(?<=_)\*)?", re.ASCII)
+# "at:scripts/ship.sh": a full-width colon has no space after it. A drive letter is no label.
+_AFTER_LABEL = lazy(r"(?<=[A-Za-z]{2}):(?=[\w.~-]{1,80}/|[\w-]{1,80}\.[a-z]{1,5}\b)", re.ASCII)
 _EMPHASIS = lazy(r"(_{1,2})([A-Za-z0-9].*[A-Za-z0-9])\1")
 
 
 def loose_references(text: str, start: int, form: Form = Form.LOOSE) -> Iterator[Mention]:
-    for match in _WORD.finditer(text):
+    for match in _WORD.finditer(_AFTER_LABEL.sub(" ", text) if form is Form.LOOSE else text):
         called = text.startswith("()" if form == Form.LOOSE else "(", match.end())
         if called or _WORTH_A_LOOK.search(match[0]) or match[0] in WELL_KNOWN_NAMES:
             word, at = _trimmed(match[0])

@@ -11,15 +11,12 @@ from verifier.memory.passages import Span
 from verifier.model import Stance
 from verifier.reading.mention import Reading
 from verifier.reading.mentions.shapes import has_extension
+from verifier.reading.nearby_words import SENTENCE_END
 from verifier.reading.stance.lexicon import Cue, Hit, Lexicon
 from verifier.reading.stance.tense import past_verbs
 
 REFERENCE = "\x01"  # stands for each character of a reference, so that names are never cues
 _REACH = 400  # characters on either side in which a cue can count
-_SENTENCE_END = lazy(
-    r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\bex)(?<!\bej)(?<!\bz\.B)[.!?][*_)\"]{0,4}(?=\s|$)|。"
-    r"|(?<![,/+&])\n(?=[ \t>]*(?:\*\*|[^\x00-\x7f—–→]|[A-Z][a-z]+:))"
-)
 _CLAUSE_BREAK = lazy(r";|\s[—–-]{1,2}\s|——|—|\||, (?:but|so|which|while|then|and then)\b")
 _ARROW = lazy(r"[\s*_\"']{0,6}(?:→|->|=>|⇒|➜|⟶)[\s*_\"']{0,6}")
 _COUNTED_WORD = lazy(r"[A-Za-zÀ-ÿ\u0400-\u04ff][\w'-]*|[\u3040-\ud7a3]{1,2}")
@@ -57,7 +54,7 @@ class Sentences:
             [*lexicon.hits(self.text), *past_verbs(self.text)], key=lambda hit: hit.start
         )
         self._starts = [hit.start for hit in self.hits]
-        self._ends = [0, *(m.end() for m in _SENTENCE_END.finditer(self.text)), len(text)]
+        self._ends = [0, *(m.end() for m in SENTENCE_END.finditer(self.text)), len(text)]
 
     def around(self, span: Span) -> Span:
         index = bisect_right(self._ends, span.start)

@@ -53,7 +53,7 @@ class StanceReader:
             return Reading(Stance.HISTORY, mention.told, True), sentence
         reading = self._with_inherited(own)
         if mention.overrules:
-            return self._overruled(mention.overrules, own, passage), sentence
+            return self._overruled(mention, mention.overrules, own, passage), sentence
         if reading.excuses:
             return reading, sentence
         if mention.kind is Kind.URL and reading.stance in (Stance.PLAN, Stance.FOREIGN):
@@ -68,7 +68,7 @@ class StanceReader:
         return reading, sentence
 
     def _overruled(
-        self, overrules: Callable[[Reading], bool], own: Reading, passage: Passage
+        self, mention: Mention, overrules: Callable[[Reading], bool], own: Reading, passage: Passage
     ) -> Reading:
         """The finder has read these cues itself. A log entry stays true only of its day."""
         reading = self._with_inherited(own)
@@ -76,7 +76,8 @@ class StanceReader:
             return Reading(Stance.HISTORY, "it stands in a diary")
         if not overrules(reading):
             return reading
-        if reading.stance is Stance.HISTORY and any(date_in(h.text) for h in passage.headings):
+        dated = reading.stance is Stance.HISTORY and any(date_in(h.text) for h in passage.headings)
+        if dated and mention.kind is not Kind.COMMIT:  # a fix is relied on after its day
             return Reading(Stance.HISTORY, "it stands in a dated log entry")
         if is_logged(passage):
             return Reading(Stance.DOUBTFUL, "it stands in a record of past work")

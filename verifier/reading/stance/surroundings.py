@@ -134,6 +134,16 @@ class Surroundings:
         ending = text.rstrip("*_ \n")
         if not (ending.endswith(":") or len(ending) < _SHORT_LEAD):
             return None
+        if ending.endswith((".", "!", "。")) and not passage.listed:
+            return self._after_a_sentence(ending)
+        return self._as_lead(ending)
+
+    def _after_a_sentence(self, sentence: str) -> Reading | None:
+        """It may announce what went. Its plans and doubts are its own."""
+        reading = self._as_lead(sentence)
+        return reading if reading and reading.stance is Stance.HISTORY else None
+
+    def _as_lead(self, ending: str) -> Reading | None:
         # A lead reads as if its list stood at its end.
         sentences = Sentences(f"{ending}`", [], self._sentences)
         reading = sentences.read(Span(len(ending), len(ending) + 1))

@@ -1,5 +1,6 @@
 import subprocess
 import sys
+import threading
 
 import pytest
 from support import COMMAND, cli
@@ -166,3 +167,21 @@ def test_a_kill_while_notifying_repeats_nothing(shop, listener, configure):
     scheduled_run(shop, notify_urls=urls)
     _, following = listener.heard["/news"]
     assert "deploy" not in following["message"] and "may be missing" in following["message"]
+
+
+def test_a_service_that_is_slow_to_answer_gets_one_message(shop, listener):
+    asked, released = [], threading.Event()
+    listener.judge = lambda body: (asked.append(body), released.wait(30), 200)[-1]
+    break_many(shop, 12)
+    failures = scheduled_run(shop, notify_urls=(f"json://{listener.address}/news?rto=0.5",))
+    released.set()
+    assert failures and len(asked) == 1
+
+
+def test_a_timer_tells_of_a_mistake_in_the_repositorys_configuration(shop, listener, configure):
+    configure(f'notify_urls = ["json://{listener.address}/news"]')
+    shop.now()
+    shop.commit("Configure", {".verify-memory.toml": "ignore_notes =\n"})
+    assert cli("now", "--quiet", "--no-url-checks", cwd=shop.root).returncode == 2
+    [body] = listener.heard["/news"]
+    assert "not valid TOML" in body["message"]

@@ -224,3 +224,11 @@ def test_a_crash_reaches_the_log_the_status_and_the_listener(
     assert actions(shop.root) == ["failed", "recovered"]
     titles = [body["title"] for body in listener.heard["/news"]]
     assert titles == ["verify-memory: 1 failed", "verify-memory: 1 recovered"]
+
+
+def test_a_failure_that_the_pass_recorded_itself_is_logged_once(shop, monkeypatch):
+    monkeypatch.chdir(shop.root)
+    shop.now()
+    shop.commit("Configure", {".verify-memory.toml": "ignore_notes =\n"})
+    child.Child().run(order())
+    assert actions(shop.root) == ["failed"]

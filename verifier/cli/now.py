@@ -48,18 +48,27 @@ def run(args: argparse.Namespace) -> int:
     started = time.monotonic()
 
     from verifier.cli import terminal
+    from verifier.model import UsageError
     from verifier.run import run as check
 
     settings = options.load_settings(args)
     scheduled = args.quiet and args.since is None and not sys.stdout.isatty()
-    with terminal.progress() as progress:
-        outcome = check(
-            settings,
-            scheduled=scheduled,
-            since=args.since,
-            progress=progress,
-            allow_no_notes=args.allow_no_notes,
-        )
+    try:
+        with terminal.progress() as progress:
+            outcome = check(
+                settings,
+                scheduled=scheduled,
+                since=args.since,
+                progress=progress,
+                allow_no_notes=args.allow_no_notes,
+            )
+    except UsageError:
+        if scheduled:
+            from verifier.service.announce import tell_of_wrong_usage
+
+            for failure in tell_of_wrong_usage(settings):
+                terminal.warn(failure)
+        raise
 
     try:
         _print(args, settings, outcome, scheduled, time.monotonic() - started)

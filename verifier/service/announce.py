@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from verifier.audit.errors import RecordError
-from verifier.run.recorded import state_dir
+from verifier.run.recorded import folders_in_scope, state_dir
 from verifier.service import roster
 
 if TYPE_CHECKING:
@@ -44,3 +44,12 @@ def tell(settings: Settings, outcome: Outcome) -> list[str]:
         if failure := ping(settings, not outcome.document["errors"]):
             failures.append(failure)
     return failures
+
+
+def tell_of_wrong_usage(settings: Settings) -> list[str]:
+    """A mistake in a repository's configuration ends the run once its record has the failure."""
+    if settings.offline or not settings.notify_urls:
+        return []
+    from verifier.service.notify import notify
+
+    return notify(settings, folders_in_scope(settings))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -71,9 +72,13 @@ def _send(sender: Apprise, news: outbox.Outbox) -> None:
     kind = NotifyType.WARNING if _WORRYING & tally.keys() else NotifyType.SUCCESS
     most = next((n for n in range(_LISTED[0], 0, -1) if _fits(sender, title, _body(news, n))), 0)
     counts = [min(count, most) for count in _LISTED] + [0] * news.was_refused
+    patience = min(service.socket_read_timeout for service in sender)
     for body in dict.fromkeys(_body(news, count) for count in counts):
+        started = time.monotonic()
         if sender.notify(title=title, body=body, body_format=NotifyFormat.TEXT, notify_type=kind):
             return
+        if time.monotonic() - started >= patience:
+            break  # silence is no refusal, and that message may have arrived
     raise _NotSentError("the notification was not delivered")
 
 

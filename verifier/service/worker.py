@@ -128,7 +128,8 @@ def main() -> None:
         order: Order = pickle.load(sys.stdin.buffer)
         receipt = record_failure(order) if order.failure else work(order)
     except (UsageError, RecordError, OSError) as error:
-        receipt = Receipt.of_failure(describe(error))
+        # In the words that the pass may have recorded itself, so that it is logged once.
+        receipt = replace(Receipt.of_failure(describe(error)), failure=describe(error))
     pickle.dump(receipt, channel)
     channel.flush()
 

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Generic, Protocol
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Protocol
 
 if TYPE_CHECKING:
     from typing_extensions import TypeVar
@@ -226,10 +226,11 @@ class Evidence:
 
 @dataclass(frozen=True, slots=True)
 class Written:
-    """When a line was written, at the latest, and how we know."""
+    """When a reference was written, at the latest, and how we know."""
 
     date: datetime
-    source: str  # "blame", "heading", "frontmatter", "mtime" or "earlier run"
+    source: str  # "blame", "heading", "frontmatter", "mtime", "earlier run" or "correction"
+    reworded: datetime | None = None  # when the prose around it last changed, if that is known
 
 
 @dataclass(frozen=True, slots=True)
@@ -278,12 +279,33 @@ class RepoState:
     history_gap: str | None = None  # what missing history costs, to be said once
 
 
+class ReferenceSeen(NamedTuple):
+    stance: str
+    since: float  # seconds since the epoch
+    corrected: bool = False  # it took another's place at that time, whatever the file's date
+
+
+class BlockSeen(NamedTuple):
+    """A block of a note as the record knows it. `memory.wording` gives the three keys."""
+
+    key: str
+    prose: str
+    frame: str
+    line: int
+    since: float
+    worded: float
+    references: Mapping[str, Sequence[ReferenceSeen]]  # by `reference_key`
+    corrected_at: float | None = None  # the date for a reference that it did not hold before
+
+
 @dataclass(frozen=True, slots=True)
 class Recall:
     """What earlier runs saw of one project. Empty on a first run."""
 
     # file -> line_key(line) -> the earliest time at which that line is known to have existed
     lines_seen: Mapping[str, Mapping[str, datetime]] = field(default_factory=dict)
+    blocks_seen: Mapping[str, Sequence[BlockSeen]] = field(default_factory=dict)  # by file
+    dates_stamp: Mapping[str, str] = field(default_factory=dict)  # changes with a file's dates
     confirmed: Mapping[str, datetime] = field(default_factory=dict)  # file -> last re-read
     # JSON values under keys such as "url:…" and "host:…". Checks update it; the run saves it.
     observations: dict[str, Any] = field(default_factory=dict)

@@ -8,7 +8,7 @@ import pytest
 
 from verifier.audit import outbox
 from verifier.audit.entries import stamp
-from verifier.audit.recall import load_recall
+from verifier.audit.recall import Past
 from verifier.audit.store import open_store
 from verifier.identity import line_key
 from verifier.model import UsageError
@@ -126,7 +126,7 @@ def test_an_edit_does_not_make_the_other_lines_new(shop):
     os.utime(shop.note, (written + 86400,) * 2)
     shop.run()
     with open_store(shop.folder) as store:
-        seen = load_recall(store).lines_seen[shop.note.as_posix()]
+        seen = Past(store).recall({}).lines_seen[shop.note.as_posix()]
     assert seen[line_key("Deploy with `scripts/deploy.sh`.")].timestamp() == written
     assert seen[line_key("A new line.")].timestamp() == written + 86400
 

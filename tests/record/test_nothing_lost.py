@@ -256,8 +256,9 @@ def test_the_stored_record_of_format_1_opens(tmp_path):
 def test_a_run_carries_on_from_a_record_of_format_1(shop):
     shop.run()
     shutil.copy(Path(__file__).with_name("format-1.sqlite"), shop.folder / "record.sqlite")
-    shop.remove_script()
+    shop.remove_script()  # which that record has logged, under the note's former name
+    shop.repo.commit("Stop charging", {"shop/pay.py": None})
     outcome = shop.run()
     assert (outcome.exit_code, outcome.notices) == (1, [])
-    assert [change["action"] for change in outcome.changes] == ["stale"]
+    assert [(c["action"], c["text"]) for c in outcome.changes] == [("stale", "shop/pay.py")]
     assert outcome.document["projects"][0]["detail"]["trend"][0]["stale"] == 3

@@ -9,7 +9,7 @@ from __future__ import annotations
 from datetime import UTC, datetime
 from functools import lru_cache
 from pathlib import Path
-from typing import Literal, TypedDict
+from typing import Literal, NotRequired, TypedDict
 
 from verifier.model import Failure, NoteReport, Result
 
@@ -116,6 +116,7 @@ class Dismissal(TypedDict):
     reason: str | None
     at: str
     until: str | None  # YYYY-MM-DD: the day on which the finding comes back
+    block: NotRequired[str]  # the key of the note's block in which the finding last stood
 
 
 Action = Literal[

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypedDict
 
@@ -47,7 +47,7 @@ def load_snapshot(store: Store) -> Snapshot:
 
 
 def update_snapshot(
-    store: Store, checked: Sequence[CheckedNote], scope: Scope, at: str
+    store: Store, checked: Sequence[CheckedNote], scope: Scope, at: str, renamed: Mapping[str, str]
 ) -> Snapshot:
     last_run = store.last_run()
     previous_at = last_run["at"] if last_run else at
@@ -59,7 +59,10 @@ def update_snapshot(
 
     for note in checked:
         file = note["file"]
-        row, before = rows.pop(file, None), sightings.get(file)
+        former = file if file in rows else renamed.get(file, file)
+        row, before = rows.pop(former, None), sightings.get(former)
+        if former != file:
+            forget_note(store, former)
         if before is None or row != to_json(note):
             earlier: list[ClaimEntry] = msgspec.json.decode(row)["claims"] if row else []
             earlier_at = (before and before["checked_at"]) or previous_at
@@ -69,7 +72,7 @@ def update_snapshot(
         else:
             after = {**before, "checked_at": None}
         after["discovered"] |= scope.discovery
-        if after != before:
+        if after != before or former != file:
             store.put("sightings", file, after)
         sightings[file] = after
         notes.append(note)

@@ -17,7 +17,7 @@ from verifier.identity import stable_id
 class Finding(TypedDict):
     """A claim that the log calls stale and has not yet called resolved."""
 
-    logged_id: str  # a claim's id changes with its line; the log keeps the first
+    logged_id: str  # the id under which the log first had it
     file: str
     line: int
     text: str
@@ -92,7 +92,11 @@ def finding_changes(store: Store, this: Pass, dismissed: Collection[str]) -> lis
             changes.append(entry | {"broke_at": claim["broke_at"]})
 
     for id, finding in findings.items():
-        today, file = claims.get(id), finding["file"]
+        today = claims.get(id)
+        if today and today["file"] != finding["file"]:
+            finding["file"] = today["file"]
+            store.put("findings", id, finding)
+        file = finding["file"]
         why = _resolution(today) if file in checked else _deletion(file, this.scope)
         # Another branch has other code and other tracked notes, but the same notes outside it.
         edited_outside = today is None and PurePath(file).is_absolute()
@@ -124,7 +128,7 @@ def _follow_edited_lines(
     claims: dict[str, ClaimEntry],
     unlogged: list[ClaimEntry],
 ) -> list[ClaimEntry]:
-    """A reworded line that still names the same thing is the same finding. Returns the rest."""
+    """A note that names the same stale thing in a new place is no news. Returns the rest."""
     vanished: dict[tuple[str, str], list[str]] = {}
     for id, finding in findings.items():
         if id not in claims:

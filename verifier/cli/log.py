@@ -24,6 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from verifier.audit.errors import RecordError
+    from verifier.audit.recall import later_names
     from verifier.audit.store import open_store
     from verifier.cli import terminal
     from verifier.model import UsageError
@@ -39,7 +40,8 @@ def run(args: argparse.Namespace) -> int:
     for folder in folders:
         try:
             with open_store(folder) as store:
-                entries += (change for change in store.changes().values() if _wanted(change, args))
+                later = later_names(store)
+                entries += (c for c in store.changes().values() if _wanted(c, later, args))
         except RecordError as error:
             terminal.warn(str(error))
             code = 3
@@ -51,10 +53,11 @@ def run(args: argparse.Namespace) -> int:
     return code
 
 
-def _wanted(change: Change, args: argparse.Namespace) -> bool:
+def _wanted(change: Change, later: dict[str, list[str]], args: argparse.Namespace) -> bool:
     from verifier.run.lookup import is_named
 
     day = change["at"][:10]
     if not str(args.since or day) <= day <= str(args.until or day):
         return False
-    return args.note is None or is_named(args.note, change["project"], change["file"])
+    names = [change["file"], *later.get(change["file"] or "", ())]
+    return args.note is None or any(is_named(args.note, change["project"], n) for n in names)

@@ -98,10 +98,8 @@ class SettledNotes:
 
     def _stamp(self, note: Note) -> bytes:
         recall = self._context.recall
-        # Only a date before the file's own changes anything.
-        earlier = [s for s in recall.lines_seen.get(note.file, {}).items() if s[1] < note.mtime]
         facts = (note.digest, note.mtime, note.role, note.folder, recall.confirmed.get(note.file))
-        return stable_id(self._world, repr(facts), repr(sorted(earlier))).encode()
+        return stable_id(self._world, repr(facts), recall.dates_stamp.get(note.file, "")).encode()
 
     def get(self, note: Note) -> Settled | None:
         stored = self._cache.get(stable_id(note.file)) if self._cache else None

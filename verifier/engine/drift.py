@@ -85,7 +85,7 @@ def _problem(note: Note, result: Result, place: str, context: Context) -> Proble
 
 
 def _last_read(note: Note, result: Result, context: Context) -> float:
-    written = result.written.date.timestamp()
+    written = (result.written.reworded or result.written.date).timestamp()
     if result.written.source != "blame":
         written += _SAME_SITTING
     confirmed = context.recall.confirmed.get(note.file)

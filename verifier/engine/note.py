@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
+from functools import cache
 
 from verifier.engine import drift
 from verifier.engine.cache import Open, Settled, finished
@@ -14,14 +15,15 @@ from verifier.engine.readings import ask_repository
 from verifier.identity import stable_id
 from verifier.kinds.registry import ROWS, finders, row_for
 from verifier.memory.deadline import reading_deadline
-from verifier.model import Claim, Kind, Note, NoteRefusedError
+from verifier.memory.wording import plain_words
+from verifier.model import Claim, Evidence, Kind, Note, NoteRefusedError, Verdict
 from verifier.reading.claims import claims_of
 from verifier.reading.fields import SymbolFields
 from verifier.repo.outline.interface import MARKER_WORDS
 from verifier.repo.programs import spellings
 from verifier.resolve.context import Context
 from verifier.verdict.decide import CONFIGURED
-from verifier.verdict.written import Dating, plain_words
+from verifier.verdict.written import Dating
 
 _WORD = re.compile(r"\w[\w-]*", re.ASCII)
 
@@ -70,33 +72,49 @@ def _words(claims: list[Claim]) -> set[str]:
 
 
 def _settle(note: Note, claims: list[Claim], context: Context) -> Settled:
-    dating = Dating(note, context.repository, context.recall)
+    dating = Dating(note, context.repository, context.recall, finders())
+    context.date_by(note, dating.of)
     context.witnesses.clear()
-    asked, left_open, results = [], [], []
-    for question in _identified(note, claims, dating, context):
-        claim = question.claim
-        context.note_written(claim, question.written)
+    answers: dict[int, Evidence | None] = {}  # by index; the others are left open
+    asked = []
+    for index, claim in enumerate(claims):
         if any(fnmatchcase(claim.text, pattern) for pattern in context.settings.ignore_claims):
-            results.append(finished(question, CONFIGURED))
+            answers[index] = CONFIGURED
         elif not ROWS[claim.observer].asks_world:
-            asked.append(question)
-        else:
+            asked.append(index)
+    answers.update(zip(asked, ask_repository([claims[i] for i in asked], context), strict=True))
+    results, left_open = [], []
+    for index, question in enumerate(_identified(note, claims, answers, dating, context)):
+        if index not in answers:
             left_open.append(question)
-    answers = ask_repository([question.claim for question in asked], context)
-    results += (finished(q, a) for q, a in zip(asked, answers, strict=True) if a)
+        elif answer := answers[index]:
+            results.append(finished(question, answer))
     problems = drift.problems(note, results, context)
     return Settled(dating.last_edit, results, left_open, problems, dict(context.witnesses))
 
 
 def _identified(
-    note: Note, claims: list[Claim], dating: Dating, context: Context
+    note: Note,
+    claims: list[Claim],
+    answers: dict[int, Evidence | None],
+    dating: Dating,
+    context: Context,
 ) -> Iterator[Open]:
     """An id rests on the reference and on the plain words of its line, so that neither an edit of
-    another line nor the correction of another reference changes it."""
+    another line nor the correction of another reference changes it.
+
+    What may be a finding is traced to its first line in git, so that it needs no record to keep
+    its id and date. Tracing all the rest would only cost time.
+    """
     lines = note.text.split("\n")
-    wording = {n: stable_id(*plain_words(lines[n - 1])) for n in {c.line for c in claims}}
+    wording = cache(lambda line: stable_id(*plain_words(line)))
     seen: Counter[tuple[str, ...]] = Counter()
-    for claim in claims:
-        key = (note.file, claim.kind, claim.text, wording[claim.line])
+    for index, claim in enumerate(claims):
+        answer = answers.get(index)
+        if index not in answers or (answer and answer.verdict in (Verdict.STALE, Verdict.SUSPECT)):
+            (file, line), written = dating.first_place(claim), dating.of(claim)
+        else:
+            file, line, written = note.file, lines[claim.line - 1], dating.at_a_glance(claim)
+        key = (file, claim.kind, claim.text, wording(line))
         seen[key] += 1
-        yield Open(stable_id(context.project.key, *key, seen[key]), claim, dating.of(claim))
+        yield Open(stable_id(context.project.key, *key, seen[key]), claim, written)

@@ -123,7 +123,8 @@ def _is_one_day(match: re.Match[str]) -> bool:
 def _written(note: Note, number: int, line: str, survey: Survey) -> datetime:
     report = survey.reports.get(note.file)
     dates = [survey.written(note)]
-    dates += [r.written.date for r in (report.results if report else ()) if r.claim.line == number]
+    on_line = (r.written for r in (report.results if report else ()) if r.claim.line == number)
+    dates += [written.reworded or written.date for written in on_line]
     seen = survey.recall.lines_seen.get(note.file, {}).get(line_key(line))
     return max(min(*dates, seen or dates[0]), datetime(1970, 1, 1, tzinfo=dates[0].tzinfo))
 

@@ -24,7 +24,8 @@ _SOURCES = {
     "heading": "the dated heading above it",
     "frontmatter": "the frontmatter's `modified`",
     "mtime": "the file's modification time",
-    "earlier run": "an earlier run that saw this line",
+    "earlier run": "an earlier run that saw it",
+    "correction": "the edit that corrected it",
 }
 _WHY = {
     "fresh": "it holds now. Whether the note describes it rightly is not checked",

@@ -30,7 +30,8 @@ class Context:
     now: datetime
     witnesses: dict[str, bool] = field(default_factory=dict)
     _readers: dict[object, object] = field(default_factory=dict)
-    _written: dict[tuple[str, int], Written] = field(default_factory=dict)
+    _written: dict[tuple[str, int, int], Written] = field(default_factory=dict)
+    _datings: dict[str, Callable[[Claim], Written]] = field(default_factory=dict)
 
     @property
     def repo(self) -> Repository:
@@ -46,10 +47,18 @@ class Context:
         return Locator(self.repo.path_index)
 
     def written(self, claim: Claim) -> Written:
-        return self._written.get((claim.file, claim.line)) or Written(self.now, "mtime")
+        if known := self._written.get((claim.file, claim.line, claim.column)):
+            return known
+        dating = self._datings.get(claim.file)
+        return dating(claim) if dating else Written(self.now, "mtime")
+
+    def date_by(self, note: Note, dating: Callable[[Claim], Written]) -> None:
+        """Dating reads the note's history, so it is left until a kind asks."""
+        self._datings.clear()  # one note's versions in memory at a time
+        self._datings[note.file] = dating
 
     def note_written(self, claim: Claim, written: Written) -> None:
-        self._written[claim.file, claim.line] = written
+        self._written[claim.file, claim.line, claim.column] = written
 
     def on_disk(self, path: Path) -> bool:
         """Whether something outside git is there. A cached answer then depends on it."""

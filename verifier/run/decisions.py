@@ -13,10 +13,13 @@ from typing import TypeVar
 
 from verifier.audit.entries import Action, Change, CheckedNote, Dismissal, LastRun, change, stamp
 from verifier.audit.errors import RecordError
+from verifier.audit.ids import move_dismissals
 from verifier.audit.lock import locked
+from verifier.audit.recall import Past
 from verifier.audit.snapshot import forget_note, load_snapshot
 from verifier.audit.store import Store, open_store
 from verifier.audit.transitions import close_findings
+from verifier.audit.worktrees import decisions_of
 from verifier.report.document import (
     AGE_PROBLEMS,
     ClaimEntry,
@@ -65,8 +68,10 @@ def dismiss(
         for id, project, file, line, text in found
     ]
     for store, run, own in _by_project(settings, document, done):
-        for dismissal in own:
-            store.put("dismissals", dismissal["id"], dismissal)
+        with decisions_of(store, write=True) as shared:
+            for dismissal in own:
+                shared.put("dismissals", dismissal["id"], dismissal)
+            move_dismissals(shared, load_snapshot(store).notes, Past(store))
         why = dismissal_words(own[0]).removeprefix("dismissed").strip() or "with no reason given"
         said = [(claims[d["id"]], why) for d in own if d["id"] in claims]
         store.add_changes(close_findings(store, run, "dismissed", said))
@@ -86,21 +91,24 @@ def _entries(action: Action, run: LastRun, found: list[Dismissal], why: str) -> 
 
 
 def dismissals(document: Document) -> list[Dismissal]:
-    """Those in force, oldest first."""
+    """Those in force, oldest first. One whose finding left the notes rests until it is back."""
     found: list[Dismissal] = []
     for project, folder in _folders(document).items():
-        with open_store(folder) as store:
-            found += (
-                d | {"project": project} for d in store.dismissals(datetime.now(UTC)).values()
-            )
+        with open_store(folder) as store, decisions_of(store) as shared:
+            notes = load_snapshot(store).notes
+            in_force = shared.dismissals(datetime.now(UTC))
+        ids = {claim["id"] for note in notes for claim in note["claims"]}
+        ids.update(problem["id"] for note in notes for problem in note["problems"])
+        found += (d | {"project": project} for id, d in in_force.items() if id in ids)
     return sorted(found, key=lambda d: (d["at"], d["project"], d["file"], d["line"]))
 
 
 def restore(settings: Settings, document: Document, undone: Sequence[Dismissal]) -> None:
     """Undo dismissals. The next run logs again those claims that are still stale."""
     for store, run, own in _by_project(settings, document, undone):
-        for d in own:
-            store.delete("dismissals", d["id"])
+        with decisions_of(store, write=True) as shared:
+            for d in own:
+                shared.delete("dismissals", d["id"])
         store.add_changes(_entries("restored", run, own, "no longer dismissed"))
 
 
@@ -108,7 +116,8 @@ def confirm(settings: Settings, document: Document, notes: Sequence[NoteEntry]) 
     """A person re-read these notes: their age and drift start again."""
     for store, run, own in _by_project(settings, document, notes):
         for file in (note["file"] for note in own):
-            store.put("confirmations", file, run["at"])
+            with decisions_of(store, write=True) as shared:
+                shared.put("confirmations", file, run["at"])
             stored: CheckedNote | None = store.get("notes", file)
             if stored:
                 stored["problems"] = [

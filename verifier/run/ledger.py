@@ -9,6 +9,7 @@ from typing import Self
 
 from verifier.audit.entries import (
     Change,
+    CheckedNote,
     ErrorEntry,
     change,
     encodable,
@@ -16,12 +17,14 @@ from verifier.audit.entries import (
 )
 from verifier.audit.errors import DamagedRecordError, RecordError, as_record_errors
 from verifier.audit.files import RECORD, make_private
+from verifier.audit.ids import keep_ids, move_dismissals
 from verifier.audit.lock import locked
-from verifier.audit.recall import load_recall, save_recall
+from verifier.audit.recall import Past
 from verifier.audit.schedule import note_scheduled_run
 from verifier.audit.snapshot import update_snapshot
-from verifier.audit.store import has_record, open_store, set_aside
+from verifier.audit.store import Store, has_record, open_store, set_aside
 from verifier.audit.transitions import Pass, failure_changes, finding_changes
+from verifier.audit.worktrees import decisions_of, result_folder
 from verifier.model import Note, Project, Recall
 from verifier.report.document import Decisions, Document, project_document, total
 from verifier.run.publish import LOCK, publish
@@ -33,7 +36,7 @@ class Ledger:
     def __init__(
         self, project: Project, settings: Settings, writes: bool, clock: Callable[[], datetime]
     ) -> None:
-        self.folder = state_dir(settings) / project.key
+        self.folder = result_folder(state_dir(settings), project)
         self.now = clock()
         self.recall = Recall()
         self.decisions = Decisions({}, {})
@@ -44,6 +47,7 @@ class Ledger:
         self._label = encodable(project.label)
         self._settings, self._writes, self._clock = settings, writes, clock
         self._opened = False
+        self._past: Past | None = None
         self._damage: list[str] = []
         self._lock = ExitStack()
 
@@ -74,6 +78,17 @@ class Ledger:
             else:
                 self._read()
 
+    def follow(self, notes: Sequence[Note], is_gone: Callable[[str], bool]) -> None:
+        """Hand what earlier runs saw on to the notes as they are today."""
+        if self._past:
+            self._past.follow(notes, is_gone, self.now)
+            self.recall = self._past.recall(self.decisions.confirmed)
+            self.decisions = Decisions(self.decisions.dismissals, self.recall.confirmed)
+
+    def keep_ids(self, results: Sequence[CheckedNote]) -> None:
+        if self._past:
+            keep_ids(results, self._past, self.decisions.dismissals)
+
     def put_off(self, operation: str, scheduled: bool) -> None:
         if self.usable:
             with self._noting_errors(), open_store(self.folder) as store, store.transaction():
@@ -82,25 +97,27 @@ class Ledger:
                 if scheduled:
                     note_scheduled_run(store, self.now)
 
-    def save(self, this: Pass, notes: Sequence[Note], document: Document | None) -> None:
+    def save(self, this: Pass, document: Document | None) -> None:
         """One transaction, then the files that derive from it. `document` learns where they are."""
         if self.usable:
             with self._noting_errors():
-                self._despite_damage(lambda: self._save(this, notes, document))
+                self._despite_damage(lambda: self._save(this, document))
 
-    def _save(self, this: Pass, notes: Sequence[Note], document: Document | None) -> None:
-        run = this.run
+    def _save(self, this: Pass, document: Document | None) -> None:
+        run, past = this.run, self._past
         with open_store(self.folder) as store:
             with store.transaction():
-                snapshot = update_snapshot(store, this.notes, this.scope, run["at"])
+                renamed = past.renamed if past else {}
+                snapshot = update_snapshot(store, this.notes, this.scope, run["at"], renamed)
                 whole = document
                 if whole is None or snapshot.notes != this.notes:
                     whole = project_document(run, snapshot.notes, self.decisions, self.now)
                 changes = [change("set-aside", run, message) for message in self._damage]
                 changes += failure_changes(store, this)
-                if this.scope.covers(None):
+                if past and this.scope.covers(None):
                     changes += finding_changes(store, this, self.decisions.dismissals)
-                    save_recall(store, self.recall, notes, self.now)
+                    past.save(store, this.notes, self.now)
+                    self._move_decisions(store, past, this.notes)
                 store.add_changes(changes)
                 store.save_run(
                     {**run, "notes": len(whole["notes"]), "counts": total(whole["notes"])}
@@ -118,8 +135,17 @@ class Ledger:
         with open_store(self.folder, create=self._writes) as store, store.transaction(write=False):
             if self._writes:
                 store.look_for_damage()
-            recall, dismissals = load_recall(store), store.dismissals(self.now)
-        self.recall, self.decisions = recall, Decisions(dismissals, recall.confirmed)
+            with decisions_of(store) as shared:
+                self.decisions = Decisions(shared.dismissals(self.now), shared.confirmations())
+                # A worktree's first run starts from what the main checkout knows of the notes.
+                self._past = Past(store if store.last_run() else shared)
+
+    def _move_decisions(self, store: Store, past: Past, notes: Sequence[CheckedNote]) -> None:
+        with decisions_of(store, write=True) as shared:
+            if shared is store:  # a dismissal's place is that in the main checkout
+                move_dismissals(store, notes, past)
+            for file in past.renamed.keys() & self.recall.confirmed.keys():
+                shared.put("confirmations", file, stamp(self.recall.confirmed[file]))
 
     def _despite_damage(self, step: Callable[[], None]) -> None:
         try:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from verifier.audit import unrecorded
 from verifier.audit.entries import Change, ErrorEntry, stamp
+from verifier.audit.worktrees import result_folder
 from verifier.memory.projects import USER_LEVEL, find_projects
 from verifier.model import Project, UsageError
 from verifier.report.document import Document, merge
@@ -75,7 +76,7 @@ def run(
     parts = [check_project(project, request) for project in projects]
     if record:
         for project, part in zip(projects, parts, strict=True):
-            folder = state_dir(settings) / project.key
+            folder = result_folder(state_dir(settings), project)
             if part.unlogged:
                 unrecorded.mark(folder, settings.cache_dir, part.unlogged[0]["message"])
             elif part.folder:

@@ -101,7 +101,7 @@ def check_project(project: Project, request: Request) -> Part:
         else:
             grace = timedelta(minutes=request.settings.uncommitted_grace_minutes)
             this = Pass(run, checked.results, checked.scope, request.scheduled, grace)
-            ledger.save(this, checked.notes, part.document)
+            ledger.save(this, part.document)
     if wrong_usage:
         raise wrong_usage
     part.folder = ledger.folder if ledger.usable else None
@@ -147,6 +147,7 @@ def _check(project: Project, request: Request, ledger: Ledger, part: Part, out: 
         out.failures += failures
         if notes:
             ledger.open(request.progress)
+            ledger.follow(notes, _scope(project, request, repository, complete=False).is_gone)
             recall, now = ledger.recall, ledger.now
             reports, failures = check_notes(
                 project, notes, repository, settings, recall, now, request.progress
@@ -162,6 +163,7 @@ def _check(project: Project, request: Request, ledger: Ledger, part: Part, out: 
                 )
                 for r in reports
             ]
+            ledger.keep_ids(out.results)
         if repository:
             out.state = replace(out.state, history_gap=repository.state.history_gap)
         if commits is not None:

@@ -12,6 +12,7 @@ from verifier.audit.lock import locked
 from verifier.audit.log import append_log
 from verifier.audit.snapshot import Sighting
 from verifier.audit.store import Store, open_store, recorded_folders
+from verifier.audit.worktrees import project_folder
 from verifier.report import annotate, changes, markdown
 from verifier.report.document import Document
 
@@ -24,7 +25,7 @@ def publish(store: Store, document: Document, sightings: Mapping[str, Sighting])
     append_log(store, changes.log_header(document["projects"][0]["repo"]), changes.log_entries)
     replace(store.folder / ANNOTATIONS, annotate.render(document, sightings))
     replace(store.folder / REPORT, markdown.render(document).encode())
-    _publish_overview(store.folder.parent)
+    _publish_overview(project_folder(store.folder).parent)
 
 
 def _publish_overview(state_dir: Path) -> None:

@@ -9,6 +9,7 @@ from pathlib import Path
 from verifier.audit.entries import CheckedNote, ErrorEntry, LastRun
 from verifier.audit.errors import RecordError
 from verifier.audit.store import Store, has_record, open_store, recorded_folders
+from verifier.audit.worktrees import decisions_of, result_folder
 from verifier.memory.projects import USER_LEVEL, find_projects
 from verifier.model import UsageError
 from verifier.report.document import Decisions, Document, merge, project_document
@@ -28,7 +29,7 @@ def folders_in_scope(settings: Settings) -> list[Path]:
     root, projects = state_dir(settings), find_projects(settings, Path.cwd())
     if USER_LEVEL in projects:  # only a run over all projects has it
         return recorded_folders(root)
-    return list(filter(has_record, (root / project.key for project in projects)))
+    return list(filter(has_record, (result_folder(root, project) for project in projects)))
 
 
 def last_result(settings: Settings) -> Document:
@@ -53,7 +54,8 @@ def last_result(settings: Settings) -> Document:
 
 def stored_document(store: Store, run: LastRun, notes: Iterable[CheckedNote]) -> Document:
     now = datetime.now(UTC)
-    decisions = Decisions(store.dismissals(now), store.confirmations())
+    with decisions_of(store) as shared:
+        decisions = Decisions(shared.dismissals(now), shared.confirmations())
     document = project_document(run, notes, decisions, now)
     detail = document["projects"][0]["detail"]
     detail["folder"], detail["trend"] = str(store.folder), store.trend()

@@ -13,6 +13,7 @@ DEFAULT_LIFESPAN_DAYS = {
     "feedback": 730,
     "user": 1095,
     "handoff": 7,
+    "untyped": 180,
 }
 
 
@@ -21,15 +22,19 @@ PROBLEM_CODES = (
     "bad-encoding",
     "bad-frontmatter",
     "code-changed",
+    "dead-rule",
     "duplicate",
     "index-holds-content",
     "index-too-long",
+    "missing-note",
     "missing-why",
     "not-indexed",
     "orphaned",
     "past-lifespan",
     "relative-date",
     "secret",
+    "shared-memory",
+    "stranded-memory",
 )
 
 
@@ -98,7 +103,9 @@ class Settings:
     )
     projects: tuple[ProjectSettings, ...] = field(
         default=(),
-        metadata=option("A project for --all, besides those with auto memory. Repeat for each."),
+        metadata=option(
+            "A project for --all, besides those with auto memory or a record. Repeat for each."
+        ),
     )
     # (path as notes write it, where it is now)
     path_map: tuple[tuple[str, Path], ...] = field(

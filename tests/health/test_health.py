@@ -53,7 +53,11 @@ def test_lifespans_go_by_type(problems):
     notes |= {"plain.md": "Text\n", "diary.md": note()}
     assert problems("past-lifespan", notes, days=45) == {}
     assert set(problems("past-lifespan", notes, days=46)) == {"project.md"}
-    assert set(problems("past-lifespan", notes, days=200)) == {"project.md", "reference.md"}
+    assert set(problems("past-lifespan", notes, days=200)) == {
+        "project.md",
+        "reference.md",
+        "plain.md",
+    }
     lifespans = {"project": 0, "untyped": 5}
     assert set(problems("past-lifespan", notes, days=46, lifespan_days=lifespans)) == {"plain.md"}
 
@@ -98,8 +102,9 @@ def test_index_too_long(problems):
     assert "at most" in problems("index-too-long", {"MEMORY.md": commented})["MEMORY.md"].message
     past = problems("index-too-long", {"MEMORY.md": entries(202)})["MEMORY.md"]
     assert (past.line, past.message.rpartition("sees ")[2]) == (201, "n201.md, n202.md")
-    by_size = problems("index-too-long", {"MEMORY.md": entries(90, "語" * 100)})["MEMORY.md"]
-    assert by_size.line == 80
+    assert problems("index-too-long", {"MEMORY.md": entries(90, "語" * 100)}) == {}
+    by_size = problems("index-too-long", {"MEMORY.md": ("語" * 999 + "\n") * 30})["MEMORY.md"]
+    assert by_size.line == 26
 
 
 def test_index_holds_content(problems):
@@ -264,3 +269,61 @@ def test_ids_survive_edits_elsewhere_and_the_cache_follows_edits(problems, tmp_p
     assert found("Ships soon.") == found("Ships soon.") == {}
     before, after = found("Ships tomorrow.")["a.md"], found("New.\n\nShips tomorrow.")["a.md"]
     assert (after.id, after.line) == (before.id, before.line + 2)
+
+
+@pytest.mark.parametrize("name", ["MEMORY.md", "../MEMORY.md"])
+def test_a_memory_file_without_a_type_ages(problems, name):
+    notes = {name: "# Memory\n\n- Refunds take three days.\n"}
+    assert problems("past-lifespan", notes, days=180) == {}
+    assert set(problems("past-lifespan", notes, days=365)) == {"MEMORY.md"}
+
+
+def test_a_table_of_contents_does_not_age(problems):
+    notes = {"MEMORY.md": "One line a note.\n- [Ann](ann.md)\n", "ann.md": note(type="user")}
+    assert problems("past-lifespan", notes, days=365) == {}
+
+
+@pytest.mark.parametrize(
+    ("line", "is_missing"),
+    [
+        ("- Queues: see `queues.md`", True),
+        ("- Queues: details in queues.md.", True),
+        ("- **queues.md** — tuning", True),
+        ("| Queues | queues.md |", True),
+        ("- 队列：详见queues.md", True),
+        ("- Shipping: see `ship.md`", False),
+        ("- Design: see `design.md`", False),
+        ("- `queues.md` was deleted", False),
+        ("- The job writes summary.md each night", False),
+        ("- [Ship](ship.md): summary.md is its output", False),
+        ("- Logs: `YYYY-MM-DD.md`, `topic_*.md`, `<name>.md`, https://a.example/b.md", False),
+        ("- Theirs: see other/docs/setup.md", False),
+    ],
+)
+def test_an_index_names_a_missing_note(problems, line, is_missing):
+    notes = {"MEMORY.md": f"# Memory\n{line}\n", "ship.md": note(), "../docs/design.md": "x\n"}
+    found = problems("missing-note", notes)
+    assert [p.line for p in found.values()] == [2] * is_missing
+
+
+@pytest.mark.parametrize(
+    ("head", "line"),
+    [
+        ('paths:\n  - "api/**/*.py"', 3),
+        ("globs: api/**/*.py, *.go", 2),
+        ('applyTo: "web/**/*.{vue,svelte}"', 2),
+        ('inclusion: fileMatch\nfileMatchPattern: ["api/*"]', 3),
+        ('paths:\n  - "api/**"\n  - web/**/*.{ts,tsx} # the shop', None),
+        ("globs: *.go,*.tsx", None),
+        ('globs: ["web/app/[id]/*.tsx"]', None),
+        ("globs: api/**\nalwaysApply: true", None),
+        ("globs:\nalwaysApply: false", None),
+        ("globs: []", None),
+        ("paths: dist/**", None),
+        ("applyTo: '**'", None),
+    ],
+)
+def test_a_rule_whose_globs_match_nothing(problems, head, line):
+    files = {"../web/app/[id]/page.tsx": "", "../dist/a.js": "", "../.gitignore": "dist\n"}
+    found = problems("dead-rule", files | {"../.claude/rules/a.md": f"---\n{head}\n---\nText\n"})
+    assert [problem.line for problem in found.values()] == [line] * bool(line)

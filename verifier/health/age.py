@@ -5,8 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from datetime import datetime
 
+from verifier.health.index import content_lines
 from verifier.health.survey import Finding, Survey, counted, type_of
 from verifier.model import Note, Role
+
+_INTRODUCTION_LINES = 2
 
 
 def find(survey: Survey) -> Iterator[Finding]:
@@ -21,10 +24,20 @@ def find(survey: Survey) -> Iterator[Finding]:
 
 def _expired(note: Note, since: datetime, survey: Survey) -> str | None:
     kind = type_of(note) or ("untyped" if note.role is Role.NOTE and note.folder else None)
+    if _is_memory_file(note, survey):
+        kind = note.frontmatter.type or "untyped"
     days = survey.settings.lifespan_days.get(kind or "", 0)
     if days and (survey.now - since).days > days:
         return f"{kind} notes are due for a re-read after {counted(days, 'day')}"
     return None
+
+
+def _is_memory_file(note: Note, survey: Survey) -> bool:
+    """A MEMORY.md that holds the memory itself. A table of contents ages with its notes."""
+    if note.path.name != "MEMORY.md" or note.role is Role.SKILL:
+        return False
+    is_alone = note.folder is None or len(survey.folders[note.folder]) == 1
+    return len(content_lines(note)) > (0 if is_alone else _INTRODUCTION_LINES)
 
 
 def _left_behind(note: Note, since: datetime, survey: Survey) -> str | None:

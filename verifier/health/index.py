@@ -15,7 +15,7 @@ from verifier.memory.prose import prose_lines
 from verifier.model import Note, Role
 
 LOADED_LINES = 200
-LOADED_BYTES = 25_000
+LOADED_CHARACTERS = 25_000
 _NEAR = 0.9
 _ABANDONED = 10  # notes beside an index that lists none: the fault is the index's
 _ENTRIES_NAMED = 8
@@ -131,6 +131,8 @@ def _loaded_lines(note: Note) -> list[tuple[int, str]]:
     for number, line in enumerate(note.text.rstrip().split("\n")[skipped:], skipped + 1):
         if in_comment or line.lstrip().startswith("<!--"):
             in_comment = "-->" not in line
+            if (after := line.partition("-->")[2]).strip():
+                lines.append((number, after))
         elif lines or line.strip():
             lines.append((number, line))
     return lines
@@ -141,17 +143,17 @@ def _too_long(note: Note) -> Iterator[Finding]:
     size = 0
     unseen = []
     for position, (number, line) in enumerate(lines, 1):
-        size += len(line.encode()) + 1
-        if position > LOADED_LINES or size - 1 > LOADED_BYTES:
+        size += len(line.encode("utf-16-le")) // 2 + 1  # as JavaScript counts
+        if position > LOADED_LINES or size - 1 > LOADED_CHARACTERS:
             unseen.append((number, line))
-    measure = f"has {counted(len(lines), 'line')} and {size / 1000:.1f} KB"
-    limit = f"the agent loads {LOADED_LINES} lines or {LOADED_BYTES // 1000} KB"
+    measure = f"has {counted(len(lines), 'line')} and {size - 1:,} characters"
+    limit = f"the agent loads {LOADED_LINES} lines or {LOADED_CHARACTERS:,} characters"
     if unseen:
         lost = f"it no longer sees {_entries(unseen)}"
         yield Finding(
             note, "index-too-long", unseen[0][0], f"{measure}; {limit}, so {lost}", "past"
         )
-    elif len(lines) >= LOADED_LINES * _NEAR or size >= LOADED_BYTES * _NEAR:
+    elif len(lines) >= LOADED_LINES * _NEAR or size >= LOADED_CHARACTERS * _NEAR:
         yield Finding(
             note, "index-too-long", lines[-1][0], f"{measure}, and {limit} at most", "near"
         )
@@ -167,7 +169,8 @@ def _entries(lines: list[tuple[int, str]]) -> str:
     return ", ".join(names[:_ENTRIES_NAMED]) + (f" and {more} more" if more > 0 else "")
 
 
-def _holds_content(note: Note) -> Iterator[Finding]:
+def content_lines(note: Note) -> list[tuple[int, str]]:
+    """The lines of an index that say something themselves."""
     content = []
     after_entry = False
     for number, line in prose_lines(note):
@@ -177,6 +180,11 @@ def _holds_content(note: Note) -> Iterator[Finding]:
             continue
         if not is_wrapped and not line.startswith("#") and any(map(str.isalnum, line)):
             content.append((number, line))
+    return content
+
+
+def _holds_content(note: Note) -> Iterator[Finding]:
+    content = content_lines(note)
     characters = sum(len(line) for _, line in content)
     if len(content) >= _CONTENT_LINES or characters >= _CONTENT_CHARACTERS:
         message = (

@@ -6,7 +6,18 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
 
-from verifier.health import age, content, duplicates, form, index, noise, relative_dates
+from verifier.health import (
+    age,
+    content,
+    dead_rules,
+    duplicates,
+    form,
+    index,
+    missing_notes,
+    noise,
+    ownership,
+    relative_dates,
+)
 from verifier.health.survey import Finding, History, Survey
 from verifier.identity import stable_id
 from verifier.masking import mask
@@ -17,6 +28,9 @@ from verifier.settings import Settings
 CHECKS: dict[Callable[[Survey], Iterable[Finding]], set[str]] = {
     age.find: {"past-lifespan"},
     index.find: {"not-indexed", "index-too-long", "index-holds-content"},
+    missing_notes.find: {"missing-note"},
+    dead_rules.find: {"dead-rule"},
+    ownership.find: {"shared-memory", "stranded-memory"},
     form.find: {"bad-frontmatter", "missing-why"},
     duplicates.find: {"duplicate"},
     relative_dates.find: {"relative-date"},

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -19,6 +19,9 @@ NOTE_TYPES = ("user", "feedback", "project", "reference")
 
 class History(Protocol):
     """The part of a repository that health needs."""
+
+    @property
+    def paths(self) -> Collection[str]: ...
 
     def last_changed(self, path: str) -> datetime | None: ...
 
@@ -51,6 +54,12 @@ class Survey:
             if note.folder is not None:
                 found[note.folder].append(note)
         return dict(found)
+
+    @cached_property
+    def file_names(self) -> set[str]:
+        """Of every note, and of every file in the repository."""
+        paths = self.history.paths if self.history else ()
+        return {path.rpartition("/")[2] for path in paths} | {n.path.name for n in self.notes}
 
     def scan(
         self, notes: Iterable[Note], code: str, check: Callable[[Note], Iterable[Finding]]

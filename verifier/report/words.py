@@ -14,11 +14,15 @@ SHORT_ID = 7
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 _PROBLEMS = {  # what follows "3 notes"
     "secret": "with a credential",
+    "stranded-memory": "in memory that a move left behind",
+    "shared-memory": "in memory shared with another repository",
     "code-changed": "whose code was rewritten",
     "index-too-long": "near or past the length that the agent reads",
     "automated-noise": "with script output",
     "orphaned": "whose repository is gone",
     "bad-encoding": "with a bad encoding",
+    "missing-note": "naming a note that does not exist",
+    "dead-rule": "whose globs match no file",
     "not-indexed": "that no index reaches",
     "past-lifespan": "past the lifespan of their type",
     "duplicate": "with a duplicate",

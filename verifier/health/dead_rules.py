@@ -70,7 +70,7 @@ def _may_match(glob: str, root: Path, paths: Collection[str]) -> bool:
 
 def _matches(pattern: str, paths: Collection[str]) -> bool:
     literal = max(_WILDCARD.split(pattern.replace("\\", "/")), key=len).strip("./")
-    brackets_as_text = pattern.replace("[", "[[]")  # app/[id]/page.tsx
+    brackets_as_text = pattern.replace("[", "?").replace("]", "?")  # app/[id]/page.tsx
     fits = globs.matcher([pattern, brackets_as_text, pattern.replace("**.", "**/*.")])
     return any(fits(path) for path in paths if literal in path)
 

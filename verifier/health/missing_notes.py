@@ -16,7 +16,7 @@ from verifier.memory.prose import prose_lines
 from verifier.model import Note, Role, Stance, Verdict
 
 _NAME = lazy(
-    r"(?<![A-Za-z0-9_./\\~*<>{}$@-])((?:\./)?(?:[A-Za-z0-9_-]++[./])+?md)(?![A-Za-z0-9_/])"
+    r"(?<![A-Za-z0-9_./\\~<>{}$@-])(?<![^*]\*)((?:\./)?(?:[A-Za-z0-9_-]++[./])+?md)(?![A-Za-z0-9_/])"
 )
 # What stands before a name that is an entry, rather than a word in a sentence about some file.
 _LEADS_TO_ENTRY = lazy(
@@ -64,6 +64,6 @@ def _said_to_exist(
     if report is None:
         return []
     judged = [r.claim for r in report.results if r.evidence.verdict is not Verdict.UNKNOWN]
-    excused = [claim for claim in claims_of(index) if claim.stance is not Stance.CURRENT]
+    excused = [claim for claim in claims_of(index, ()) if claim.stance is not Stance.CURRENT]
     settled = {(claim.line, claim.text) for claim in (*judged, *excused)}
     return [entry for entry in names if entry not in settled]

@@ -47,6 +47,10 @@ def is_orphan(project: Project) -> bool:
     return project.key.startswith(ORPHAN_KEY)
 
 
+def orphan_key(folder: Path) -> str:
+    return _without_repository(folder, ORPHAN_KEY).key
+
+
 def _named_root(path: Path) -> Path:
     root = real_path(path)
     if not os.path.isdir(root):

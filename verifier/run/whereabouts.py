@@ -16,7 +16,7 @@ from pathlib import Path
 
 import msgspec
 
-from verifier.audit import files
+from verifier import atomic
 from verifier.audit.entries import LastRun, encodable
 from verifier.audit.errors import RecordError
 from verifier.audit.store import has_record, open_store, recorded_folders
@@ -64,16 +64,27 @@ def settle(settings: Settings, checked: Sequence[Project]) -> None:
             if project.root and project.former:
                 move = _Move(str(shared_root(project.root, settings)), [*map(str, project.former)])
                 if _read_move(state / project.key) != move:
-                    files.replace(state / project.key / _MOVED, msgspec.json.encode(move))
+                    atomic.write(state / project.key / _MOVED, msgspec.json.encode(move))
             elif is_orphan(project) and not (state / project.key).exists():
                 (retired / project.key).rename(state / project.key)
-    if recorded := list(state.glob(f"{ORPHAN_KEY}*")):
-        with suppress(OSError, UsageError):
-            every = find_projects(replace(settings, all=True, memory=(), repo=None), state)
-            current = {project.key for project in (*every, *checked)}
-            for folder in (folder for folder in recorded if folder.name not in current):
-                retired.mkdir(mode=0o700, exist_ok=True)
-                folder.rename(retired / folder.name)
+    with suppress(OSError, UsageError):
+        for key in _no_longer_orphans(settings, state, checked):
+            retired.mkdir(mode=0o700, exist_ok=True)
+            (state / key).rename(retired / key)
+
+
+def _no_longer_orphans(settings: Settings, state: Path, checked: Sequence[Project]) -> set[str]:
+    recorded = {folder.name for folder in state.glob(f"{ORPHAN_KEY}*")}
+    if not recorded:
+        return set()
+    if settings.all or USER_LEVEL in checked:
+        every = find_projects(replace(settings, all=True), state)
+        return recorded - {project.key for project in (*every, *checked)}
+    auto = AutoMemory(settings.path_map)
+    roots = (
+        root for project in checked if project.root for root in (project.root, *project.former)
+    )
+    return recorded & {projects.orphan_key(f) for root in roots for f in auto.folders_of(root)}
 
 
 def _read_move(folder: Path) -> _Move | None:
@@ -181,7 +192,7 @@ class _Records:
         top = gitdirs.top_level(checkout)
         if top is None or not self._left_behind:
             return None
-        from verifier.repo.checkout import find_checkout
+        from verifier.repo.git.checkout import find_checkout
 
         below = checkout.relative_to(top).parts  # a package of a monorepo is a project of its own
         with suppress(RepositoryError):

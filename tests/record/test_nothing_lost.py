@@ -74,7 +74,7 @@ def test_after_kill_9_the_change_is_logged_once(shop, point):
     assert killed.returncode == -signal.SIGKILL
     assert shop.run().exit_code == 1
     assert shop.actions() == ["stale"]
-    assert not list(shop.state.rglob("*.draft"))
+    assert not list(shop.state.rglob("*.tmp"))
 
 
 def test_kills_at_random_moments(shop):

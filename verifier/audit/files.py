@@ -7,6 +7,7 @@ from pathlib import Path
 
 import msgspec
 
+from verifier import atomic
 from verifier.audit.entries import encodable
 
 RECORD = "record.sqlite"
@@ -30,13 +31,7 @@ def replace(path: Path, content: bytes) -> None:
 
     Not synced: every run derives these files anew from the record.
     """
-    draft = path.with_name(f".{path.name}.draft")
-    try:
-        with open(draft, "wb", opener=private_opener) as stream:
-            stream.write(content)
-        os.replace(draft, path)
-    finally:
-        draft.unlink(missing_ok=True)
+    atomic.write(path, content)
 
 
 def to_json(value: object) -> bytes:

@@ -10,7 +10,7 @@ import stat
 import sys
 from pathlib import Path
 
-from verifier.identity import stable_id
+from verifier import atomic
 
 
 class EditRefusedError(Exception):
@@ -38,13 +38,7 @@ def rewrite(path: Path, old: bytes, new: bytes, mtime_ns: int | None = None) -> 
 
 def create(path: Path, data: bytes, mode: int = 0o600) -> None:
     """Write a whole file durably, or nothing."""
-    temporary = _temporary_beside(path)
-    try:
-        _write_new(temporary, data, mode)
-        os.replace(temporary, path)
-    finally:
-        temporary.unlink(missing_ok=True)
-    _sync_folder(path.parent)
+    atomic.write(path, data, mode=stat.S_IMODE(mode), durable=True)
 
 
 def is_torn(data: bytes, old: bytes, new: bytes) -> bool:
@@ -58,27 +52,20 @@ def _replace(
     path: Path, old: bytes, new: bytes, status: os.stat_result, mtime_ns: int | None
 ) -> bool:
     """Swap in a finished copy. False where a copy cannot stand in for the original."""
-    temporary = _temporary_beside(path)
     try:
-        try:
-            _write_new(temporary, new, 0o600)
-            copy = temporary.stat()
+        with atomic.drafted(path, new, durable=True) as draft:
+            copy = draft.stat()
             same_owner = (copy.st_uid, copy.st_gid) == (status.st_uid, status.st_gid)
             if sys.platform != "win32" and not same_owner:
-                os.chown(temporary, status.st_uid, status.st_gid)
-            shutil.copystat(path, temporary)
-            _set_mtime(temporary, mtime_ns)
+                os.chown(draft, status.st_uid, status.st_gid)
+            shutil.copystat(path, draft)
+            _set_mtime(draft, mtime_ns)
             _expect(path.read_bytes(), old)
-            os.replace(temporary, path)
-        except OSError as error:
-            # A closed folder, another owner, or a file that is mounted on its own.
-            if error.errno in (errno.EACCES, errno.EPERM, errno.EBUSY, errno.EROFS):
-                return False
-            raise
-    finally:
-        with contextlib.suppress(OSError):
-            temporary.unlink()
-    _sync_folder(path.parent)
+    except OSError as error:
+        # A closed folder, another owner, or a file that is mounted on its own.
+        if error.errno in (errno.EACCES, errno.EPERM, errno.EBUSY, errno.EROFS):
+            return False
+        raise
     return True
 
 
@@ -114,15 +101,6 @@ def _write_at(descriptor: int, offset: int, data: bytes) -> None:
     os.fsync(descriptor)
 
 
-def _write_new(path: Path, data: bytes, mode: int) -> None:
-    flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
-    descriptor = os.open(path, flags, stat.S_IMODE(mode))
-    try:
-        _write_at(descriptor, 0, data)
-    finally:
-        os.close(descriptor)
-
-
 def _set_mtime(path: Path, mtime_ns: int | None) -> None:
     # Only a file's owner may set its times; the edit itself stands.
     with contextlib.suppress(PermissionError):
@@ -130,21 +108,3 @@ def _set_mtime(path: Path, mtime_ns: int | None) -> None:
             os.utime(path)
         else:
             os.utime(path, ns=(path.stat().st_atime_ns, mtime_ns))
-
-
-def _temporary_beside(path: Path) -> Path:
-    """A name of this process's own, not Markdown so that no agent loads it."""
-    prefix = f".verify-memory-{stable_id(path.name)}"
-    for leftover in path.parent.glob(f"{prefix}-*.tmp"):  # from an attempt that was killed
-        with contextlib.suppress(OSError):
-            leftover.unlink()
-    return path.with_name(f"{prefix}-{os.getpid()}.tmp")
-
-
-def _sync_folder(folder: Path) -> None:
-    with contextlib.suppress(OSError):  # Windows cannot open a folder
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)

@@ -10,6 +10,7 @@ from typing import Any
 
 from verifier.lazy_regex import lazy
 from verifier.masking import mask
+from verifier.memory.pathmap import relocated
 from verifier.model import Claim
 from verifier.resolve import earlier_runs
 from verifier.resolve.context import Context
@@ -43,7 +44,8 @@ _SAID_INSTALLED = lazy(r"(?<!be )(?<!not )(?<!gets )\binstalled (?:at|in|to|unde
 
 def observe_path(claim: Claim, context: Context) -> Observation:
     path = claim.target.replace("\\", "/")
-    mapped = _mapped(path, context)
+    # ".." must not climb out of the mapped folder.
+    mapped = str(relocated(posixpath.normpath(path), context.settings.path_map) or "")
     if not mapped and not context.settings.host_checks:
         return SWITCHED_OFF
     if _PATTERN.search(_HOME.sub("", path)):
@@ -91,15 +93,6 @@ def gone(seen: dict[str, Any]) -> Observation:
 
 def _machine() -> str:
     return platform.node().partition(".")[0].lower()
-
-
-def _mapped(path: str, context: Context) -> str | None:
-    path = posixpath.normpath(path)  # ".." must not climb out of the mapped folder
-    for old, new in sorted(context.settings.path_map, key=lambda pair: -len(pair[0])):
-        prefix = old.replace("\\", "/").rstrip("/")
-        if path == prefix or path.startswith(prefix + "/"):
-            return os.path.join(new, path[len(prefix) :].lstrip("/"))
-    return None
 
 
 def _look(claim: Claim, path: str, context: Context) -> Observation:

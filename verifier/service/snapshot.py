@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from verifier.memory.gitdirs import first_line, is_bare, top_level
+from verifier.memory.gitdirs import first_line, git_folder, top_level
 from verifier.model import Project
 
 _NOTE_SUFFIXES = (".md", ".mdc")
@@ -53,7 +53,7 @@ def _notes_in(folder: Path) -> list[Path]:
 
 
 def _git_files(root: Path, ref: str | None) -> Iterator[Path]:
-    own = _git_folder(top_level(root) or root)
+    own = git_folder(top_level(root) or root)
     common = own / first_line(own / "commondir")  # a worktree shares its refs
     for name in _GIT_FILES:
         yield own / name
@@ -64,10 +64,3 @@ def _git_files(root: Path, ref: str | None) -> Iterator[Path]:
     if ref:
         for prefix in ("", "refs/heads", "refs/remotes", "refs/tags"):
             yield common / prefix / ref
-
-
-def _git_folder(top: Path) -> Path:
-    if is_bare(top):
-        return top
-    pointer = first_line(top / ".git").removeprefix("gitdir:").strip()  # a worktree or submodule
-    return top / (pointer or ".git")

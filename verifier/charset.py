@@ -53,9 +53,14 @@ def read(data: bytes) -> Saved:
     if not _holds_utf8_too(data, codec):
         with suppress(UnicodeDecodeError):
             return Saved(data.decode(codec), codec)
-    other = "UTF-16, as when PowerShell appends with >>" if b"\0" in data else "other bytes"
+    if data.count(b"\0") == 1:
+        cause = "holds a NUL byte"
+    elif b"\0" in data:
+        cause = "holds NUL bytes, as when PowerShell appends UTF-16 with >>"
+    else:
+        cause = "is not UTF-8"
     raise UnreadableError(
-        f"is damaged or mixes encodings: line {_first_odd_line(data)} is not UTF-8 but {other}; "
+        f"is damaged or mixes encodings: line {_first_odd_line(data)} {cause}; "
         "save all of it as UTF-8"
     )
 

@@ -32,6 +32,7 @@ MIXED = {
     "tail with bom": (TEXT[:15].encode() + TEXT[15:].encode("utf-16"), "line 3"),
     "tail within a line": (TEXT[:20].encode() + TEXT[20:].encode("utf-16-le"), "line 3"),
     "utf-8 after utf-16": (TEXT[:15].encode("utf-16") + TEXT[15:].encode(), "line 1"),
+    "a stray nul": (TEXT.replace("rest", "re\0st").encode(), "line 3 holds a NUL"),
     "a cut character": ("ok\n部署脚本".encode() + b"\xe5 a.py\n", "line 2"),
     "gbk after utf-8": (
         "部署脚本在这里。\n".encode() + "旧的脚本已删除。\n".encode("gbk"),

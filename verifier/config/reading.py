@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-import math
 import os
 import re
 import tomllib
 import unicodedata
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import Field, fields
+from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, get_origin, get_type_hints
+
+import msgspec
 
 from verifier import charset
 from verifier.model import UsageError
@@ -22,6 +24,17 @@ _TYPOGRAPHY = str.maketrans(
 )
 _BACKSLASH_HINT = "write a Windows path in 'single quotes' or with forward slashes"
 _VALUE_HINT = 'text needs "quotes", booleans are true or false, and decimals take a point'
+
+
+_TYPES_IN_WORDS = {
+    "bool": "true or false",
+    "int": "a whole number",
+    "float": "a number",
+    "str": "text in quotes",
+    "array": "a list",
+    "object": "a table",
+}
+_MISMATCH = re.compile(r"Expected `(\w+)[^`]*`, got `(\w+)`")
 
 
 class _BadValueError(Exception):
@@ -90,10 +103,12 @@ def _convert_table(table: Mapping[str, Any], owner: type, base: Path) -> dict[st
         if key not in known:
             raise _BadValueError(_unknown_key(key, value, owner))
         try:
-            values[key] = _CONVERTERS[str(known[key].type)](value, base)
+            values[key] = _convert(key, value, _annotations(owner)[key], base)
             _apply_rules(values[key], known[key].metadata)
         except _BadValueError as error:
             raise _BadValueError(f"{key}: {error}") from None
+        except RecursionError:
+            raise _BadValueError(f"{key}: is nested too deeply") from None
     if values.get("every") and values.get("cron"):
         raise _BadValueError("set either every or cron, not both")
     return values
@@ -116,122 +131,119 @@ def _misplaced(key: str) -> str:
 def _unknown(what: str, word: str, valid: Iterable[str]) -> str:
     from difflib import get_close_matches
 
-    nearest = get_close_matches(word[:100].lower(), list(valid), n=1, cutoff=0)[0]
+    plain = unicodedata.normalize("NFKC", word[:100]).lower()
+    nearest = get_close_matches(plain, list(valid), n=1, cutoff=0)[0]
     return f"unknown {what} {word[:100]!r}; the nearest valid one is {nearest!r}"
 
 
 def _apply_rules(value: Any, rules: Mapping[str, Any]) -> None:
-    items = value if isinstance(value, tuple) else (value,)
-    for item in items:
+    if isinstance(value, Mapping):
+        value = tuple(value.values())
+    for item in value if isinstance(value, tuple) else (value,):
         if "choices" in rules and item not in rules["choices"]:
             raise _BadValueError(_unknown("value", item, rules["choices"]))
         if rules.get("positive") and item <= 0:
             raise _BadValueError("must be above 0")
+        if isinstance(item, int | float) and not 0 <= item < 1e9:
+            raise _BadValueError("must be 0 or more, and below a billion")
 
 
-def _expect(value: Any, kind: type | tuple[type, ...], description: str) -> Any:
-    if not isinstance(value, kind) or (isinstance(value, bool) and kind is not bool):
-        names = {bool: "a boolean", str: "text", list: "a list", dict: "a table", int: "a number"}
-        found = names.get(type(value), "a decimal" if isinstance(value, float) else "a date")
-        raise _BadValueError(f"must be {description}, not {found}")
-    return value
+@cache
+def _annotations(owner: type) -> dict[str, Any]:
+    return get_type_hints(owner)
 
 
-def _boolean(value: Any, base: Path) -> bool:
-    return bool(_expect(value, bool, "true or false, without quotes"))
+def _convert(key: str, value: Any, annotation: Any, base: Path) -> Any:
+    if key == "projects":
+        return _projects(value, base)
+    value = _trimmed(value)
+    if key == "path_map":
+        return tuple(_typed(value, dict[str, Path], base).items())
+    if key == "host_headers":
+        _refuse_dotted_hosts(value)
+    if get_origin(annotation) is tuple and isinstance(value, str):
+        value = [value]
+    typed = _typed(value, annotation, base)
+    if key == "lifespan_days":
+        return _lifespans(typed)
+    return _headers(typed) if key == "host_headers" else typed
 
 
-def _number(value: Any, base: Path) -> float:
-    number: float = _expect(value, (int, float), "a number, without quotes")
-    if not 0 <= number < 1e9 or math.isnan(number):
-        raise _BadValueError("must be 0 or more, and below a billion")
-    return number
+def _typed(value: Any, annotation: Any, base: Path) -> Any:
+    for key in value if isinstance(value, dict) else ():
+        if key in options():
+            raise _BadValueError(_misplaced(key))
+    try:
+        return msgspec.convert(
+            value, annotation, dec_hook=lambda _, text: _path(_typed(text, str, base), base)
+        )
+    except msgspec.ValidationError as error:
+        if not (mismatch := _MISMATCH.match(str(error))):
+            raise _BadValueError(error) from None
+        wanted, found = (_TYPES_IN_WORDS.get(name, "a date") for name in mismatch.groups())
+        subject = "each entry " if " - at `" in str(error) else ""
+        raise _BadValueError(f"{subject}must be {wanted}, not {found}") from None
 
 
-def _text(value: Any, base: Path) -> str:
-    text: str = _expect(value, str, "text in quotes").strip()
+def _trimmed(value: Any) -> Any:
+    """Every text in the value without the spaces around it."""
+    if isinstance(value, list):
+        return [_trimmed(item) for item in value]
+    if isinstance(value, dict):
+        return {_trimmed(key): _trimmed(item) for key, item in value.items()}
+    if not isinstance(value, str):
+        return value
     if any(character < " " for character in value):  # "C:\temp" holds a tab
         raise _BadValueError(f"holds a control character; {_BACKSLASH_HINT}")
-    if not text:
+    if not value.strip():
         raise _BadValueError("must not be empty")
-    return text
+    return value.strip()
 
 
-def _path(value: Any, base: Path) -> Path:
-    text = _text(value, base)
+def _path(text: str, base: Path) -> Path:
     posix = text.replace("\\", "/")
     forms = (text, unicodedata.normalize("NFC", posix), unicodedata.normalize("NFD", posix))
     paths = [Path(os.path.normpath(base / os.path.expanduser(form))) for form in forms]
     return next(filter(os.path.exists, paths), paths[1])
 
 
-def _list(value: Any) -> list[Any]:
-    return [value] if isinstance(value, str) else list(_expect(value, list, "a list"))
-
-
-def _table(value: Any) -> dict[str, Any]:
-    table: dict[str, Any] = _expect(value, dict, "a table")
-    for key in table:
-        if key in options():
-            raise _BadValueError(_misplaced(key))
-    return table
-
-
-def _lifespans(value: Any, base: Path) -> dict[str, int]:
+def _lifespans(days: Mapping[str, int]) -> dict[str, int]:
     from difflib import get_close_matches
 
-    days = {}
-    for kind, count in _table(value).items():
+    for kind in days:
         # A team may have types of its own, so only a near miss counts as misspelt.
         near = get_close_matches(kind.lower(), DEFAULT_LIFESPAN_DAYS, n=1, cutoff=0.8)
         if near and near != [kind.lower()]:
             raise _BadValueError(_unknown("type", kind, near))
-        days[kind.lower()] = int(_number(_expect(count, int, "whole days"), base))
-    return days
+    return {kind.lower(): count for kind, count in days.items()}
 
 
-def _headers(value: Any, base: Path) -> dict[str, dict[str, str]]:
-    hosts: dict[str, dict[str, str]] = {}
-    for host, headers in _table(value).items():
-        for header, variable in _table(headers).items():
+def _refuse_dotted_hosts(value: Any) -> None:
+    for host, headers in _typed(value, dict[str, dict[str, Any]], Path()).items():
+        for header, variable in headers.items():
             if isinstance(variable, dict):
                 raise _BadValueError(f'a host name with dots needs quotes: "{host}.{header}"')
-            if not _text(variable, base).isidentifier():
+            if header in options():
+                raise _BadValueError(_misplaced(header))
+
+
+def _headers(hosts: Mapping[str, Mapping[str, str]]) -> dict[str, Mapping[str, str]]:
+    for headers in hosts.values():
+        for header, variable in headers.items():
+            if not variable.isidentifier():
                 raise _BadValueError(
                     f"{header!r} must name an environment variable, not hold the value itself"
                 )
-            hosts.setdefault(host.lower(), {})[header] = variable.strip()
-    return hosts
+    return {host.lower(): headers for host, headers in hosts.items()}
 
 
 def _projects(value: Any, base: Path) -> tuple[ProjectSettings, ...]:
-    entries = [value] if isinstance(value, dict) else _list(value)
+    entries = [value] if isinstance(value, dict | str) else value
     projects = []
-    for number, entry in enumerate(entries, 1):
-        table = {"repo": entry} if isinstance(entry, str) else _expect(entry, dict, "a table")
+    for number, entry in enumerate(_typed(entries, list[dict[str, Any] | str], base), 1):
+        table = {"repo": entry} if isinstance(entry, str) else entry
         values = _convert_table(table, ProjectSettings, base)
         if "repo" not in values:
             raise _BadValueError(f"entry {number} has no 'repo'")
         projects.append(ProjectSettings(**values))
     return tuple(projects)
-
-
-def _path_map(value: Any, base: Path) -> tuple[tuple[str, Path], ...]:
-    return tuple((_text(old, base), _path(new, base)) for old, new in _table(value).items())
-
-
-# By the annotation of the field in `settings`.
-_CONVERTERS: dict[str, Callable[[Any, Path], Any]] = {
-    "bool": _boolean,
-    "float": _number,
-    "str": _text,
-    "str | None": _text,
-    "Path": _path,
-    "Path | None": _path,
-    "tuple[str, ...]": lambda value, base: tuple(_text(item, base) for item in _list(value)),
-    "tuple[Path, ...]": lambda value, base: tuple(_path(item, base) for item in _list(value)),
-    "tuple[tuple[str, Path], ...]": _path_map,
-    "tuple[ProjectSettings, ...]": _projects,
-    "Mapping[str, int]": _lifespans,
-    "Mapping[str, Mapping[str, str]]": _headers,
-}

@@ -85,6 +85,23 @@ def test_every_layout_of_the_user_is_found_once(home, monkeypatch, moved):
     assert files(home) == notes
 
 
+def test_ignored_notes_in_subfolders_and_notes_above_are_found(repo):
+    repo.commit("Start", {".gitignore": "CLAUDE.local.md\n", "web/app.js": "", "vendor/x/a.c": ""})
+    repo.write({"web/CLAUDE.local.md": "A note.\n", "vendor/x/CLAUDE.local.md": "Theirs.\n"})
+    work = repo.root.parent / "work"
+    outer = write(work / "CLAUDE.md")
+    assert files(repo.root.rename(work / "shop")) == {"web/CLAUDE.local.md", str(outer)}
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_the_longest_map_wins_in_either_order(repo, tmp_path, order):
+    note = "Run `/home/me/shop/ops/ship.sh`, then `/home/me/shop/ops/test.sh`.\n"
+    repo.commit("Start", {"ops/ship.sh": "echo ship\n", "ops/test.sh": "", "CLAUDE.md": note})
+    repo.commit("Drop the script", {"ops/ship.sh": None})
+    maps = [f"--map=/home/me={tmp_path / 'other'}", f"--map=/home/me/shop={repo.root}"]
+    assert [claim["verdict"] for claim in repo.now(*maps[::order])["claims"]] == ["stale", "fresh"]
+
+
 def test_what_only_looks_like_memory_is_left_out(repo):
     others = ["memory/README.md", "memory/arena.c", "src/memory/design.md", "docs/agents.md"]
     others += ["vendor/lib/CLAUDE.md", "cli/templates/AGENTS.md", ".claude/memory/._a.md"]

@@ -36,8 +36,8 @@ def archive(
     """All of it happens, or none. `neighbours` are the notes of the same project."""
     data = read_as_checked(entry)
     note = load_note(Path(entry["detail"]["path"]), project)
-    if note.role in (Role.INDEX, Role.INSTRUCTIONS):
-        raise EditRefusedError("indexes and instruction files are not archived")
+    if note.role in (Role.INDEX, Role.INSTRUCTIONS, Role.SKILL):
+        raise EditRefusedError("skills, indexes and instruction files are not archived")
     indexes = []
     try:
         for index in neighbours:

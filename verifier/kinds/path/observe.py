@@ -13,6 +13,7 @@ from verifier.kinds.path.former import observe_former
 from verifier.kinds.path.on_host import within_repository
 from verifier.kinds.path.referent import NotePaths, Referent
 from verifier.kinds.path.unseen import never_seen
+from verifier.memory import skills
 from verifier.model import Claim, Form, Kind
 from verifier.reading.fields import PathClaim, SymbolFields
 from verifier.reading.mentions.braces import expand
@@ -65,7 +66,7 @@ class _Observer:
         return self._one(claim, claim.target) if by_member else _worst(answers)
 
     def _one(self, claim: PathClaim, written: str) -> Observation:
-        path = within_repository(written, self.context) or written
+        path = within_repository(written, self.context) or skills.from_folder(written)
         if tidy(path).strip("./*") == "":
             return NO_REFERENCE
         if (

@@ -7,6 +7,8 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from verifier.memory import skills
+from verifier.memory.pathmap import relocated
 from verifier.model import Role
 from verifier.reading.fields import PathClaim, PathFields
 from verifier.reading.mentions.shapes import has_extension
@@ -16,11 +18,13 @@ from verifier.resolve.observation import (
     NO_REFERENCE,
     Observation,
     broken,
+    different,
     present,
 )
 
 Fields = PathFields
 _ABSOLUTE = re.compile(r"/|~[/\\]|\$\{?HOME\b|[A-Za-z]:[/\\]|\\\\|%\w+%")
+_SKILL_FILE = re.compile(r"(?:\./)?\w[\w-]*/[\w./-]+\.\w+")
 _SYSTEM_FOLDERS = re.compile(
     r"/(?:bin|boot|data|dev|etc|home|lib|Library|media|mnt|nix|opt|private|proc|root|run|sbin|snap"
     r"|srv|sys|tmp|usr|Users|var|Volumes|Applications|workspaces?)/"
@@ -32,18 +36,18 @@ def within_repository(path: str, context: Context) -> str | None:
     if not (context.repository and _ABSOLUTE.match(path)):
         return None
     path = path.replace("\\", "/")
-    for old, new in context.settings.path_map:
-        old = old.replace("\\", "/").rstrip("/")
-        if f"{path}/".startswith(f"{old}/"):
-            path = new.as_posix() + path[len(old) :]
-            break
-    local = Path(os.path.normpath(Path.home().as_posix() + path[1:] if path[0] == "~" else path))
-    inside = context.repository.inside(local)
+    at_home = Path.home().as_posix() + path[1:] if path[0] == "~" else path
+    local = relocated(path, context.settings.path_map) or at_home
+    inside = context.repository.inside(Path(os.path.normpath(local)))
     return None if inside is None else f"./{inside}" + "/" * path.endswith("/")
 
 
 def takes(claim: PathClaim, context: Context) -> bool:
-    return _is_on_host(claim, context) or _is_beside_note(claim, context)
+    return (
+        _is_on_host(claim, context)
+        or _is_beside_note(claim, context)
+        or _in_own_skill(claim, context) is not None
+    )
 
 
 def _is_on_host(claim: PathClaim, context: Context) -> bool:
@@ -51,7 +55,7 @@ def _is_on_host(claim: PathClaim, context: Context) -> bool:
     if not _ABSOLUTE.match(path) or within_repository(path, context):
         return False
     # "/docs/a.md" starts at the repository's top, and "/login" is a route.
-    mapped = any(path.startswith(old) for old, _ in context.settings.path_map)
+    mapped = relocated(path, context.settings.path_map) is not None
     return mapped or path[0] != "/" or bool(_SYSTEM_FOLDERS.match(path)) or path.startswith("//")
 
 
@@ -66,6 +70,20 @@ def _is_beside_note(claim: PathClaim, context: Context) -> bool:
     nearby = target.is_relative_to(note.folder or note.path.parent)
     is_note = target.suffix == ".md" and (note.role is Role.INDEX or "/" not in claim.target)
     return nearby and (context.on_disk(target) or (is_note and not _in_repository(claim, context)))
+
+
+def _in_own_skill(claim: PathClaim, context: Context) -> Path | None:
+    """The file that a skill which git does not hold names in a subfolder of its own."""
+    note, repository = context.notes[claim.file], context.repository
+    skill, path = skills.folder_of(note), skills.from_folder(claim.target)
+    if skill is None or not _SKILL_FILE.fullmatch(path) or claim.fields.parent:
+        return None
+    if repository and repository.inside(note.path) in repository.tree.files:
+        return None
+    target = skill / path
+    top = skill / target.relative_to(skill).parts[0]
+    may_be_ours = context.on_disk(top) and not _in_repository(claim, context)
+    return target if may_be_ours and ".." not in target.parts else None
 
 
 def _in_repository(claim: PathClaim, context: Context) -> bool:
@@ -84,6 +102,10 @@ def observe(claims: Sequence[PathClaim], context: Context) -> list[Observation]:
 def _observe(claim: PathClaim, context: Context) -> Observation:
     if claim.fields.whole or claim.fields.parent is not None:
         return NO_REFERENCE
+    if target := _in_own_skill(claim, context):
+        if context.on_disk(target):
+            return present(claim.target, "exists in the skill's folder")
+        return different("is not in the skill's folder", None, reason="phantom")
     if not _is_on_host(claim, context):
         return _observe_beside(claim, context)
     if claim.form.is_stated or has_extension(claim.target) or claim.target.count("/") > 1:

@@ -9,6 +9,7 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from verifier.filetypes import Standing, is_archived, parent, standing
+from verifier.memory import skills
 from verifier.model import Form, Role
 from verifier.reading.fields import PathClaim
 from verifier.reading.mentions.shapes import is_distinctive
@@ -51,6 +52,8 @@ class NotePaths:
         note = context.notes[claims[0].file]
         self.home = repository.inside(note.path.parent)
         self._nested = self.home if note.role is Role.INSTRUCTIONS else None
+        skill = skills.folder_of(note)
+        self._skill = repository.inside(skill) if skill else None
 
     def referent(self, claim: PathClaim, path: str) -> Referent | None:
         above = claim.fields.parent
@@ -91,6 +94,7 @@ class NotePaths:
         scoped = self._locator.folders_of([*stated, *claim.near])
         return [
             *([own] if own else []),
+            *([self._skill] if self._skill else []),
             *scoped,
             self._prefix,
             "",

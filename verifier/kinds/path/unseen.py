@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from verifier.filetypes import CODE_EXTENSIONS, base_name, extension, parent
+from verifier.memory import skills
+from verifier.model import Role
 from verifier.reading.fields import PathClaim
 from verifier.reading.mentions.shapes import has_extension
 from verifier.resolve.context import Context
@@ -26,6 +28,8 @@ def _expected(claim: PathClaim, context: Context) -> Expected:
         return Expected.ALWAYS if tracked and has_extension(path) else Expected.NEVER
     if is_pattern(path):
         return Expected.NEVER
+    if context.notes[claim.file].role is Role.SKILL:  # it also names the files that it will make
+        return Expected.ALWAYS if _is_part_of_skill(claim, path, context) else Expected.NEVER
     if _is_misplaced(path, context):
         return Expected.ALWAYS
     if parent(path) and any(context.locator.ending_in(parent(path))):
@@ -33,6 +37,14 @@ def _expected(claim: PathClaim, context: Context) -> Expected:
         return Expected.ALWAYS if whole else Expected.BESIDE_ANY
     source_file = extension(path) in CODE_EXTENSIONS or not context.repo.history.complete
     return Expected.IN_COMPANY if source_file else Expected.NEVER
+
+
+def _is_part_of_skill(claim: PathClaim, path: str, context: Context) -> bool:
+    skill = skills.folder_of(context.notes[claim.file])
+    home = context.repo.inside(skill) if skill else None
+    top, _, rest = path.partition("/")
+    is_own = top == "references" or context.repo.path_index.is_folder(f"{home}/{top}")
+    return home is not None and is_own and has_extension(rest)
 
 
 def _is_misplaced(path: str, context: Context) -> bool:

@@ -32,7 +32,9 @@ _OUTPUT_FLAGS = {">", ">>", "2>", "-o", "--out", "--output", "--outfile", "--out
 
 def is_command(text: str) -> bool:
     first, *rest = text.removeprefix("$ ").split()
-    if first in _KEYWORDS or not rest or rest[0][0] in "=:(+*{?!" or rest[0] in ("->", "→"):
+    if first in _KEYWORDS or not rest or rest[0] in ("->", "→"):
+        return False
+    if rest[0][0] in "=:(+*{?!" and "}/" not in rest[0]:  # "{baseDir}/run.py" is a path
         return False
     return bool(_PROGRAM.fullmatch(first) or _ASSIGNMENT.match(first))
 

@@ -23,7 +23,7 @@ _TITLE_END = lazy(r"\W*$|\s*[:(—–]| for | to | - | v?\d")
 def read_genre(note: Note, passages: list[Passage], cues: Lexicon) -> Reading | None:
     if note.role is Role.DIARY:
         return Reading(Stance.HISTORY, "the note is a diary")
-    if note.role in (Role.INDEX, Role.INSTRUCTIONS):
+    if note.role in (Role.INDEX, Role.INSTRUCTIONS, Role.SKILL):
         return None
     if _is_log(note, cues):
         return Reading(Stance.HISTORY, "the note is the log of one occasion")

@@ -14,6 +14,7 @@ from verifier.reading.nearby_words import SpanIndex
 from verifier.reading.stance.clauses import Sentences
 from verifier.reading.stance.framing import is_logged
 from verifier.reading.stance.lexicon import lexicon
+from verifier.reading.stance.skills import read_in_skill
 from verifier.reading.stance.surroundings import ANECDOTE, Surroundings
 from verifier.reading.stance.titles import date_in
 
@@ -65,6 +66,8 @@ class StanceReader:
             return Reading(Stance.EXAMPLE, f'it shows what "{style[0]}" looks like'), sentence
         if mention.kind in _CODE_KINDS and _PLACEHOLDER.search(mention.target):
             return Reading(Stance.EXAMPLE, "it looks like a placeholder", True), sentence
+        if self._note.role is Role.SKILL and (taught := read_in_skill(mention, passage)):
+            return (taught if taught.excuses or not reading.cue else reading), sentence
         return reading, sentence
 
     def _overruled(

@@ -25,7 +25,7 @@ from verifier.repo.repository import Repository
 )
 def test_deadlines_on_15_september_2026(memory, text, written, verdict):
     memory.written = datetime.fromisoformat(written).replace(tzinfo=UTC)
-    assert memory.check(dates, text, Stance.PLAN)[0].verdict == verdict
+    assert memory.check(dates, text)[0].verdict == verdict
 
 
 def test_a_deadline_in_an_example_is_ignored(memory):

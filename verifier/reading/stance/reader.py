@@ -194,6 +194,8 @@ def _echoed(claim: Claim, told: dict[str, int]) -> Claim:
     folders = ("/".join(parts[:count]) for count in range(1, len(parts)))
     aliases = (subject, *folders, *(parts[-1:] if "." in parts[-1] else ()))
     line = next(filter(None, map(told.get, aliases)), None)
+    if line == claim.line and claim.kind not in _CODE_KINDS:
+        return claim  # its own finder has read that sentence
     cue = f"line {line} says that it is gone"
     return replace(claim, stance=Stance.HISTORY, cue=cue, excused=True) if line else claim
 

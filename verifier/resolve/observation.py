@@ -47,6 +47,7 @@ class Observation:
     # Present only as a use, a string or a namesake, which a removal may leave behind.
     leftover: bool = False
     timeline: Timeline = field(default_factory=Timeline)
+    was: str = ""  # what sort of thing went: "file", "folder", "function", "use", "string"
     expected: Expected = Expected.NEVER
     on_other_branch: bool = False
     suggestion: str | None = None
@@ -123,6 +124,7 @@ def broken(
     replacement: str | None = None,
     looked: tuple[str, ...] = (),
     kind: Kind | None = None,
+    was: str = "",
 ) -> Observation:
     return Observation(
         State.BROKEN,
@@ -130,6 +132,7 @@ def broken(
         message,
         firm=firm,
         timeline=Timeline(end, born),
+        was=was,
         suggestion=suggestion,
         replacement=replacement,
         looked=looked,

@@ -45,6 +45,7 @@ def observe_former(
         suggestion=suggestion,
         replacement=replacement,
         looked=(path,),
+        was="folder" if context.repo.path_index.is_folder(path) else "file",
     )
 
 

@@ -85,6 +85,7 @@ def removed(
         replacement=replacement,
         looked=looked,
         kind=kind,
+        was=(definition.sort if definition else removal.hold).name.lower(),
     )
 
 

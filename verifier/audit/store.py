@@ -192,6 +192,7 @@ def _connect(path: Path, options: str) -> sqlite3.Connection:
     address = f"{path.absolute().as_uri()}?{options}"
     connection = sqlite3.connect(address, _BUSY_SECONDS, isolation_level=None, uri=True)
     connection.text_factory = bytes.decode  # so that a spoilt key counts as damage
+    connection.execute("PRAGMA temp_store = MEMORY")  # a container may have no temporary folder
     return connection
 
 

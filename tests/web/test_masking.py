@@ -3,6 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from verifier.masking import find_secrets, mask
+from verifier.masking.bare import bare_reference
 
 KEY = "q7Lm2Zx9Rt4Vb8Nc1Kd5"
 
@@ -26,6 +27,19 @@ KEY = "q7Lm2Zx9Rt4Vb8Nc1Kd5"
         ("-H 'Authorization: Bearer {}'", KEY),
         ("export STRIPE_SECRET={}", KEY),
         ("**Password:** `{}`", "Tr0ub4dor"),
+        ("`DB_PASS={} make seed`", "tulip88"),
+        ("tool login --password {} --verbose", "tulip88"),
+        ("curl -u ann:{} localhost/a", "tulip88"),
+        ("mysql -u root -p{} shop", "tulip88"),
+        ("sshpass -p '{}' ssh box", "two words 8"),
+        ("redis-cli -a {}", "tulip88"),
+        ("Server=db;Uid=sa;Pwd={};", "tulip88"),
+        ("app:{}@tcp(db:3306)/shop", "tulip88"),
+        ("Log in as ann / {}.", "tulip88"),
+        ("The password for staging is `{}`.", "tulip88"),
+        ("数据库密码：{}，不要提交", "tulip88"),
+        ("| User | Password |\n|---|---|\n| ann | {} |", "tulip88"),
+        ("| Name | Value |\n|---|---|\n| `SMTP_PASS` | `{}` |", "tulip88"),
         ("-----BEGIN PRIVATE KEY-----\n{}\n-----END PRIVATE KEY-----", f"{KEY}\n{KEY}"),
     ],
 )
@@ -47,6 +61,14 @@ def test_a_secret_is_found_and_nothing_else_is_masked(template, secret):
         "Token: `C:/Users/ann/app2/token1.json`",
         "password: DB_PASSWORD_2, and the password is required",
         "task-runner-configuration-loader and sk-learn-compatible-estimators",
+        "ROOT=data_2024 / data_2025, and mkdir -p build2026 or docker run -p 8080:80",
+        "db/migrate/20260301120000_add_password.rb",
+        "ReportAnn20260531B",
+        "parseIso8601DateV2, Base64UrlEncoder, getS3Ec2Client and ed25519_sha512_verify",
+        "dist/assets/index-B7xk29Lm4Qz1.js was built in 4be1f02a9c0d",
+        "https://github.com/acme/shop/commit/4be1f02a9c0d3e4be1f02a9c0d3e4be1f02a9c0d",
+        "originSessionId: 0b1f7c52-9d1e-4c3a-8f47-2a6e5d9c1b30",
+        "| Field | Password |\n|---|---|\n| ann | required |",
         "commit 4be1f02a9c0d3e4be1f02a9c0d3e4be1f02a9c0d",
     ],
 )
@@ -62,6 +84,40 @@ def test_a_stand_in_is_masked_but_raises_no_alarm(login):
     text = f"postgres://{login}@db/shop"
     assert ":***@" in mask(text)
     assert not list(find_secrets(text))
+
+
+@pytest.mark.parametrize(
+    ("template", "value"),
+    [
+        ("Use {} for the feed.", KEY),
+        ("https://acme.io/share/{}?view=1", "Zq4x7Kp29vLm4"),
+        ("https://acme.io/data?appid={}", "0a1b2c3d4e5f60718293a4b5c6d7e8f9"),
+        ("Changed to {}, the admin password.", "tulip88"),
+        ("password: {}", "opensesame"),
+    ],
+)
+def test_what_may_be_a_secret_is_masked_without_an_alarm(template, value):
+    text = template.format(value)
+    assert mask(text) == template.format("***")
+    assert not find_secrets(text)
+
+
+@pytest.mark.parametrize(
+    ("reference", "bare"),
+    [
+        ("npm run seed -- --as ann", "npm run seed"),
+        ("just seed ann", "just seed"),
+        ("pnpm --filter web run seed ann", "pnpm --filter web run seed"),
+        ("python -m shop.admin reset ann", "python -m shop.admin reset"),
+        ("shop db load ann", "shop db load"),
+        ("PR #12", "PR #12"),
+        ("--region=eu", "--region=***"),
+        ("https://ann@acme.io/a?id=7&b=c", "https://acme.io/a?id=***&b=***"),
+        ("data/year=2026/a.csv", "data/year=2026/a.csv"),
+    ],
+)
+def test_the_log_keeps_the_bare_reference(reference, bare):
+    assert bare_reference(reference) == bare
 
 
 @settings(derandomize=True, max_examples=200, deadline=None, database=None)

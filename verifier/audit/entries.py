@@ -11,6 +11,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Literal, NotRequired, TypedDict
 
+from verifier.masking import mask
+from verifier.masking.bare import bare_reference, without_query_values
 from verifier.model import Failure, NoteReport, Result
 
 _UNCOMMITTED = " (not committed yet)"
@@ -163,7 +165,7 @@ def error_entry(failure: Failure) -> ErrorEntry:
     return {
         "project": encodable(failure.project),
         "file": failure.file and encodable(failure.file),
-        "message": encodable(failure.message),
+        "message": encodable(mask(failure.message)),
     }
 
 
@@ -239,7 +241,7 @@ def change(
         "commit": run["commit"],
         "file": file,
         "line": line,
-        "text": text,
-        "message": message,
+        "text": text and bare_reference(text),
+        "message": without_query_values(message),
         "broke_at": broke_at,
     }

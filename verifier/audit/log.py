@@ -9,10 +9,13 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable
+from zlib import crc32
 
 from verifier.audit.entries import Change
 from verifier.audit.files import AUDIT_LOG, private_opener
 from verifier.audit.store import Store
+
+_SECRETS = "secrets_in_log"
 
 
 def append_log(store: Store, header: str, render: Callable[[Iterable[Change]], str]) -> None:
@@ -42,3 +45,23 @@ def append_log(store: Store, header: str, render: Callable[[Iterable[Change]], s
 
 def _due(header: str, entries: bytes, size: int) -> bytes:
     return entries if size else header.encode() + entries
+
+
+def note_secrets_in_log(store: Store, log: bytes, lines: list[int]) -> None:
+    if lines:
+        store.put("facts", _SECRETS, {"lines": lines, "size": len(log), "checksum": crc32(log)})
+
+
+def secrets_notice(store: Store) -> str | None:
+    """We never rewrite the log, so its owner is told until they have edited or deleted it."""
+    known, path = store.get("facts", _SECRETS), store.folder / AUDIT_LOG
+    if known is None:
+        return None
+    if not path.exists() or crc32(path.read_bytes()[: known["size"]]) != known["checksum"]:
+        return None
+    lines = known["lines"]
+    where = f"line {lines[0]}" + (f" and {len(lines) - 1} more" if lines[1:] else "")
+    return (
+        f"{path} holds what may be a credential ({where}), written by an earlier version. Change"
+        " the credential, and delete the file: the next run writes it again without such values"
+    )

@@ -11,7 +11,7 @@ import msgspec
 
 from verifier.filetypes import extension, stem
 from verifier.identity import stable_id
-from verifier.masking import mask
+from verifier.masking.results import masked_result, secrets_of
 from verifier.model import (
     Claim,
     Evidence,
@@ -43,24 +43,14 @@ class Settled(msgspec.Struct, frozen=True):
     witnesses: dict[str, bool]
 
 
-def finished(question: Open, answer: Evidence) -> Result:
-    claim: Claim = replace(question.claim, fields=None)  # they may quote the note
-    text, sentence, message = mask(claim.text), mask(claim.sentence), mask(answer.message)
-    if sentence != claim.sentence and claim.text not in sentence and text not in sentence:
-        text = "***"  # the reference is itself part of a secret
-    if (text, sentence) != (claim.text, claim.sentence):
-        claim = replace(claim, text=text, target=text, sentence=sentence, near=())
-    if answer.kind and answer.kind is not claim.kind:
-        claim = replace(claim, kind=answer.kind)
-    if message != answer.message:
-        answer = replace(answer, message=message)
-    if (commit := answer.broke_at) and (subject := mask(commit.subject)) != commit.subject:
-        answer = replace(answer, broke_at=replace(commit, subject=subject))
-    return Result(question.id, claim, answer, question.written)
+def finished(question: Open, answer: Evidence, note: Note) -> Result:
+    # The fields may quote the note.
+    claim: Claim = replace(question.claim, fields=None, kind=answer.kind or question.claim.kind)
+    return masked_result(Result(question.id, claim, answer, question.written), note.text)
 
 
 def may_be_cached(note: Note) -> bool:
-    return mask.__wrapped__(note.text) == note.text  # a secret is not copied to disk
+    return not secrets_of(note.text).lines  # a secret is not copied to disk
 
 
 class _Entry(msgspec.Struct, array_like=True):

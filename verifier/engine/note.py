@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
 from functools import cache
@@ -14,6 +14,7 @@ from verifier.engine.cache import Open, Settled, finished
 from verifier.engine.readings import ask_repository
 from verifier.identity import stable_id
 from verifier.kinds.registry import ROWS, finders, row_for
+from verifier.masking.results import secrets_of
 from verifier.memory.deadline import reading_deadline
 from verifier.memory.wording import plain_words
 from verifier.model import Claim, Evidence, Kind, Note, NoteRefusedError, Verdict
@@ -39,7 +40,7 @@ def settle(
         except NoteRefusedError as refusal:
             yield note.file, refusal
     if context.repository:
-        context.repository.code.expect(_words([c for each in claims.values() for c in each]))
+        context.repository.code.expect(_words(_without_secrets(claims, context)))
     for number, (file, of_note) in enumerate(claims.items(), 1):
         progress(f"Checking note {number} of {len(claims)}")
         try:
@@ -58,7 +59,14 @@ def _claims(note: Note, context: Context) -> list[Claim]:
     ]
 
 
-def _words(claims: list[Claim]) -> set[str]:
+def _without_secrets(claims: dict[str, list[Claim]], context: Context) -> Iterator[Claim]:
+    """The words that are announced get cached. Others are looked up one by one."""
+    for file, of_note in claims.items():
+        lines = secrets_of(context.notes[file].text).lines
+        yield from (claim for claim in of_note if claim.line not in lines)
+
+
+def _words(claims: Iterable[Claim]) -> set[str]:
     words = set(MARKER_WORDS)
     for claim in claims:
         if not ROWS[claim.observer].asks_world and "/" not in claim.target.partition(" ")[0]:
@@ -88,7 +96,7 @@ def _settle(note: Note, claims: list[Claim], context: Context) -> Settled:
         if index not in answers:
             left_open.append(question)
         elif answer := answers[index]:
-            results.append(finished(question, answer))
+            results.append(finished(question, answer, note))
     problems = drift.problems(note, results, context)
     return Settled(dating.last_edit, results, left_open, problems, dict(context.witnesses))
 

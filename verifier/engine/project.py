@@ -89,7 +89,8 @@ def _ask_the_world(questions: list[Open], context: Context) -> dict[str, list[Re
     answers = ask_world([_typed(question.claim) for question in questions], context)
     for question, answer in zip(questions, answers, strict=True):
         if answer:
-            answered.setdefault(question.claim.file, []).append(finished(question, answer))
+            note = context.notes[question.claim.file]
+            answered.setdefault(note.file, []).append(finished(question, answer, note))
     return answered
 
 

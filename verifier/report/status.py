@@ -10,6 +10,7 @@ from typing import Literal, TypedDict
 from verifier.audit import unrecorded
 from verifier.audit.entries import Counts, stamp
 from verifier.audit.errors import RecordError
+from verifier.audit.log import secrets_notice
 from verifier.audit.schedule import next_due
 from verifier.audit.store import open_store
 from verifier.report import words
@@ -31,14 +32,16 @@ class Status(TypedDict):
     next_run_estimated: bool
     put_off: str | None  # the git operation that the last run did not want to interrupt
     errors: list[str]
+    warning: str | None
 
 
 def project_status(folder: Path, cache_dir: Path | None, now: datetime) -> Status:
-    run = due = put_off = None
+    run = due = put_off = warning = None
     errors = []
     try:
         with open_store(folder) as store, store.transaction(write=False):
             run, due, put_off = store.last_run(), next_due(store), store.get("facts", "put_off")
+            warning = secrets_notice(store)
             failures = store.get("facts", "failures", {}).values()
             errors = [": ".join(filter(None, (f["file"], f["message"]))) for f in failures]
     except RecordError as error:
@@ -57,6 +60,7 @@ def project_status(folder: Path, cache_dir: Path | None, now: datetime) -> Statu
         "next_run_estimated": bool(due and due.estimated),
         "put_off": put_off["operation"] if put_off else None,
         "errors": errors,
+        "warning": warning,
     }
     if errors:
         status["state"] = "failed"
@@ -92,6 +96,8 @@ def _lines(status: Status, now: datetime, look: Look) -> Iterator[str]:
         yield f"  put off    a {plain(status['put_off'])} was under way"
     for error in status["errors"]:
         yield f"  error      {plain(error)}"
+    if status["warning"]:
+        yield f"  warning    {plain(status['warning'])}"
     if status["state"] != "ok":
         folder = plain(words.short_path(status["folder"]))
         yield f"  state      {folder} (delete it if this project is retired)"

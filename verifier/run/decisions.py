@@ -20,6 +20,7 @@ from verifier.audit.snapshot import forget_note, load_snapshot
 from verifier.audit.store import Store, open_store
 from verifier.audit.transitions import close_findings
 from verifier.audit.worktrees import decisions_of
+from verifier.masking import mask
 from verifier.report.document import (
     AGE_PROBLEMS,
     ClaimEntry,
@@ -61,7 +62,7 @@ def dismiss(
             "file": file,
             "line": line,
             "text": text,
-            "reason": reason,
+            "reason": reason and mask(reason),
             "at": at,
             "until": until.isoformat() if until else None,
         }

@@ -19,6 +19,7 @@ from verifier.audit.errors import DamagedRecordError, RecordError, as_record_err
 from verifier.audit.files import RECORD, make_private
 from verifier.audit.ids import keep_ids, move_dismissals
 from verifier.audit.lock import locked
+from verifier.audit.log import secrets_notice
 from verifier.audit.recall import Past
 from verifier.audit.schedule import note_scheduled_run
 from verifier.audit.snapshot import update_snapshot
@@ -127,6 +128,7 @@ class Ledger:
                     note_scheduled_run(store, self.now)
             self.changes = changes
             publish(store, whole, snapshot.sightings)
+            self.notices += filter(None, [secrets_notice(store)])
             if document:
                 detail = document["projects"][0]["detail"]
                 detail["folder"], detail["trend"] = str(self.folder), store.trend()

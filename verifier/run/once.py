@@ -13,6 +13,7 @@ from verifier.audit.worktrees import result_folder
 from verifier.memory.projects import USER_LEVEL, find_projects
 from verifier.model import Project, UsageError
 from verifier.report.document import Document, merge
+from verifier.run.old_caches import without_old_caches
 from verifier.run.recorded import state_dir
 from verifier.settings import Settings
 
@@ -73,7 +74,8 @@ def run(
         clock=lambda: now or datetime.now(UTC),
         failure=failure,
     )
-    parts = [check_project(project, request) for project in projects]
+    with without_old_caches(settings.cache_dir):
+        parts = [check_project(project, request) for project in projects]
     if record:
         for project, part in zip(projects, parts, strict=True):
             folder = result_folder(state_dir(settings), project)

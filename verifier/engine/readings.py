@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
+from verifier.engine.rewriting import vetted
 from verifier.kinds import registry
 from verifier.kinds.registry import ROWS
 from verifier.model import Assertion, Claim, Evidence
@@ -24,7 +25,8 @@ def ask_repository(claims: Sequence[Claim], context: Context) -> list[Evidence |
     else:
         seen = [_against_rival(each, context) for each in registry.observe(claims, context)]
         seen = _one_a_mention(claims, _without_covered(claims, seen))
-    return _decided(claims, seen, context)
+    answers = zip(claims, _decided(claims, seen, context), strict=True)
+    return [vetted(claim, answer, context) for claim, answer in answers]
 
 
 def ask_world(claims: Sequence[Claim], context: Context) -> list[Evidence | None]:

@@ -45,6 +45,8 @@ def _observe(claim: Claim[LineFields], context: Context) -> Observation:
     path, number = files[0], claim.fields.first
     today, anchors = _lines(code, path, None), _anchors(claim)
     place = f"{path}:{number}"
+    if _was_just_corrected(claim, context) and _is_anchored(today, number, anchors):
+        return present(place, "has not moved since this was written")
     later = edits_after(context.repo.history, path, context.written(claim).date.timestamp())
     if not _is_anchored(_lines(code, path, later[-1].old) if later else today, number, anchors):
         # The line may be older than its date; the names beside it tell which version it meant.
@@ -74,6 +76,13 @@ def _observe(claim: Claim[LineFields], context: Context) -> Observation:
         replacement=text,
         looked=(f"{path}:{now}",),
     )
+
+
+def _was_just_corrected(claim: Claim[LineFields], context: Context) -> bool:
+    """Then the number is about the working tree, which may be ahead of every commit."""
+    note = context.repo.inside(context.notes[claim.file].path)
+    uncommitted = any(path == note for path, _, _ in context.repo.tree.uncommitted)
+    return uncommitted and context.written(claim).source == "correction"
 
 
 def _lines(code: Code, path: str, blob: str | None) -> list[bytes]:

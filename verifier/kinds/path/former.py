@@ -6,6 +6,7 @@ import posixpath
 
 from verifier.filetypes import CODE_EXTENSIONS, extension, is_sample
 from verifier.kinds.path.referent import Referent
+from verifier.kinds.path.successor import takes_over
 from verifier.model import Form
 from verifier.reading.fields import PathClaim
 from verifier.reading.mentions.shapes import has_extension, is_distinctive
@@ -34,7 +35,8 @@ def observe_former(
     else:
         suggestion = left.successor + "/" * path_index.is_folder(left.successor)
         reason, message = "moved", f"moved to {suggestion}"
-        replacement = _rewritten(claim, context, path, left.successor) if left.certain else None
+        if left.certain and takes_over(path, left.successor, context.repo):
+            replacement = _rewritten(claim, context, path, left.successor)
     ours = _is_meant(claim, context, written, referent, held)
     return broken(
         reason,

@@ -1,0 +1,88 @@
+"""Whether the file that has a former path's content also has its job.
+
+Git follows content. A note that says "change `auth.py`" must not be sent to a backup of it.
+"""
+
+from __future__ import annotations
+
+import re
+from itertools import islice
+
+from verifier.filetypes import CONFIG_EXTENSIONS, Standing, base_name, extension, parent, standing
+from verifier.repo.repository import Repository
+
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
+_SET_ASIDE = re.compile(
+    r"archived?|archives|attic|backups?|bak|copy|deprecated|disabled|graveyard|legacy|obsolete"
+    r"|old|orig|outdated|retired|superseded|trash|unused"
+)
+_SPECIMEN = re.compile(r"examples?|fixtures?|golden|mocks?|samples?|snapshots?|stubs?|testdata")
+_MOST_KIN = 12  # files that show what is boilerplate
+_MOST_HOPS = 20
+
+
+def takes_over(old: str, new: str, repository: Repository) -> bool:
+    if _is_set_aside(old, new) or _became_a_specimen(old, new):
+        return False
+    for _ in range(_MOST_HOPS):
+        step = repository.path_index.next_place(old)
+        if step is None or old == new:
+            break
+        if _shares_only_boilerplate(old, step, new, repository):
+            return False
+        old = step
+    return True
+
+
+def _words(text: str) -> set[str]:
+    return {word.lower() for word in _WORD.findall(text)}
+
+
+def _is_set_aside(old: str, new: str) -> bool:
+    """`auth.py.bak`, `deploy.sh.off`, `archive/deploy.sh`, `deploy_old.sh`."""
+    suffixed = base_name(new).startswith((f"{base_name(old)}.", f"{base_name(old)}~"))
+    return suffixed or any(map(_SET_ASIDE.fullmatch, _words(new) - _words(old)))
+
+
+def _became_a_specimen(old: str, new: str) -> bool:
+    """Of a test or an example, which the program itself does not use."""
+    # The slash makes a folder count as one.
+    was_test, is_test = (
+        Standing.TEST in (standing(path), standing(f"{path}/file")) for path in (old, new)
+    )
+    if was_test or any(map(_SPECIMEN.fullmatch, _words(old))):
+        return False
+    return is_test or any(map(_SPECIMEN.fullmatch, _words(new)))
+
+
+def _shares_only_boilerplate(old: str, new: str, last: str, repository: Repository) -> bool:
+    """One manifest was dropped and another added, and all manifests look alike."""
+    deletion = repository.history.deletion(old)
+    if deletion is None:
+        return False
+    added = next((c.new for c in deletion.revision.changes if c.path == new), "")
+    lost, gained = _words(old) - _words(new), _words(new) - _words(old)
+    if added == deletion.old or not (lost and gained):
+        return False
+    before, after = _lines(deletion.old, repository), _lines(added, repository)
+    if extension(old) in CONFIG_EXTENSIONS:
+        # What a manifest describes is named in its path, and in a line or two.
+        said, says = (_words(" ".join(lines)) for lines in (before, after))
+        if lost & (said - says):
+            return True
+        if _words(base_name(old)) - lost <= {extension(old)} and before - after:
+            return True
+    files = repository.tree.files
+    kin = (path for path in files if path != last and _is_kin(old, path))
+    own = before.difference(*(_lines(files[path], repository) for path in islice(kin, _MOST_KIN)))
+    return 2 * len(own & after) <= len(own)
+
+
+def _is_kin(one: str, other: str) -> bool:
+    beside = parent(one) == parent(other) and extension(one) == extension(other)
+    return beside or base_name(one) == base_name(other)
+
+
+def _lines(blob: str, repository: Repository) -> set[str]:
+    text = (repository.blobs.read(blob) or b"").decode(errors="replace")
+    return {line.strip() for line in text.split("\n")} - {""}

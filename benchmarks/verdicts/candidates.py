@@ -77,7 +77,10 @@ def about_name(facts, claim, written):
         told.append("no removal")
     today = facts.today[name]
     files = sorted(today, key=lambda f: (not re.search("|".join(names), f), "test" in f.lower(), f))
-    shown = ", ".join(f"{short(file)} [{today[file]}]" for file in files[:2])
+    defined = facts.definition(name) if any(r.definition for r in removals) else {}
+    lines = today | defined
+    first = list(dict.fromkeys([*defined, *files]))[:2]
+    shown = ", ".join(f"{short(file)} [{lines[file]}]" for file in first)
     told.append(f"today({len(files)}): {shown}" if files else "today: none")
     meant = [r for r in removals if absent or (r.definition and "test" not in r.file.lower())]
     return not absent, [removal.age for removal in meant], told

@@ -16,7 +16,14 @@ NOT_CODE = [
 ]
 CODE = [f":!{pattern}" for pattern in NOT_CODE]
 LARGEST = 300_000
-MAIN_LINE = ("log", "--first-parent", "--diff-merges=first-parent", "-M", "-l400")
+MAIN_LINE = (
+    "log",
+    "--first-parent",
+    "--diff-merges=first-parent",
+    "-M",
+    "-l400",
+    "--format=%n%x01%H",
+)
 COMMENT = re.compile(r"^[ \t]*(?://|/?\*|# |-- |<!--).*", re.MULTILINE)
 NOT_WORD = bytes(c if chr(c).isalnum() or c == ord("_") else ord(" ") for c in range(256))
 DECLARES = r"def|class|function|func|fn|fun|const|interface|type|struct|enum|trait|record|TABLE"
@@ -68,17 +75,27 @@ class Facts:
         self._read_code()
         self._read_diffs()
 
+    def _log(self, *options):
+        """Each commit's age and output. Resumes where git stops at a blob that the clone lacks."""
+        settings = ("-c", f"core.bigFileThreshold={LARGEST}", "-c", "core.quotePath=off")
+        start = 0
+        while start < len(self.commits):
+            command = ["git", "-C", self.tree, *settings, *MAIN_LINE, self.commits[start][0]]
+            done = subprocess.run([*command, *options], capture_output=True, check=False)
+            for commit in done.stdout.decode(errors="replace").split("\n\x01")[1:]:
+                if commit[:40] in self.age:
+                    start = self.age[commit[:40]]
+                    yield start, commit[40:]
+            start = start + 1 if done.returncode else len(self.commits)
+
     def _read_paths(self):
-        options = ("--name-status", "--diff-filter=DR", "--format=%H")
-        for line in git(self.tree, "-c", "core.quotePath=off", *MAIN_LINE, *options).splitlines():
-            status, *files = line.split("\t")
-            if status in self.age:
-                age = self.age[status]
-            elif files and files[0] not in self.left:
-                if len(files) == 2:
-                    self.renamed[files[0]] = self.now(files[1])
-                for path in with_folders(files[:1]) - self.paths:
-                    self.left.setdefault(path, age)
+        for age, changes in self._log("--name-status", "--diff-filter=DR"):
+            for _, *files in (line.split("\t") for line in changes.split("\n")):
+                if files and files[0] not in self.left:
+                    if len(files) == 2:
+                        self.renamed[files[0]] = self.now(files[1])
+                    for path in with_folders(files[:1]) - self.paths:
+                        self.left.setdefault(path, age)
 
     def now(self, file):
         return file if file in self.paths else self.renamed.get(file, file)
@@ -99,17 +116,21 @@ class Facts:
                     start = max(text.rfind("\n", 0, found.start()) + 1, found.start() - 40)
                     self.today[name][file] = text[start : found.end() + 30].split("\n")[0].strip()
 
+    def definition(self, name):
+        """A file and a line that define the name today, if a simple pattern finds one."""
+        for file in list(self.today[name])[:30]:
+            text = (self.tree / file).read_text(encoding="utf-8", errors="replace")
+            for line in text.split("\n"):
+                if name in line and len(line) < 400 and defines(name, line):
+                    return {file: line.strip()[:70]}
+        return {}
+
     def _read_diffs(self):
-        options = ("-p", "-U0", "--diff-filter=MDR", "--format=%n%x01%H", "--", *CODE)
-        command = ["git", "-C", self.tree, "-c", f"core.bigFileThreshold={LARGEST}"]
-        done = subprocess.run([*command, *MAIN_LINE, *options], capture_output=True, check=False)
-        if done.returncode:  # a clone may lack its largest blobs
-            print(f"{self.tree.name}: older diffs cannot be read")
-        for commit in done.stdout.decode(errors="replace").split("\n\x01")[1:]:
+        for age, commit in self._log("-p", "-U0", "--diff-filter=MDR", "--", *CODE):
             for diff in commit.split("\ndiff --git ")[1:]:
                 header, _, hunks = diff.partition("\n@@")
-                if (file := re.search(r"\n--- a/([^\t\n]*)", header)) and commit[:40] in self.age:
-                    self._read_diff(self.age[commit[:40]], file[1], hunks)
+                if file := re.search(r"\n--- a/([^\t\n]*)", header):
+                    self._read_diff(age, file[1], hunks)
 
     def _read_diff(self, age, file, hunks):
         """Keeps the newest removal of a name from each file that lacks it today."""

@@ -21,7 +21,7 @@ ROWS_A_SHEET = 150
 ROWS_AGAIN = 300
 TEST_ENOUGH = 40  # a test repository gives whole notes until it has this many that are gone
 TEST_CAPS = {"gone": 50, "namesake": 8, "never": 3}
-TRAIN_CAPS = {"gone": 14, "gone, hard": 26, "namesake": 3, "never": 2}
+TRAIN_CAPS = {"gone": 22, "gone, hard": 40, "namesake": 4, "never": 3}
 WORK_RECORD = re.compile(r"agent-memory|(?<!\w)memory|handoff|\d{3}", re.IGNORECASE)
 NOT_ENGLISH = re.compile(r"[^\W\x00-\x7f]")
 

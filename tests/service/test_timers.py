@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 from zoneinfo import ZoneInfo
 
 import pytest
-from support import GitRepo
+from support import GitRepo, cli
 
 from verifier.cli.main import main
 from verifier.model import UsageError
@@ -288,3 +288,12 @@ def test_the_hook_goes_in_and_out(home):
     assert json.loads(settings.read_text())["hooks"]["PostToolUse"]
     assert main(["uninstall", "hook"]) == 0
     assert json.loads(settings.read_text()) == {}
+
+
+def test_a_job_keeps_the_proxy_and_certificates_but_no_login(shop, monkeypatch):
+    monkeypatch.setenv("HTTPS_PROXY", "http://127.0.0.1:3128")
+    monkeypatch.setenv("http_proxy", "http://me:hunter2@127.0.0.1:3128")
+    monkeypatch.setenv("SSL_CERT_FILE", "/etc/company.pem")
+    printed = cli("install", "systemd", "--print", cwd=shop.root).stdout
+    assert "HTTPS_PROXY=http://127.0.0.1:3128" in printed
+    assert "SSL_CERT_FILE=/etc/company.pem" in printed and "hunter2" not in printed

@@ -27,6 +27,8 @@ _CARRIED_VARIABLES = (
     "XDG_CONFIG_HOME",
     "XDG_STATE_HOME",
 )
+_CERTIFICATE_VARIABLES = ("CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE", "SSL_CERT_DIR", "SSL_CERT_FILE")
+_PROXY_VARIABLES = ("all_proxy", "http_proxy", "https_proxy", "no_proxy")
 _SCHEDULER_PATH = ("/usr/bin", "/bin")
 
 
@@ -67,8 +69,17 @@ def folder_variables() -> dict[str, str]:
     }
 
 
+def _network_variables() -> dict[str, str]:
+    """A job's text is printed and shows in process lists, so a proxy's login stays out of it."""
+    return {
+        name: value
+        for name, value in sorted(os.environ.items())
+        if name in _CERTIFICATE_VARIABLES or (name.lower() in _PROXY_VARIABLES and "@" not in value)
+    }
+
+
 def _environment() -> dict[str, str]:
-    carried = folder_variables()
+    carried = folder_variables() | _network_variables()
     git = shutil.which("git")
     if git and (folder := os.path.dirname(os.path.abspath(git))) not in _SCHEDULER_PATH:
         carried["PATH"] = os.pathsep.join((folder, *_SCHEDULER_PATH))

@@ -175,6 +175,7 @@ class Note:
     encoding_problem: str | None = None
     shared_with: tuple[Path, ...] = ()  # other repositories whose agent loads it too
     belongs_in: Path | None = None  # stranded by a move: the folder in which the agent now looks
+    is_draft: bool = False  # about to be relied on or saved, so it speaks of today
 
 
 @dataclass(frozen=True, slots=True)

@@ -36,7 +36,7 @@ def test_installing_twice_adds_one_hook_and_uninstalling_restores_the_bytes(sett
 
 def test_printing_writes_nothing(home):
     printed = json.loads(hook_settings.install(True))
-    assert printed["hooks"]["PostToolUse"][0]["matcher"] == "Read"
+    assert printed["hooks"]["PostToolUse"][0]["matcher"] == "Read|Edit|Write|Bash"
     assert "not in" in hook_settings.uninstall()
     assert not list(home.iterdir())
 
@@ -55,6 +55,16 @@ def test_a_hook_of_an_older_installation_is_replaced(settings):
     assert old not in hooks_in(settings)
     hook_settings.uninstall()
     assert hooks_in(settings) == [similar]
+
+
+def test_a_hook_for_reads_alone_gains_the_other_events_and_keeps_its_options(settings):
+    [hook] = json.loads(hook_settings.install(True))["hooks"]["PostToolUse"][0]["hooks"]
+    hook["command"] += " --no-host-checks"
+    before = {"hooks": {"PostToolUse": [{"matcher": "Read", "hooks": [hook]}]}}
+    settings.write_text(json.dumps(before))
+    hook_settings.install(False)
+    events = json.loads(settings.read_bytes())["hooks"]
+    assert events == {event: [hook_settings.group(event, hook)] for event in hook_settings.EVENTS}
 
 
 def test_linked_settings_stay_a_link(settings, tmp_path):

@@ -61,7 +61,7 @@ def test_a_stale_note_gets_five_lines_and_nothing_is_recorded(shop, home):
 def test_clean_notes_other_files_and_other_tools_get_silence(shop):
     for path in (".claude/memory/clean.md", "docs/guide.md", "app/main.py", "CLAUDE.md"):
         assert told(shop.root / path, shop.root) is None
-    assert told(shop.root / NOTE, shop.root, tool="Write") is None
+    assert told(shop.root / NOTE, shop.root, tool="Grep") is None
 
 
 def test_it_checks_live_and_does_not_replay_the_record(shop):

@@ -125,6 +125,7 @@ Action = Literal[
     "stale",
     "resolved",
     "fixed",
+    "edited",
     "archived",
     "dismissed",
     "restored",

@@ -1,6 +1,6 @@
-"""`verify-memory hook`: tells Claude Code what is stale in the note that it has just read.
+"""`verify-memory hook`: tells Claude Code which lines of its memory no longer hold.
 
-It runs after every read, so it imports next to nothing until the file looks like a note. The
+It runs after most tool calls, so it imports next to nothing until there is something to check. The
 check itself runs in a second process, which may crash or be stopped without the agent noticing.
 """
 
@@ -12,20 +12,25 @@ import sys
 import threading
 import time
 
+from verifier.agent.hooks.events import request_for
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import argparse
     from collections.abc import Sequence
 
+    from verifier.agent.hooks.events import Request
+
 _PATIENCE_SECONDS = 1.8  # leaves room within 2 s for Python's start and end
+_WARMING_SECONDS = 120
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     from verifier.cli import options
 
     parser.description = (
-        "Claude Code's PostToolUse hook. Reads the event from standard input and, if a note was"
-        " read, checks it offline and answers with what is stale. Always exits with 0."
+        "Claude Code's hook. Reads an event from standard input, checks offline the notes that it"
+        " concerns, and answers with what is stale. Always exits with 0."
     )
     options.add_common(parser)
 
@@ -41,15 +46,10 @@ def main(arguments: Sequence[str] = ()) -> int:
             print("Claude Code runs this command: see `install hook`.", file=sys.stderr)
             return 0
         event = json.loads(_read_input(deadline))
-        path = event["tool_input"]["file_path"]
-        if event.get("tool_name") != "Read":
-            return 0
-        from verifier.memory.layouts import could_be_note
-
-        cwd = event.get("cwd") or os.getcwd()
-        path = os.path.normpath(os.path.join(cwd, path))
-        if could_be_note(path) and (text := _check(path, cwd, arguments, deadline)):
-            answer = {"hookEventName": "PostToolUse", "additionalContext": text}
+        request = request_for(event)
+        if request and (text := _check(request, arguments, deadline)):
+            name = event.get("hook_event_name") or "PostToolUse"
+            answer = {"hookEventName": name, "additionalContext": text}
             print(json.dumps({"hookSpecificOutput": answer}), flush=True)
     except Exception:
         if os.environ.get("VERIFY_MEMORY_DEBUG"):
@@ -71,24 +71,39 @@ def _read_input(deadline: float) -> bytes:
     return b"".join(chunks)
 
 
-def _check(path: str, cwd: str, arguments: Sequence[str], deadline: float) -> str:
-    import signal
+def _check(request: Request, arguments: Sequence[str], deadline: float) -> str:
     import subprocess
 
     # -P keeps a `verifier` folder in the agent's working directory from being imported.
     worker = subprocess.Popen(
-        [sys.executable, "-P", "-m", "verifier.cli.hook_check", path, cwd, *arguments],
-        stdin=subprocess.DEVNULL,
+        [sys.executable, "-P", "-m", "verifier.cli.hook_check", *arguments],
+        stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=None if os.environ.get("VERIFY_MEMORY_DEBUG") else subprocess.DEVNULL,
         start_new_session=True,
     )
+    seconds = deadline - time.monotonic()
+    request["deadline"] = time.time() + seconds
     try:
-        output, _ = worker.communicate(timeout=deadline - time.monotonic())
+        output, _ = worker.communicate(json.dumps(request).encode(), seconds)
     except subprocess.TimeoutExpired:
-        if sys.platform == "win32":
-            worker.kill()
-        else:
-            os.killpg(worker.pid, signal.SIGKILL)  # with the git processes that it started
+        if request["occasion"] != "start":  # that one goes on, to fill the cache for the others
+            _kill(worker.pid)
         return ""
     return output.decode() if worker.returncode == 0 else ""
+
+
+def end_later() -> None:
+    """For the second process, which may outlive the hook."""
+    timer = threading.Timer(_WARMING_SECONDS, _kill, [os.getpid()])
+    timer.daemon = True
+    timer.start()
+
+
+def _kill(worker: int) -> None:
+    import signal
+
+    if sys.platform == "win32":
+        os.kill(worker, signal.SIGTERM)
+    else:
+        os.killpg(worker, signal.SIGKILL)  # with the git processes that it started

@@ -5,10 +5,11 @@ from __future__ import annotations
 import argparse
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from verifier.agent.setup import AGENTS
 from verifier.cli import daemon, options
 from verifier.service.timers import SCHEDULERS
 
@@ -22,8 +23,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         " Installing again replaces it."
     )
     parser.add_argument(
-        "what", choices=(*SCHEDULERS, "hook"), help="a scheduler, or the Claude Code hook"
+        "what",
+        choices=(*SCHEDULERS, "hook", "mcp"),
+        help="a scheduler, Claude Code's hooks, or the MCP server",
     )
+    add_agent(parser)
     parser.add_argument(
         "--print", action="store_true", help="print what would be installed, and change nothing"
     )
@@ -32,7 +36,38 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_checking(parser)
 
 
+def add_agent(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--agent",
+        dest="agents",
+        choices=AGENTS,
+        action="append",
+        help="with mcp: only this agent (default: all four); repeatable",
+    )
+
+
+def for_each_agent(args: argparse.Namespace, action: Callable[[str], str]) -> int:
+    """Settings that cannot be changed leave the other agents set up."""
+    from verifier.cli import terminal
+    from verifier.model import UsageError
+
+    failed = False
+    for agent in dict.fromkeys(args.agents or AGENTS):
+        try:
+            print(f"{AGENTS[agent]}: {action(agent)}")
+        except UsageError as error:
+            terminal.warn(f"{AGENTS[agent]}: {error}")
+            failed = True
+    return 2 if failed else 0
+
+
 def run(args: argparse.Namespace) -> int:
+    if args.what == "mcp":
+        from verifier.agent.setup import mcp_settings
+
+        return for_each_agent(args, mcp_settings.printed if args.print else mcp_settings.install)
+    if args.agents:
+        args.refuse("--agent goes only with mcp")
     if args.what == "hook":
         from verifier.edit import hook_settings
 

@@ -15,6 +15,7 @@ PROGRAM = "verify-memory"
 # Each is a module of this package, with `add_arguments(parser)` and `run(args) -> int`.
 COMMANDS = {
     "now": "check the notes and write the audit log",
+    "check": "check a sentence or standard input, and record nothing",
     "demo": "check a sample project, built in a temporary folder",
     "report": "print the last result without checking again",
     "explain": "show how a claim was read and why its verdict follows",
@@ -25,9 +26,10 @@ COMMANDS = {
     "status": "show each project's last run, counts and next run",
     "log": "show what became stale and what was resolved, and when",
     "daemon": "keep checking on a schedule",
-    "install": "set up a schedule, or the Claude Code hook",
+    "install": "set up a schedule, Claude Code's hooks or the MCP server",
     "uninstall": "remove what `install` added",
-    "hook": "check the note that Claude Code has just read (see `install hook`)",
+    "mcp": "serve the checks and repairs to a coding agent (see `install mcp`)",
+    "hook": "tell Claude Code which lines of its memory are stale (see `install hook`)",
     "completion": "print a shell completion script",
 }
 
@@ -76,7 +78,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")
-    if argv is None and arguments[:1] != ["daemon"]:
+    if argv is None and arguments[:1] not in (["daemon"], ["mcp"]):
         _collect_garbage_rarely()
     try:
         code = _dispatch(arguments)

@@ -16,17 +16,7 @@ if TYPE_CHECKING:
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_common(parser)
-    parser.add_argument(
-        "--format",
-        choices=("text", "json", "markdown", "sarif", "github"),
-        default="text",
-        help="what to print (default: text)",
-    )
-    parser.add_argument(
-        "--fail-on",
-        choices=("stale", "suspect", "never"),
-        help="the mildest verdict that makes the exit code 1 (default: stale)",
-    )
+    add_format(parser)
     parser.add_argument(
         "--since",
         metavar="REF",
@@ -42,6 +32,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="print only what is new; away from a terminal this is a scheduled run",
     )
     options.add_verbose(parser)
+
+
+def add_format(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--format",
+        choices=("text", "json", "markdown", "sarif", "github"),
+        default="text",
+        help="what to print (default: text)",
+    )
+    parser.add_argument(
+        "--fail-on",
+        choices=("stale", "suspect", "never"),
+        help="the mildest verdict that makes the exit code 1 (default: stale)",
+    )
 
 
 def run(args: argparse.Namespace) -> int:

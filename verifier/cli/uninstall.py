@@ -15,14 +15,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "what",
-        choices=(*SCHEDULERS, "hook", "daemon"),
-        help="a scheduler, the Claude Code hook, or a stopped daemon that `status` still expects",
+        choices=(*SCHEDULERS, "hook", "mcp", "daemon"),
+        help="what `install` takes, or a stopped daemon that `status` still expects",
     )
+    install.add_agent(parser)
     options.add_scope(parser, all_help="every schedule of that kind (the default)")
     options.add_checking(parser, listed=False)
 
 
 def run(args: argparse.Namespace) -> int:
+    if args.what == "mcp":
+        from verifier.agent.setup import mcp_settings
+
+        return install.for_each_agent(args, mcp_settings.uninstall)
+    if args.agents:
+        args.refuse("--agent goes only with mcp")
     if args.what == "hook":
         from verifier.edit import hook_settings
 

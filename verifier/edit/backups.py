@@ -50,11 +50,14 @@ class Backups:
     def __init__(self, project_folder: Path, batch: str) -> None:
         self._folder = project_folder / "backups" / batch
 
-    def rewrite(self, path: Path, file: str, old: bytes, new: bytes) -> None:
+    def rewrite(
+        self, path: Path, file: str, old: bytes, new: bytes, *, renew: bool = False
+    ) -> None:
+        """The note keeps its modification time, unless the edit is to `renew` it."""
         with self._saved(path, file, old, new) as change:
             # Git and editors notice an edit by size or time, so one of the two has to differ.
             nudge = _ONE_SECOND_NS if len(old) == len(new) else 0
-            files.rewrite(path, old, new, change.entry.mtime_ns + nudge)
+            files.rewrite(path, old, new, None if renew else change.entry.mtime_ns + nudge)
 
     def archive(self, path: Path, file: str, old: bytes) -> Path:
         """Take a note out of its folder. Returns where it is kept."""

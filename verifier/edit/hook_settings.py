@@ -1,21 +1,19 @@
-"""Adding our hook to Claude Code's user settings, and taking it out again."""
+"""Adding our hooks to Claude Code's user settings, and taking them out again."""
 
 from __future__ import annotations
 
 import json
-import os
 import re
 import shlex
-import shutil
 import sys
-import sysconfig
 from pathlib import Path
 from typing import Any
 
-from verifier.edit import files
+from verifier.edit import settings_files
 from verifier.model import UsageError
 
-_EVENT = "PostToolUse"
+# Each event with the tools that it is wanted for. A command that fails may still have moved files.
+EVENTS = {"PostToolUse": "Read|Edit|Write|Bash", "PostToolUseFailure": "Bash", "SessionStart": ""}
 _TIMEOUT_SECONDS = 5  # a backstop: the hook gives up sooner by itself
 _OUR_COMMAND = re.compile(
     r"""(?:(?:^|[/\\])verify-memory(?:\.exe)?['"]?| -m verifier) hook(?: |$)"""
@@ -23,49 +21,53 @@ _OUR_COMMAND = re.compile(
 
 
 def install(print_only: bool) -> str:
-    """Add the hook, or bring it up to date. Returns what to tell the user."""
+    """Add the hooks, or bring them up to date. Returns what to tell the user."""
     ours = _hook()
-    group = {"matcher": "Read", "hooks": [ours]}
     if print_only:
-        return json.dumps({"hooks": {_EVENT: [group]}}, indent=2)
-    path = _settings_path()
+        return json.dumps({"hooks": {event: [group(event, ours)] for event in EVENTS}}, indent=2)
+    path = settings_files.claude_settings()
     old, settings = _read(path)
-    groups = settings.setdefault("hooks", {}).setdefault(_EVENT, [])
-    installed = [hook for each in groups for hook in _hooks_of(each) if _is_ours(hook)]
-    if any(_runs_this_copy(hook, ours) for hook in installed):
-        return f"The hook is already in {path}."
-    settings["hooks"][_EVENT] = [*_without_ours(groups), group]
+    events = settings.setdefault("hooks", {})
+    installed = [
+        hook for name in EVENTS for each in events.get(name, ()) for hook in _hooks_of(each)
+    ]
+    ours = next(
+        (hook for hook in installed if _is_ours(hook) and _runs_this_copy(hook, ours)), ours
+    )
+    lacking = [event for event in EVENTS if group(event, ours) not in events.get(event, ())]
+    if not lacking:
+        return f"The hooks are already in {path}."
+    for event in lacking:
+        events[event] = [*_without_ours(events.get(event, [])), group(event, ours)]
     _write(path, old, settings)
-    return f"Added the hook to {path}. It takes effect in new Claude Code sessions."
+    return f"Added the hooks to {path}. They take effect in new Claude Code sessions."
 
 
 def uninstall() -> str:
-    """Remove our hook and nothing else. Returns what to tell the user."""
-    path = _settings_path()
+    """Remove our hooks and nothing else. Returns what to tell the user."""
+    path = settings_files.claude_settings()
     old, settings = _read(path)
     events = settings.get("hooks", {})
-    groups = events.get(_EVENT, [])
-    kept = _without_ours(groups)
-    if kept == groups:
-        return f"The hook is not in {path}."
-    events[_EVENT] = kept
-    if not kept:
-        del events[_EVENT]
+    kept = {event: _without_ours(events[event]) for event in EVENTS if event in events}
+    changed = {event: groups for event, groups in kept.items() if groups != events[event]}
+    if not changed:
+        return f"The hooks are not in {path}."
+    for event, groups in changed.items():
+        events[event] = groups
+        if not groups:
+            del events[event]
     if not events:
         del settings["hooks"]
     _write(path, old, settings)
-    return f"Removed the hook from {path}."
+    return f"Removed the hooks from {path}."
 
 
-def _settings_path() -> Path:
-    folder = os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude"
-    return Path(folder).expanduser().absolute() / "settings.json"
+def group(event: str, hook: dict[str, Any]) -> dict[str, Any]:
+    return {**({"matcher": EVENTS[event]} if EVENTS[event] else {}), "hooks": [hook]}
 
 
 def _hook() -> dict[str, Any]:
-    script = shutil.which("verify-memory", path=sysconfig.get_path("scripts"))
-    # -P keeps a `verifier` folder in the agent's working directory from being imported.
-    words = [script, "hook"] if script else [sys.executable, "-P", "-m", "verifier", "hook"]
+    words = settings_files.own_command("hook")
     if sys.platform == "win32":  # the shell there varies, so do without one
         command: dict[str, Any] = {"command": words[0], "args": words[1:]}
     else:
@@ -105,18 +107,15 @@ def _without_ours(groups: list[Any]) -> list[Any]:
 
 
 def _read(path: Path) -> tuple[bytes | None, dict[str, Any]]:
+    data = settings_files.read(path)
     try:
-        data = path.read_bytes()
-        settings = json.loads(data) if data.strip() else {}
-    except FileNotFoundError:
-        return None, {}
-    except (OSError, ValueError) as error:
-        raise UsageError(
-            f"cannot read {path}, so it is unchanged: {files.describe(error)}"
-        ) from error
+        settings = json.loads(data) if data and data.strip() else {}
+    except ValueError as error:
+        raise settings_files.unreadable(path, error) from error
     events = settings.get("hooks", {}) if isinstance(settings, dict) else None
-    if not isinstance(events, dict) or not isinstance(events.get(_EVENT, []), list):
-        raise UsageError(f"{path} has no list at hooks.{_EVENT}, so it is unchanged")
+    for event in EVENTS:
+        if not isinstance(events, dict) or not isinstance(events.get(event, []), list):
+            raise UsageError(f"{path} has no list at hooks.{event}, so it is unchanged")
     return data, settings
 
 
@@ -126,11 +125,4 @@ def _write(path: Path, old: bytes | None, settings: dict[str, Any]) -> None:
     new = f"{text}\n".encode("utf-8", "backslashreplace")
     if old and b"\r\n" in old:
         new = new.replace(b"\n", b"\r\n")
-    try:
-        if old is None:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            files.create(path.resolve(), new)
-        else:
-            files.rewrite(path, old, new)
-    except (OSError, files.EditRefusedError) as error:
-        raise UsageError(f"cannot write {path}: {files.describe(error)}") from error
+    settings_files.write(path, old, new)

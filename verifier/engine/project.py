@@ -48,7 +48,8 @@ def check_notes(
 
         settled.update(settle(fresh, context, progress))
         for note in fresh:
-            kept.put(note, settled[note.file])
+            if not note.is_draft:
+                kept.put(note, settled[note.file])
 
     failures, checked, count = [], {}, 0
     for note in notes:

@@ -12,6 +12,7 @@ from verifier.model import Assertion, Claim, Evidence
 from verifier.resolve.context import Context
 from verifier.resolve.observation import NO_REFERENCE, Observation, State, uncertain
 from verifier.verdict.decide import decide, unasked
+from verifier.verdict.draft import held_to_today
 from verifier.verdict.features import Observed
 
 _NO_REPOSITORY = uncertain("no-repository", "has no repository to be in")
@@ -41,7 +42,8 @@ def _decided(
     claims: Sequence[Claim], seen: list[Observation], context: Context
 ) -> list[Evidence | None]:
     pairs = zip(claims, seen, strict=True)
-    return decide([Observed(c, each, ROWS[c.observer].assertion) for c, each in pairs], context)
+    observed = [Observed(c, each, ROWS[c.observer].assertion) for c, each in pairs]
+    return held_to_today(observed, decide(observed, context), context)
 
 
 def _against_rival(seen: Observation, context: Context) -> Observation:

@@ -49,6 +49,17 @@ def render(
     return "\n\n".join("\n".join(block) for block in blocks if block) + "\n"
 
 
+def of_draft(document: Document, look: Look) -> str:
+    """A text is short, so what is only suspect is listed too; with `verbose`, every claim."""
+    shown = [c for c in document["claims"] if look.verbose or c["verdict"] in ("stale", "suspect")]
+    rows = claim_rows(shown, look, document["checked_at"], label_stale=look.verbose, ids=False)
+    counts = total(document["notes"])
+    head = look.paint(f"{counts['stale']:,} stale", "stale" if counts["stale"] else "fresh")
+    rest = " · ".join(words.summary(document["notes"])[1:])
+    summary = f"{head} · {rest}" if document["claims"] else "Nothing in it was read as a reference."
+    return "\n".join([*rows, *_remarks(document, look), summary, ""])
+
+
 def note_heading(note: NoteEntry, look: Look) -> str:
     return "   ".join(
         [
@@ -60,7 +71,7 @@ def note_heading(note: NoteEntry, look: Look) -> str:
 
 
 def claim_rows(
-    claims: list[ClaimEntry], look: Look, today: str, *, label_stale: bool = False
+    claims: list[ClaimEntry], look: Look, today: str, *, label_stale: bool = False, ids: bool = True
 ) -> Iterator[str]:
     places = [f"{claim['line']}:{claim['column']}" for claim in claims]
     lengths = [len(claim["text"]) for claim in claims]
@@ -72,7 +83,8 @@ def claim_rows(
         reference = look.paint(claim["text"].ljust(width), verdict)
         label = "" if verdict == "stale" and not label_stale else f"{verdict}: "
         message = plain(label + words.finding(_briefly(claim, told), today))
-        yield f"  {place:{place_width}}   {reference}   {message}  {_handle(claim['id'], look)}"
+        handle = f"  {_handle(claim['id'], look)}" * ids
+        yield f"  {place:{place_width}}   {reference}   {message}{handle}"
 
 
 def _briefly(claim: ClaimEntry, told: set[str]) -> ClaimEntry:

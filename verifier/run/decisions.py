@@ -113,8 +113,10 @@ def restore(settings: Settings, document: Document, undone: Sequence[Dismissal])
         store.add_changes(_entries("restored", run, own, "no longer dismissed"))
 
 
-def confirm(settings: Settings, document: Document, notes: Sequence[NoteEntry]) -> None:
-    """A person re-read these notes: their age and drift start again."""
+def confirm(
+    settings: Settings, document: Document, notes: Sequence[NoteEntry], by: str = "a person"
+) -> None:
+    """These notes were re-read: their age and drift start again."""
     for store, run, own in _by_project(settings, document, notes):
         for file in (note["file"] for note in own):
             with decisions_of(store, write=True) as shared:
@@ -125,7 +127,7 @@ def confirm(settings: Settings, document: Document, notes: Sequence[NoteEntry]) 
                     p for p in stored["problems"] if p["code"] not in AGE_PROBLEMS
                 ]
                 store.put("notes", file, stored)
-            store.add_changes([change("confirmed", run, "re-read by a person", file=file)])
+            store.add_changes([change("confirmed", run, f"re-read by {by}", file=file)])
 
 
 def record_fixes(settings: Settings, document: Document, claims: Sequence[ClaimEntry]) -> None:
@@ -135,13 +137,23 @@ def record_fixes(settings: Settings, document: Document, claims: Sequence[ClaimE
         store.add_changes(list(close_findings(store, run, "fixed", said)))
 
 
-def record_archive(settings: Settings, document: Document, note: NoteEntry, place: Path) -> None:
+def record_edit(settings: Settings, document: Document, file: str, line: int, by: str) -> None:
+    """In a document of one project. Check again afterwards, which logs what the edit resolved."""
+    [folder] = _folders(document).values()
+    with _deciding(settings, folder) as (store, run):
+        store.add_changes([change("edited", run, f"by {by}", file=file, line=line)])
+
+
+def record_archive(
+    settings: Settings, document: Document, note: NoteEntry, place: Path, by: str = ""
+) -> None:
     """The note was moved to `place`."""
     claims = _of(note["project"], document["claims"])
     stale = [c for c in claims if c["file"] == note["file"] and c["verdict"] == "stale"]
     with _deciding(settings, _folders(document)[note["project"]]) as (store, run):
         said = [(claim, "with its note") for claim in stale if store.get("findings", claim["id"])]
-        store.add_changes([change("archived", run, f"moved to {place}", file=note["file"])])
+        message = f"moved to {place}" + f" by {by}" * bool(by)
+        store.add_changes([change("archived", run, message, file=note["file"])])
         store.add_changes(list(close_findings(store, run, "archived", said)))
         forget_note(store, note["file"])
 

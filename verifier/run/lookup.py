@@ -36,7 +36,7 @@ def notes_named(name: str, document: Document) -> list[NoteEntry]:
         return [note for note in notes if Path(note["detail"]["path"]).resolve() == real]
     written = path.as_posix()
     return [note for note in notes if note["file"] == written] or [
-        note for note in notes if _ends_with(note["file"], written)
+        note for note in notes if ends_with(note["file"], written)
     ]
 
 
@@ -45,10 +45,10 @@ def is_named(name: str, project: str, file: str | None) -> bool:
     if file is None:
         return False
     path = Path(os.path.expanduser(name))
-    return _ends_with(file, path.as_posix()) or path.resolve() == Path(project, file)
+    return ends_with(file, path.as_posix()) or path.resolve() == Path(project, file)
 
 
-def _ends_with(file: str, written: str) -> bool:
+def ends_with(file: str, written: str) -> bool:
     return f"/{file}".endswith((f"/{written}", f"/{written}.md"))
 
 

@@ -90,7 +90,7 @@ def check_project(project: Project, request: Request) -> Part:
         part.found_something = bool(checked.notes or checked.failures or part.put_off)
         if checked.failures:
             ledger.open(request.progress)
-        run = _last_run(project, checked, ledger.now)
+        run = last_run(project, checked.state, checked.failures, ledger.now)
         if checked.notes or checked.failures:
             part.document = project_document(run, checked.results, ledger.decisions, ledger.now)
         if part.document and request.since is not None:
@@ -230,8 +230,7 @@ def _broken_by(commits: frozenset[str], notes: list[CheckedNote]) -> list[Checke
     return notes
 
 
-def _last_run(project: Project, checked: _Checked, now: datetime) -> LastRun:
-    state = checked.state
+def last_run(project: Project, state: RepoState, failures: list[Failure], now: datetime) -> LastRun:
     branch = project.ref or state.branch
     return {
         "project": encodable(project.label),
@@ -242,7 +241,7 @@ def _last_run(project: Project, checked: _Checked, now: datetime) -> LastRun:
         "ref": project.ref,
         "dirty": state.dirty,
         "history_gap": state.history_gap,
-        "errors": [error_entry(failure) for failure in checked.failures],
+        "errors": [error_entry(failure) for failure in failures],
         "notes": 0,  # the record counts these two over every note that it knows
         "counts": count(()),
     }

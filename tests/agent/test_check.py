@@ -1,0 +1,61 @@
+import json
+
+import pytest
+from support import cli
+
+
+def check(shop, *args, **options):
+    return cli("check", "--offline", *args, cwd=shop.root, **options)
+
+
+def verdicts(shop, text):
+    claims = json.loads(check(shop, "--format", "json", input=text).stdout)["claims"]
+    return {claim["text"]: (claim["verdict"], claim["reason"]) for claim in claims}
+
+
+def test_a_name_that_is_not_there_is_stale_whether_or_not_it_ever_was(shop, home):
+    text = "Run `scripts/deploy.sh`, then `ops/smoke.sh`. Tax is in `compute_tax`."
+    done = check(shop, text)
+    assert done.returncode == 1
+    assert "moved to ops/deploy.sh" in done.stdout
+    assert "3 stale" in done.stdout
+    assert not (home / ".state").exists()
+
+
+def test_verdicts(shop):
+    found = verdicts(
+        shop,
+        "Totals come from `compute_total`.\n\n"
+        "Smoke tests are in ops/smoke.sh and call load_fixtures on GitHub, macOS and Node.js.\n\n"
+        "`MAX_ITEMS` is 50.\n\n"
+        "`scripts/deploy.sh` was removed.\n\n"
+        "Never create `shop/utils.py`.\n\n"
+        "See [[pricing]].\n",
+    )
+    assert {text: verdict for text, (verdict, _) in found.items()} == {
+        "compute_total": "fresh",
+        "ops/smoke.sh": "stale",
+        "load_fixtures": "suspect",
+        "MAX_ITEMS": "stale",
+        "scripts/deploy.sh": "ignored",
+        "shop/utils.py": "ignored",
+        "[[pricing]]": "ignored",
+    }
+    assert found["ops/smoke.sh"] == ("stale", "never-seen")
+
+
+def test_exit_codes(shop, home):
+    assert check(shop, "Use `compute_total`.").returncode == 0
+    assert check(shop, "--fail-on", "never", "Use `compute_tax`.").returncode == 0
+    assert "nothing to check" in check(shop, input=" \n").stderr
+    outside = cli("check", "Use `a.py`.", cwd=home)
+    assert (outside.returncode, "--repo" in outside.stderr) == (2, True)
+    too_long = check(shop, input="x" * 100_001)
+    assert (too_long.returncode, "limit" in too_long.stderr) == (3, True)
+
+
+@pytest.mark.parametrize("format", ["markdown", "sarif", "github"])
+def test_the_formats_of_now(shop, format):
+    done = check(shop, "--format", format, "Use `ops/smoke.sh`.")
+    assert (done.returncode, done.stderr) == (1, "")
+    assert "ops/smoke.sh" in done.stdout

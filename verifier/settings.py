@@ -182,6 +182,13 @@ class Settings:
             "Loopback and private hosts that may be contacted.", '["grafana.internal"]'
         ),
     )
+    request_urls: tuple[str, ...] = field(
+        default=(),
+        metadata=option(
+            "URLs that are safe to request though they do not read as pages; * is any text.",
+            '["api.example.com/v1/catalog/*"]',
+        ),
+    )
     host_headers: Mapping[str, Mapping[str, str]] = field(
         default_factory=dict,
         metadata=option(

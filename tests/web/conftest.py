@@ -60,6 +60,10 @@ class Internet:
     def __init__(self):
         self.routes = {}
         self.requests = []
+        self.connections = []
+
+    async def connect(self, address, port, name, tls):
+        self.connections.append(name)
 
     def answer(self, request):
         self.requests.append(request)
@@ -76,4 +80,5 @@ def internet(monkeypatch, names):
     fake = Internet()
     monkeypatch.setattr(network, "resolve", lambda host: names.get(host, ["93.184.216.34"]))
     monkeypatch.setattr(network, "open_transport", lambda *_: httpx.MockTransport(fake.answer))
+    monkeypatch.setattr(network, "connect", fake.connect)
     return fake

@@ -5,6 +5,8 @@ import os
 
 from support import cli
 
+from verifier.cli.main import main
+
 KEY = "q7Lm2Zx9Rt4Vb8Nc1Kd5"
 
 
@@ -27,6 +29,32 @@ def test_a_private_host_is_asked_once_allowed_and_success_is_remembered(repo, se
     assert server.asked.count("HEAD /up") == 1
 
 
+def test_only_the_user_can_list_more_urls(repo, server, tmp_path):
+    server.routes["/api/orders"] = 200
+    repo.commit("Start", {"CLAUDE.md": f"Orders are at {server.url}/api/orders\n"})
+    listing = 'request_urls = ["127.0.0.1/api/*"]\n'
+    [claim] = run(repo, "--allow-host", "127.0.0.1")[1]
+    assert (claim["reason"], "its host answers" in claim["message"]) == ("not-a-page", True)
+    repo.write({".verify-memory.toml": listing})
+    refused = cli("now", "--allow-host", "127.0.0.1", cwd=repo.root)
+    assert refused.returncode == 2
+    assert "request_urls" in refused.stderr
+    assert not server.requests
+    config = (repo.root / ".verify-memory.toml").rename(tmp_path / "config.toml")
+    assert run(repo, "--allow-host", "127.0.0.1", "--config", config)[1][0]["verdict"] == "fresh"
+
+
+def test_passing_the_url_limit_is_an_error_until_all_are_checked(repo, server, monkeypatch, capsys):
+    server.routes |= {"/docs/a": 200, "/docs/b": 200}
+    repo.commit("Start", {"CLAUDE.md": f"{server.url}/docs/a and {server.url}/docs/b\n"})
+    monkeypatch.setattr("verifier.kinds.url.observe.MAX_URLS_PER_RUN", 1)
+    monkeypatch.chdir(repo.root)
+    assert main(["now", "--allow-host", "127.0.0.1"]) == 3
+    assert "were not checked" in "".join(capsys.readouterr())
+    assert main(["now", "--allow-host", "127.0.0.1"]) == 0
+    assert sorted(server.asked) == ["HEAD /docs/a", "HEAD /docs/b"]
+
+
 def test_offline_asks_nothing_and_loads_no_http_library(repo, server):
     repo.commit("Start", {"CLAUDE.md": f"Docs: {server.url}/a. Issue #4 is open.\n"})
     env = {**os.environ, "PYTHONPROFILEIMPORTTIME": "1"}
@@ -41,16 +69,16 @@ def test_offline_asks_nothing_and_loads_no_http_library(repo, server):
 
 
 def test_no_secret_reaches_the_output_the_state_or_the_cache(repo, server, home):
-    server.routes["/file"] = (301, {"Location": f"/signed?signature={KEY}"})
+    server.routes["/docs/file"] = (301, {"Location": f"/signed?signature={KEY}"})
     lines = [
         f"- Board: http://ann:{KEY}@127.0.0.1:{server.port}/board",
-        f"- Feed: `{server.url}/feed?token={KEY}` and {server.url}/file",
+        f"- Feed: `{server.url}/feed?token={KEY}` and {server.url}/docs/file",
         f"- Alerts: [chat]({server.url}/hooks/{KEY})",
     ]
     repo.commit("Start", {"CLAUDE.md": "\n".join(lines)})
     done, claims = run(repo, "--allow-host", "127.0.0.1")
     assert [claim["reason"] for claim in claims] == ["carries-secret"] * 4
-    assert server.asked == ["HEAD /file"]
+    assert server.asked == ["HEAD /docs/file"]
     stored = [path for path in home.rglob("*") if path.is_file()]
     assert stored
     assert [path.name for path in stored if KEY.encode() in path.read_bytes()] == []

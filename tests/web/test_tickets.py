@@ -43,6 +43,48 @@ def test_open_closed_and_merged(check, server):
     assert len(server.requests) == 4
 
 
+def test_githubs_answer_wins_over_a_commit_subject(check, memory, server):
+    server.routes["/repos/acme/shop/issues/12"] = issue("open")
+    assert check("acme/shop#12 is open")[0].verdict == "fresh"
+    memory.configure(offline=True)
+    assert check("acme/shop#12 is open")[0].reason == "offline"
+
+
+def test_a_subject_stands_in_where_github_shows_nothing(check, memory, server):
+    pull, either = check("PR #12 is open. acme/shop#12 is open.")
+    assert (pull.verdict, either.verdict) == ("stale", "suspect")
+    server.routes["/repos/acme/shop/issues/12"] = issue(
+        "closed", pull_request={"merged_at": "2026-05-06T10:00:00Z"}
+    )
+    memory.wait(days=2)
+    [answer] = check("acme/shop#12 is open")
+    assert (answer.verdict, answer.broke_at.subject) == ("stale", "Add retries (#12)")
+
+
+def test_a_404_is_remembered_and_then_asked_last(check, memory, server, monkeypatch):
+    server.routes["/repos/acme/shop/issues/2"] = issue("open")
+    for _ in range(2):
+        assert check("Issue #1 is open")[0].reason == "not-visible"
+    assert len(server.requests) == 1
+    memory.wait(hours=1)
+    check("Issue #2 is open")
+    memory.wait(days=2)
+    check("Issues #1, #2 are open")
+    assert [request.path[-1] for request in server.requests] == list("1221")
+    monkeypatch.setenv("GITHUB_TOKEN", "letmein")
+    server.routes["/repos/acme/shop/issues/1"] = issue("open")
+    assert check("Issue #1 is open")[0].verdict == "fresh"
+
+
+def test_410_is_a_deleted_issue_unless_issues_are_switched_off(check, server):
+    server.routes |= {
+        "/repos/acme/shop/issues/1": (410, {}, b'{"message": "This issue was deleted"}'),
+        "/repos/acme/shop/issues/2": (410, {}, b'{"message": "Issues are disabled"}'),
+    }
+    deleted, off = check("Issues #1, #2 are open")
+    assert (deleted.verdict, deleted.message, off.verdict) == ("stale", "was deleted", "unknown")
+
+
 def test_local_history_shows_a_merge_offline(check, memory, server):
     memory.configure(offline=True)
     merged, other, foreign = check(
@@ -113,7 +155,7 @@ def test_the_token_follows_a_rename_but_stays_on_its_origin(check, server, serve
     ],
 )
 def test_nothing_more_is_asked_once_refused(check, server, status, headers, reason):
-    server.routes["/repos/acme/shop/issues/1"] = (status, headers)
+    server.routes |= {f"/repos/acme/shop/issues/{n}": (status, headers) for n in (1, 2)}
     assert [answer.reason for answer in check("Issues #1, #2 are open")] == [reason] * 2
     assert len(server.requests) == 1
 

@@ -16,7 +16,9 @@ from verifier.model import Stance, UsageError
 @pytest.fixture
 def check(memory, names):
     names.update({"a.internal": ["127.0.0.1"], "b.internal": ["127.0.0.1"]})
-    memory.configure(allow_hosts=("127.0.0.1", "*.internal"))
+    memory.configure(
+        allow_hosts=("127.0.0.1", "*.internal"), request_urls=("127.0.0.1/*", "*.internal/*")
+    )
     return lambda text, **options: memory.check(urls, text, **options)
 
 
@@ -159,14 +161,15 @@ def test_a_short_retry_after_is_waited_for(check, server):
 
 @pytest.mark.parametrize("wait", ["7200", "Fri, 01 Jan 2100 00:00:00 GMT"])
 def test_a_long_retry_after_holds_across_runs(check, memory, server, wait):
-    server.routes |= {"/a": (503, {"Retry-After": wait}), "/b": 200}
+    server.routes |= dict.fromkeys(("/a", "/b"), (503, {"Retry-After": wait}))
     text = f"{server.url}/a {server.url}/b"
     assert verdicts(check(text)) == ["unknown"] * 2
+    server.routes |= {"/a": 200, "/b": 200}
     memory.wait(hours=1)
     assert verdicts(check(text)) == ["unknown"] * 2
-    assert server.asked == ["HEAD /a"]
+    assert len(server.requests) == 1
     memory.wait(hours=24)
-    assert verdicts(check(text)) == ["unknown", "fresh"]
+    assert verdicts(check(text)) == ["fresh"] * 2
 
 
 def trickle(request):
@@ -183,18 +186,29 @@ def test_a_trickling_reply_times_out(check, memory, server):
 
 
 def test_the_deadline_keeps_what_was_answered(check, memory, server):
-    server.routes |= {"/a": 200, "/slow": trickle, "/b": 200}
+    server.routes |= dict.fromkeys(
+        ("/a", "/b", "/c"), lambda request: trickle(request) if server.requests[1:] else 200
+    )
     memory.configure(url_deadline_seconds=1)
-    answers = check(f"{server.url}/a {server.url}/slow {server.url}/b")
-    assert [answer.reason for answer in answers] == ["answers", "deadline", "deadline"]
+    answers = check(f"{server.url}/a {server.url}/b {server.url}/c")
+    assert sorted(answer.reason for answer in answers) == ["answers", "deadline", "deadline"]
 
 
-def test_urls_past_the_limit_get_their_turn_in_the_next_run(check, memory, server, monkeypatch):
+@pytest.mark.parametrize(("has_record", "runs"), [(True, 2), (False, 40)])
+def test_urls_past_the_limit_get_their_turn(check, memory, server, monkeypatch, has_record, runs):
     monkeypatch.setattr(url, "MAX_URLS_PER_RUN", 2)
     text = " ".join(f"{server.url}/{page}" for page in "abc")
-    assert [answer.reason for answer in check(text)] == ["not-found", "not-found", "too-many-urls"]
-    memory.wait(hours=1)
-    assert check(text)[2].reason == "not-found"
+    waiting = {0, 1, 2}
+    for _ in range(runs):
+        reasons = [answer.reason for answer in check(text)]
+        assert sorted(reasons) == ["not-found", "not-found", "too-many-urls"]
+        waiting &= {reasons.index("too-many-urls")}
+        if not waiting:
+            break
+        memory.wait(hours=1)
+        if not has_record:
+            memory.recall.observations.clear()
+    assert not waiting
 
 
 def test_a_header_goes_to_its_host_alone_and_no_cookie_goes_back(check, memory, serve, monkeypatch):

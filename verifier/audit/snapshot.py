@@ -14,7 +14,7 @@ from verifier.audit.files import RECORD, to_json
 from verifier.audit.store import Store
 
 # Reasons that say "this run did not look", as opposed to "it looked and could not tell".
-NOT_LOOKED = frozenset({"offline", "no-host-checks"})
+NOT_LOOKED = frozenset({"offline", "no-host-checks", "too-many-urls", "deadline"})
 
 
 class Sighting(TypedDict):

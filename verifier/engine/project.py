@@ -11,7 +11,7 @@ import msgspec
 from verifier.engine.cache import Open, Settled, SettledNotes, finished
 from verifier.engine.readings import ask_world
 from verifier.kinds.registry import fields_type
-from verifier.memory.limits import MAX_CLAIMS_PER_RUN
+from verifier.memory.limits import MAX_CLAIMS_PER_RUN, MAX_URLS_PER_RUN
 from verifier.model import (
     Claim,
     Failure,
@@ -25,6 +25,14 @@ from verifier.model import (
 from verifier.repo.repository import Repository
 from verifier.resolve.context import Context
 from verifier.settings import Settings
+
+# They name no count, so that the log holds each once for as long as it lasts.
+_CUT_OFF = {
+    "too-many-urls": f"URLs or tickets beyond the limit of {MAX_URLS_PER_RUN:,} were not checked; "
+    "the next run starts with them",
+    "deadline": "some URLs or tickets were not checked within url_deadline_seconds; "
+    "the next run starts with them",
+}
 
 
 def check_notes(
@@ -65,6 +73,8 @@ def check_notes(
 
     progress("Checking links, dates and this machine")
     answered = _ask_the_world([o for found in checked.values() for o in found.open], context)
+    reasons = {result.evidence.reason for results in answered.values() for result in results}
+    failures += (Failure(project.label, None, _CUT_OFF[r]) for r in _CUT_OFF if r in reasons)
     reports = []
     for file, found in checked.items():
         results = [*found.results, *answered.get(file, ())]

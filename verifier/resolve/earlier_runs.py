@@ -6,12 +6,17 @@ from collections.abc import Mapping
 from datetime import datetime, timedelta
 from typing import Any
 
+from verifier.identity import stable_id
+from verifier.memory.limits import MAX_URLS_PER_RUN
 from verifier.resolve.context import Context
 from verifier.resolve.observation import (
     uncertain,
 )
 
 OFFLINE = uncertain("offline", "was not checked: this run is offline")
+TOO_MANY = uncertain(
+    "too-many-urls", f"was not checked: a run asks for {MAX_URLS_PER_RUN:,} at most"
+)
 
 _PAUSES = "web:pauses"
 
@@ -33,6 +38,12 @@ def moment(value: object) -> datetime | None:
 def is_recent(when: datetime | None, context: Context) -> bool:
     lifetime = timedelta(hours=context.settings.url_cache_hours)
     return when is not None and timedelta(0) <= context.now - when < lifetime
+
+
+def turn(context: Context, key: str) -> tuple[str, str]:
+    """Longest unasked first, then by lot: a limit must not always cut off the same ones, even
+    where no record is kept."""
+    return str(observed(context, key).get("asked", "")), stable_id(key, context.now.isoformat())
 
 
 def pauses(context: Context) -> dict[str, float]:

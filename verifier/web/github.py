@@ -7,10 +7,11 @@ import os
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from urllib.parse import urljoin, urlsplit
+from urllib.parse import urlsplit
 
 from verifier.settings import Settings
 from verifier.web import network
+from verifier.web.redirects import follow
 from verifier.web.session import NoReplyError, Reply, Session
 
 _BODY_LIMIT = 1024 * 1024
@@ -19,7 +20,7 @@ _SECONDARY_LIMIT_PAUSE = 60  # seconds: GitHub's advice when it names no time
 
 @dataclass(frozen=True, slots=True)
 class Ticket:
-    """`state` is open, closed or merged; else it is the reason why we do not know."""
+    """`state` is open, closed, merged or deleted; else it is the reason why we do not know."""
 
     state: str
     message: str = ""
@@ -70,6 +71,10 @@ async def _ask(session: Session, settings: Settings, path: str) -> Ticket:
         return Ticket("rate-limited", f"was not looked up: GitHub's rate limit is used up{hint}")
     if reply.status == 401:
         return Ticket("bad-token", f"was not looked up: GitHub wants a valid token in ${variable}")
+    if reply.status == 410 and b"disabled" in reply.body:
+        return Ticket("not-visible", "is in a repository whose issues are switched off")
+    if reply.status == 410:
+        return Ticket("deleted")
     if reply.status == 404:
         return Ticket("not-visible", f"does not exist, or is private and needs ${variable}")
     return Ticket("no-answer", f"was not looked up: GitHub's API answered {reply.status}")
@@ -78,17 +83,17 @@ async def _ask(session: Session, settings: Settings, path: str) -> Ticket:
 async def _get(session: Session, url: str, headers: Mapping[str, str]) -> Reply:
     """Follows a renamed repository, but never to another origin: the token goes along."""
     origin = urlsplit(url)
-    for _ in range(3):
+
+    async def ask(url: str) -> Reply:
         reply = await session.request("GET", url, headers, private_ok=True, body_limit=_BODY_LIMIT)
         reset = reply.headers.get("x-ratelimit-reset", "")
         if reply.headers.get("x-ratelimit-remaining") == "0" and reset.isdecimal():
             session.pause(origin.hostname or "", float(reset) - time.time())
         elif _is_throttled(reply) and "retry-after" not in reply.headers:
             session.pause(origin.hostname or "", _SECONDARY_LIMIT_PAUSE)
-        url = urljoin(url, reply.headers.get("location", ""))
-        if reply.status not in (301, 302, 307, 308) or urlsplit(url)[:2] != origin[:2]:
-            break
-    return reply
+        return reply
+
+    return (await follow(url, ask, lambda target: target[:2] == origin[:2]))[-1].reply
 
 
 def _is_throttled(reply: Reply) -> bool:

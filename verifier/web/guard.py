@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ipaddress
-import posixpath
 import re
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
@@ -11,7 +10,7 @@ from typing import NamedTuple
 from urllib.parse import SplitResult, unquote, urlsplit
 
 from verifier.lazy_regex import lazy
-from verifier.masking import mask
+from verifier.masking import credential_spans, mask
 
 _TEMPLATE = lazy(
     r"[{}<>*…]|\$[A-Za-z_(]|\.\.\.(?!\w)|/:[A-Za-z]|/\[\w|%s|^\w+://[^/]*:[A-Za-z_]+(?:/|$)"
@@ -26,28 +25,16 @@ _EXAMPLE_HOST = lazy(r"(?:^|\.)(?:example(?:\.com|\.org|\.net)?|invalid)$")
 _INTERNAL_HOST = lazy(
     r"^[^.]*$|\.(?:localhost|localdomain|local|internal|intranet|corp|lan|home|home\.arpa|test|svc)$"
 )
-_ACTION_WORDS = (
-    "unsubscribe|unsub|opt-?out|log-?out|sign-?out|sign_out|delete|destroy|purge|revoke|reset"
-    "|confirm|approve|activate|deactivate|verify|cancel|trigger|restart|reboot|shutdown|reload"
-    "|flush|revalidate|redeploy|buildwithparameters|magic-?link"
-)
-_ACTION = lazy(
-    rf"/(?:(?:{_ACTION_WORDS})(?:[-_](?:password|e?mail|account|all|cache|db))?(?:\.php|\.aspx?)?"
-    r"|(?:[\w-]{0,30}[-_])?(?:web-?)?hooks?(?:[-_]test)?|cron|(?:password-reset))(?:/|$)",
-    re.IGNORECASE,
-)
-_ACTION_AT_END = lazy(r"/job/.*/build/?$|/(?:api|admin)/(?:.*/)?(?:deploy|run|send|start|stop)$")
-_ACTION_IN_QUERY = lazy(
-    rf"(?:^|&)(?:(?:action|do|cmd|op)=)?(?:{_ACTION_WORDS})(?:[=&]|$)", re.IGNORECASE
-)
-_ACTION_HOST = lazy(r"^(?:(?:web)?hooks?|unsubscribe|click)\.|(?:^|\.)(?:hc-ping|cronitor)\.")
-_MANUAL = lazy(r"^(?:docs?|developers?|learn)\.|/(?:docs?|reference|guides?|wiki|blob|tree)/")
 _NAT64 = ipaddress.ip_network("64:ff9b::/96")
 
 
 class Refusal(NamedTuple):
     reason: str
     message: str
+
+
+ACTS = Refusal("acts-when-fetched", "may act when fetched, so it was not requested")
+NOT_A_PAGE = Refusal("not-a-page", "does not read as a page, so it was not requested")
 
 
 def is_template(url: str) -> bool:
@@ -57,7 +44,7 @@ def is_template(url: str) -> bool:
 
 
 def refusal(url: str, allow_hosts: Iterable[str]) -> Refusal | None:
-    """Why `url` must not be requested, as far as its text tells."""
+    """Why nothing must be contacted for `url`, as far as its text tells."""
     try:
         parts = urlsplit(url)
         host, port = host_and_port(parts)
@@ -65,12 +52,10 @@ def refusal(url: str, allow_hosts: Iterable[str]) -> Refusal | None:
         return Refusal("invalid-url", "is not a valid address")
     if parts.scheme not in ("http", "https"):
         return Refusal("other-scheme", "is not a web address")
-    if "@" in parts.netloc or any(mask(form) != form for form in (url, unquote(url))):
+    if "@" in parts.netloc or any(any(credential_spans(form)) for form in (url, unquote(url))):
         return Refusal("carries-secret", "carries a credential, so it is never requested")
     if is_template(url) or "***" in url:
         return Refusal("placeholder", "holds a placeholder")
-    if _acts(host, unquote(parts.path), unquote(parts.query)):
-        return Refusal("acts-when-fetched", "may act when fetched, so it is never requested")
     if is_allowed(host, port, allow_hosts):
         return None
     if _EXAMPLE_HOST.search(host):
@@ -81,6 +66,22 @@ def refusal(url: str, allow_hosts: Iterable[str]) -> Refusal | None:
 
 def private_host(host: str) -> Refusal:
     return Refusal("private-host", f"is on a private network; check it with --allow-host {host}")
+
+
+def is_listed(url: str, patterns: Iterable[str]) -> bool:
+    """In `request_urls`. Only `*` is special, and in a host's name it stays within the host."""
+    parts = urlsplit(url)
+    rest = (parts.path or "/") + (f"?{parts.query}" if parts.query else "")
+    if ".." in unquote(parts.path).split("/"):
+        return False
+    for pattern in patterns:
+        scheme, _, address = pattern.partition("://") if "://" in pattern else ("", "", pattern)
+        host, _, path = address.partition("/")
+        wanted = ".*".join(map(re.escape, f"/{path}".split("*")))
+        is_host = scheme in ("", parts.scheme) and is_allowed(*host_and_port(parts), [host])
+        if is_host and re.fullmatch(wanted, rest):
+            return True
+    return False
 
 
 def host_and_port(parts: SplitResult) -> tuple[str, int]:
@@ -128,13 +129,3 @@ def is_loopback(host: str) -> bool:
     if is_address(host):
         return ipaddress.ip_address(host).is_loopback
     return host == "localhost" or host.endswith(".localhost")
-
-
-def _acts(host: str, path: str, query: str) -> bool:
-    if _ACTION_HOST.search(host) or _ACTION_IN_QUERY.search(query):
-        return True
-    path = posixpath.normpath(path or "/")
-    if "unsubscribe" in path.lower():
-        return True
-    is_manual = not query and _MANUAL.search(host + path)  # a page about webhooks is no webhook
-    return not is_manual and bool(_ACTION.search(path) or _ACTION_AT_END.search(path))

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from base64 import b64encode
 from dataclasses import replace
-from urllib.parse import unquote, urljoin, urlsplit
+from functools import partial
+from urllib.parse import SplitResult, unquote, urlsplit
 
 from verifier.model import UsageError
 from verifier.settings import Settings
-
-_MAX_REDIRECTS = 3
 
 
 def ping(settings: Settings, ok: bool) -> str | None:
@@ -35,6 +34,7 @@ def ping(settings: Settings, ok: bool) -> str | None:
 
 
 async def _request(url: str, settings: Settings) -> int:
+    from verifier.web.redirects import follow
     from verifier.web.session import Session
 
     parts = urlsplit(url)
@@ -45,18 +45,13 @@ async def _request(url: str, settings: Settings) -> int:
         login = unquote(f"{parts.username}:{parts.password or ''}")
         headers["Authorization"] = f"Basic {b64encode(login.encode()).decode()}"
     session = Session(replace(settings, url_deadline_seconds=settings.url_timeout_seconds + 1))
+
+    def stays(target: SplitResult) -> bool:
+        return target.hostname == parts.hostname and target.scheme in (parts.scheme, "https")
+
     try:
-        for _ in range(_MAX_REDIRECTS):
-            # The user chose this host, so it may be private; a redirect may not leave it.
-            reply = await session.request("GET", url, headers, private_ok=True)
-            url = urljoin(url, reply.headers.get("location", ""))
-            following = urlsplit(url)
-            stays = following.hostname == parts.hostname and following.scheme in (
-                parts.scheme,
-                "https",
-            )
-            if not (300 <= reply.status < 400 and stays):
-                break
-        return reply.status
+        # The user chose this host, so it may be private; a redirect may not leave it.
+        ask = partial(session.request, "GET", headers=headers, private_ok=True)
+        return (await follow(url, ask, stays))[-1].reply.status
     finally:
         await session.close()

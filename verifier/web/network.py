@@ -65,6 +65,14 @@ def open_transport(proxy: str | None, context: ssl.SSLContext) -> httpx.AsyncBas
     return httpx.AsyncHTTPTransport(verify=context, limits=limits, proxy=proxy)
 
 
+async def connect(address: str, port: int, name: str, tls: ssl.SSLContext | None) -> None:
+    """Opens a connection and closes it. No request is sent."""
+    _, writer = await asyncio.open_connection(
+        address, port, ssl=tls, server_hostname=name if tls else None
+    )
+    writer.transport.abort()
+
+
 async def in_background(call: Callable[[], T]) -> T:
     """Runs on a daemon thread, so that a hanging resolver cannot outlast the deadline."""
     future: Future[T] = Future()

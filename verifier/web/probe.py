@@ -1,4 +1,4 @@
-"""Asks whether URLs answer: HEAD, then GET, through vetted redirects, reading no body."""
+"""Asks whether URLs answer: HEAD, then GET, through vetted redirects. Or only their hosts."""
 
 from __future__ import annotations
 
@@ -8,17 +8,17 @@ import re
 from collections import Counter
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
-from urllib.parse import urljoin, urlsplit
+from itertools import takewhile
+from urllib.parse import SplitResult, urlsplit
 
 from verifier.settings import Settings
 from verifier.web import guard, network
+from verifier.web.pages import Shape, shape_of
+from verifier.web.redirects import PERMANENT, follow
 from verifier.web.session import NoReplyError, Reply, Session
 
-_MAX_REDIRECTS = 10
 _THROTTLED_REPLIES = 5  # without Retry-After; then the host is left alone
 _THROTTLED_PAUSE = 600  # seconds
-_PERMANENT = (301, 308)
-_REDIRECTS = (*_PERMANENT, 302, 303, 307)
 _LOGIN = re.compile(
     r"^(?:login|signin|sso|auth|accounts|idp)\.|\.(?:okta|auth0|cloudflareaccess|onelogin)\.com/"
     r"|/(?:log[-_]?[io]n|sign[-_]?in|servicelogin|sso|saml2?|oauth2?|oidc|auth|authorize|authwall"
@@ -38,18 +38,28 @@ class Answer:
     final: str = ""  # the URL that gave the status
 
 
-def probe(
-    urls: Sequence[str], settings: Settings, pauses: Mapping[str, float], guessed: Container[str]
-) -> tuple[list[Answer], dict[str, float]]:
-    """An answer for each URL, and the seconds for which hosts still want to be left alone.
+@dataclass(frozen=True, slots=True)
+class Question:
+    url: str  # it has passed the guard
+    is_guessed: bool  # the note gives no scheme
+    host_only: bool
 
-    The URLs have passed the guard. `guessed` are those whose scheme the note does not give.
+
+def probe(
+    questions: Sequence[Question],
+    settings: Settings,
+    pauses: Mapping[str, float],
+    acting: Container[str],
+) -> tuple[list[Answer], dict[str, float]]:
+    """An answer for each, and the seconds for which hosts still want to be left alone.
+
+    `acting` are the URLs that a note says act, which no redirect may lead to either.
     """
 
     async def ask_all() -> tuple[list[Answer], dict[str, float]]:
-        prober = _Prober(settings, Session(settings, pauses))
+        prober = _Prober(settings, Session(settings, pauses), acting)
         try:
-            answers = await asyncio.gather(*(prober.ask(url, url in guessed) for url in urls))
+            answers = await asyncio.gather(*map(prober.ask, questions))
             return answers, prober.session.pauses
         finally:
             await prober.session.close()
@@ -58,46 +68,64 @@ def probe(
 
 
 class _Prober:
-    def __init__(self, settings: Settings, session: Session) -> None:
+    def __init__(self, settings: Settings, session: Session, acting: Container[str]) -> None:
         self.session = session
         self._settings = settings
+        self._acting = acting
+        self._hosts: dict[tuple[str, str], Answer] = {}
         self._throttled: Counter[str] = Counter()
         self._queues: dict[str, asyncio.Lock] = {}
 
-    async def ask(self, url: str, is_guessed: bool) -> Answer:
+    async def ask(self, question: Question) -> Answer:
+        url, check = question.url, self._reach if question.host_only else self._follow
         # One URL after another, so that a deadline leaves whole answers and not only first hops.
         host = guard.host_and_port(urlsplit(url))[0]
         async with self._queues.setdefault(host, asyncio.Lock()):
-            answer = await self._follow(url)
+            answer = await check(url)
             # Dashboards on a private network often have no TLS.
-            may_be_plain = is_guessed and guard.is_allowed(host, 80, self._settings.allow_hosts)
-            if may_be_plain and answer.reason == "no-connection" and url.startswith("https:"):
-                return await self._follow(url.replace("https:", "http:", 1))
+            is_allowed = guard.is_allowed(host, 80, self._settings.allow_hosts)
+            may_be_plain = question.is_guessed and is_allowed and url.startswith("https:")
+            if may_be_plain and answer.reason == "no-connection":
+                return await check(url.replace("https:", "http:", 1))
             return answer
 
-    async def _follow(self, url: str) -> Answer:
-        visited: list[str] = []
-        moved_to, is_permanent = None, True
-        while url not in visited and len(visited) <= _MAX_REDIRECTS:
+    async def _reach(self, url: str) -> Answer:
+        parts = urlsplit(url)
+        origin = parts.scheme, parts.netloc
+        if origin not in self._hosts:
+            allowed = guard.is_allowed(*guard.host_and_port(parts), self._settings.allow_hosts)
             try:
-                if refusal := guard.refusal(url, self._settings.allow_hosts):
-                    raise NoReplyError(*refusal)
-                reply = await self._head_then_get(url)
+                await self.session.reach(url, private_ok=allowed)
+                self._hosts[origin] = Answer(reason="host-answers")
             except NoReplyError as error:
-                lead = "redirects to an address that " if visited else ""
-                return Answer(reason=error.reason, message=lead + error.message)
-            if reply.status not in _REDIRECTS or "location" not in reply.headers:
-                return Answer(reply.status, moved_to=moved_to, final=url)
-            visited.append(url)
-            try:
-                url = urljoin(url, reply.headers["location"]).partition("#")[0]
-                if _is_login(url) and not _is_login(visited[0]):
-                    return Answer(reason="login", message="redirects to a login page")
-            except ValueError:
-                return Answer(reason="invalid-url", message="redirects to an invalid address")
-            is_permanent = is_permanent and reply.status in _PERMANENT
-            moved_to = url if is_permanent else moved_to
-        return Answer(reason="redirect-loop", message="redirects without end")
+                self._hosts[origin] = Answer(reason=error.reason, message=error.message)
+        return self._hosts[origin]
+
+    async def _follow(self, url: str) -> Answer:
+        async def ask(hop: str) -> Reply:
+            if hop != url and (refusal := self._refusal_of_redirect(hop)):
+                raise NoReplyError(*refusal)
+            return await self._head_then_get(hop)
+
+        from_login = _is_login(urlsplit(url))
+        try:
+            hops = await follow(url, ask, lambda target: from_login or not _is_login(target))
+        except NoReplyError as error:
+            return Answer(reason=error.reason, message=error.message)
+        if hops[-1].redirects:
+            return Answer(reason="login", message="redirects to a login page")
+        moves = len(list(takewhile(lambda hop: hop.reply.status in PERMANENT, hops[:-1])))
+        moved_to = hops[moves].url if moves else None
+        return Answer(hops[-1].reply.status, moved_to=moved_to, final=hops[-1].url)
+
+    def _refusal_of_redirect(self, url: str) -> guard.Refusal | None:
+        """A plain address that a page leads to counts as that page."""
+        if refusal := guard.refusal(url, self._settings.allow_hosts):
+            return refusal
+        if guard.is_listed(url, self._settings.request_urls):
+            return None
+        shape = Shape.ACTION if url in self._acting else shape_of(url)
+        return {Shape.ACTION: guard.ACTS, Shape.OTHER: guard.NOT_A_PAGE}.get(shape)
 
     async def _head_then_get(self, url: str) -> Reply:
         host, port = guard.host_and_port(urlsplit(url))
@@ -131,6 +159,5 @@ class _Prober:
         return headers
 
 
-def _is_login(url: str) -> bool:
-    parts = urlsplit(url)
+def _is_login(parts: SplitResult) -> bool:
     return bool(_LOGIN.search(f"{parts.hostname}{parts.path}"))

@@ -5,7 +5,8 @@ from __future__ import annotations
 import asyncio
 import ssl
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
@@ -91,24 +92,45 @@ class Session:
         body_limit: int = 0,
     ) -> Reply:
         """One request, repeated once if the host asks for a short wait. Follows no redirect."""
+        target, name, port = _parsed(url)
         try:
-            target = httpx.URL(url).copy_with(fragment=None)
-            name, port = guard.host_and_port(urlsplit(url))
             request = httpx.Request(method, target, headers={**_HEADERS, **headers})
-        except (httpx.InvalidURL, ValueError):
-            raise NoReplyError("invalid-url", "is not a valid address") from None
-        host = self._hosts[name]
+        except ValueError:
+            raise NoReplyError("missing-header", "needs a header that cannot be sent") from None
+        async with self._turn(name):
+            for _ in range(2):
+                reply = await self._paced(request, name, port, private_ok, body_limit)
+                wait = _retry_after(reply)
+                if wait is None:
+                    break
+                self.pause(name, wait)
+                if not self._can_wait(self._hosts[name]):
+                    break
+            return reply
+
+    async def reach(self, url: str, *, private_ok: bool) -> None:
+        """Connects to the URL's host and sends no request: even `/` may run someone's function."""
+        target, name, port = _parsed(url)
+        if network.proxy_for(target.scheme, name, port):
+            raise NoReplyError("proxy", "is behind a proxy")
+        seconds = self._settings.url_timeout_seconds
+        async with self._turn(name), self._slots:
+            tls = self._certificates if target.scheme == "https" else None
+            for address in _routes(await self._vetted(name, target, private_ok, is_proxied=False)):
+                try:
+                    async with asyncio.timeout(seconds):
+                        return await network.connect(address, port, target.raw_host.decode(), tls)
+                except ssl.SSLCertVerificationError:
+                    raise NoReplyError("certificate", "has an untrusted certificate") from None
+                except OSError:
+                    continue
+        raise NoReplyError("no-connection", "does not accept connections")
+
+    @asynccontextmanager
+    async def _turn(self, name: str) -> AsyncIterator[None]:
         try:
-            async with asyncio.timeout(self._deadline - monotonic()), host.turn:
-                for _ in range(2):
-                    reply = await self._paced(request, name, port, private_ok, body_limit)
-                    wait = _retry_after(reply)
-                    if wait is None:
-                        break
-                    self.pause(name, wait)
-                    if not self._can_wait(host):
-                        break
-                return reply
+            async with asyncio.timeout(self._deadline - monotonic()), self._hosts[name].turn:
+                yield
         except TimeoutError:
             raise NoReplyError("deadline", "was not reached before the run's deadline") from None
 
@@ -164,9 +186,7 @@ class Session:
     ) -> Reply:
         transport = self._transport(proxy, request.url.scheme == "https")
         seconds = self._settings.url_timeout_seconds
-        # IPv4 first: a broken IPv6 route is common, and costs a whole time-out.
-        routes = sorted(addresses, key=lambda address: ":" in address)[:_ADDRESSES_TRIED]
-        attempts = [request] if proxy else [_pinned(request, address) for address in routes]
+        attempts = [request] if proxy else [_pinned(request, each) for each in _routes(addresses)]
         for attempt in attempts:
             attempt.extensions["timeout"] = {"connect": seconds * 0.8}
             try:
@@ -199,6 +219,18 @@ class Session:
             except (ImportError, ValueError, httpx.InvalidURL):
                 raise NoReplyError("proxy", "needs a proxy whose setting cannot be used") from None
         return self._transports[proxy, is_tls]
+
+
+def _parsed(url: str) -> tuple[httpx.URL, str, int]:
+    try:
+        return httpx.URL(url).copy_with(fragment=None), *guard.host_and_port(urlsplit(url))
+    except (httpx.InvalidURL, ValueError):
+        raise NoReplyError("invalid-url", "is not a valid address") from None
+
+
+def _routes(addresses: list[str]) -> list[str]:
+    """IPv4 first: a broken IPv6 route is common, and costs a whole time-out."""
+    return sorted(addresses, key=lambda address: ":" in address)[:_ADDRESSES_TRIED]
 
 
 def _pinned(request: httpx.Request, address: str) -> httpx.Request:

@@ -17,6 +17,15 @@ class Use(StrEnum):
     MENTION = auto()
 
 
+class Said(StrEnum):
+    """Of fetching it."""
+
+    PAGE = auto()  # it is there to be read
+    NOTHING = auto()
+    ACTS = auto()
+
+
 @dataclass(frozen=True, slots=True)
 class UrlFields:
     use: Use
+    said: Said

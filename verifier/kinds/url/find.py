@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from verifier.kinds.url.fields import UrlFields, Use
+from verifier.kinds.url.wording import SENDS, said_of
 from verifier.lazy_regex import lazy
 from verifier.memory.passages import Passage, Style
 from verifier.model import Kind
@@ -39,10 +40,6 @@ _RARELY_DOMAINS = frozenset("be es in info it page rs run sh site so test us".sp
 _SITE_PREFIXES = ("www.", "docs.", "api.")
 _FILE_ENDING = lazy(r"\.(?!html?$)[A-Za-z]{1,5}$")
 
-_SENDS = lazy(
-    r"\b(?:POST|PUT|PATCH|DELETE)(?:s|ed)?\b|\b[Pp]ost(?:s|ed)? (?:\w+ ){0,4}to\b|\.post\("
-    r"| (?:-d|-F|--data[\w-]*|--json|--form)\b"
-)
 _NAMES_API = lazy(
     r"base[ _-]?(?:url|uri|path|address)|api[ _-]?(?:base|root|url|host)|endpoint|ingest"
     r"""|\bapi(?: (?:is|lives|runs))?(?: at|:)|_(?:url|uri|host)["'`]? ?[:=]"""
@@ -87,8 +84,9 @@ def _mentions(passage: Passage) -> Iterator[Mention]:
             use = Use.LABEL
         else:
             use = _use(passage, start, end)
+        said = said_of(passage, start, end, is_link=use is Use.LINK)
         target = text[start:end] if is_code else _unescaped(text[start:end])
-        yield Mention(Kind.URL, start, end, target, UrlFields(use))
+        yield Mention(Kind.URL, start, end, target, UrlFields(use, said))
 
 
 def _end(text: str, opening: re.Match[str], is_code: bool) -> int:
@@ -157,7 +155,7 @@ def _use(passage: Passage, start: int, end: int) -> Use:
     if before.rstrip(" `").endswith("GET"):
         return Use.PAGE
     continued = text[end : end + 300] if after.endswith("\\") else after
-    if _SENDS.search(before) or _SENDS.search(continued):
+    if SENDS.search(before) or SENDS.search(continued):
         return Use.API
     has_scheme = "://" in text[start:end]
     if _NAMES_IDENTIFIER.search(before[-25:] if has_scheme else before):

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import timedelta
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 from verifier.identity import stable_id
-from verifier.kinds.url.fields import UrlFields, Use
+from verifier.kinds.url.fields import Said, UrlFields, Use
 from verifier.lazy_regex import lazy
 from verifier.masking import mask
 from verifier.memory.limits import MAX_URLS_PER_RUN
@@ -23,6 +24,7 @@ from verifier.resolve.observation import (
     uncertain,
 )
 from verifier.web import guard
+from verifier.web.pages import Shape, shape_of
 
 if TYPE_CHECKING:
     from verifier.web.probe import Answer
@@ -31,6 +33,7 @@ Fields = UrlFields
 _FAILED_RUNS = 3
 _FAILED_FOR = timedelta(days=1)
 _OUTAGES = ("timeout", "no-connection", "no-such-host", "bad-reply")
+_HOST_ANSWERS = "host-answers"
 _NOT_ASKED = ("deadline", "rate-limited")
 
 _HIDES_PRIVATE_PAGES = lazy(
@@ -56,13 +59,27 @@ _PAGE = lazy(
 
 
 def observe(claims: Sequence[Claim[UrlFields]], context: Context) -> list[Observation]:
-    settled = [_without_request(claim, context) for claim in claims]
-    wanted = {_url(claim): claim for claim, done in zip(claims, settled, strict=True) if not done}
-    answers = _ask(wanted, context) if wanted else {}
-    return [
-        done or _read_answer(claim, answers.get(_url(claim)), context)
-        for claim, done in zip(claims, settled, strict=True)
-    ]
+    settled = [_without_contact(claim, context) for claim in claims]
+    # One sentence that says it acts outweighs any number that do not.
+    acting = {_url(claim) for claim in claims if claim.fields.said is Said.ACTS}
+    pages = {_url(claim) for claim in claims if claim.fields.said is Said.PAGE}
+    open_claims = {_url(c): c for c, done in zip(claims, settled, strict=True) if not done}
+    withheld = {url: _why_withheld(url, acting, pages, context) for url in open_claims}
+    due = {url: c for url, c in open_claims.items() if not _is_fresh(url, withheld[url], context)}
+    answers = _ask(due, withheld, acting, context) if due else {}
+
+    def observed(claim: Claim[UrlFields]) -> Observation:
+        url = _url(claim)
+        seen = earlier_runs.observed(context, _key(url))
+        if url in due and url not in answers:
+            return earlier_runs.TOO_MANY
+        if why := withheld[url]:
+            return _of_host(why, answers.get(url), seen)
+        if url in due:
+            return _read_answer(claim, answers[url], seen)
+        return _alive(claim, seen, is_reused=True)
+
+    return [done or observed(claim) for claim, done in zip(claims, settled, strict=True)]
 
 
 def _url(claim: Claim[UrlFields]) -> str:
@@ -84,7 +101,7 @@ def _key(url: str) -> str:
     return f"url:{stable_id(url)}"
 
 
-def _without_request(claim: Claim[UrlFields], context: Context) -> Observation | None:
+def _without_contact(claim: Claim[UrlFields], context: Context) -> Observation | None:
     if claim.fields.use == Use.LABEL:
         return placeholder("link-label", "is the label of a link, not its address")
     if claim.fields.use == Use.BROKEN:
@@ -96,26 +113,47 @@ def _without_request(claim: Claim[UrlFields], context: Context) -> Observation |
         return earlier_runs.OFFLINE
     if refusal := guard.refusal(url, context.settings.allow_hosts):
         return (placeholder if refusal.reason == "example-host" else uncertain)(*refusal)
-    seen = earlier_runs.observed(context, _key(url))
-    answered = earlier_runs.moment(seen.get("answered"))
-    if seen.get("asked") == seen.get("answered") and earlier_runs.is_recent(answered, context):
-        return _alive(claim, seen, is_reused=True)
     return None
 
 
-def _ask(wanted: dict[str, Claim[UrlFields]], context: Context) -> dict[str, Answer]:
-    from verifier.web.probe import probe
+def _why_withheld(
+    url: str, acting: set[str], pages: set[str], context: Context
+) -> guard.Refusal | None:
+    """Only a page or a health check is requested, and what the user has listed."""
+    if guard.is_listed(url, context.settings.request_urls):
+        return None
+    shape = shape_of(url)
+    if shape is Shape.ACTION or url in acting:
+        return guard.ACTS
+    is_page = shape is Shape.PAGE or (shape is Shape.PLAIN and url in pages)
+    return None if is_page else guard.NOT_A_PAGE
 
-    # Longest unasked first, so that a limit or deadline does not always cut off the same URLs.
-    urls = sorted(
-        wanted, key=lambda url: str(earlier_runs.observed(context, _key(url)).get("asked", ""))
-    )
-    urls = urls[:MAX_URLS_PER_RUN]
-    guessed = {url for url in urls if not _has_scheme(wanted[url])}
-    found, pauses = probe(urls, context.settings, earlier_runs.pauses(context), guessed)
+
+def _is_fresh(url: str, withheld: guard.Refusal | None, context: Context) -> bool:
+    seen = earlier_runs.observed(context, _key(url))
+    success = seen.get("reached" if withheld else "answered")
+    is_latest = seen.get("asked") == success
+    return is_latest and earlier_runs.is_recent(earlier_runs.moment(success), context)
+
+
+def _ask(
+    due: dict[str, Claim[UrlFields]],
+    withheld: dict[str, guard.Refusal | None],
+    acting: set[str],
+    context: Context,
+) -> dict[str, Answer]:
+    from verifier.web.probe import Question, probe
+
+    urls = sorted(due, key=lambda url: earlier_runs.turn(context, _key(url)))[:MAX_URLS_PER_RUN]
+    questions = [Question(url, not _has_scheme(due[url]), bool(withheld[url])) for url in urls]
+    found, pauses = probe(questions, context.settings, earlier_runs.pauses(context), acting)
     earlier_runs.remember_pauses(context, pauses)
     answers = dict(zip(urls, found, strict=True))
-    answering = {urlsplit(url).hostname for url in urls if 0 < (answers[url].status or 0) < 500}
+    answering = {
+        urlsplit(url).hostname
+        for url, answer in answers.items()
+        if 0 < (answer.status or 0) < 500 or answer.reason == _HOST_ANSWERS
+    }
     for url, answer in answers.items():
         if answer.reason not in _NOT_ASKED:
             others_answer = len(answering) > (urlsplit(url).hostname in answering)
@@ -143,14 +181,25 @@ def _record(url: str, answer: Answer, others_answer: bool, context: Context) -> 
             seen["failed_runs"] = seen.get("failed_runs", 0) + 1
     elif "answered" in before:
         seen["answered"] = before["answered"]
+    if answer.reason == _HOST_ANSWERS:
+        seen["reached"] = now
     context.recall.observations[_key(url)] = seen
 
 
-def _read_answer(claim: Claim[UrlFields], answer: Answer | None, context: Context) -> Observation:
-    if answer is None:
-        message = f"was not requested: one run checks at most {MAX_URLS_PER_RUN:,} URLs"
-        return uncertain("too-many-urls", message)
-    seen = earlier_runs.observed(context, _key(_url(claim)))
+def _of_host(why: guard.Refusal, answer: Answer | None, seen: dict[str, Any]) -> Observation:
+    """No `answer` means that an earlier one still holds."""
+    if answer is None or answer.reason == _HOST_ANSWERS:
+        message = f"{why.message}; its host answers. List it in request_urls to check it"
+        when = None if answer else earlier_runs.moment(seen["reached"])
+        return replace(uncertain(why.reason, message), checked_at=when)
+    if _is_outage(answer):
+        return _unreachable(answer, seen)
+    if answer.reason == "proxy":
+        return uncertain(why.reason, f"{why.message}; behind a proxy, its host is not checked")
+    return uncertain(answer.reason, answer.message)
+
+
+def _read_answer(claim: Claim[UrlFields], answer: Answer, seen: dict[str, Any]) -> Observation:
     status = answer.status
     if _is_outage(answer):
         return _unreachable(answer, seen)

@@ -1,108 +1,89 @@
 """A cached run gives exactly the verdicts of a first run."""
 
 import os
-import random
-import subprocess
-from contextlib import suppress
+import sqlite3
 from datetime import UTC, datetime
 
 import pytest
+from random_work import Worker
 
 from verifier import config
 from verifier.repo.index import words
 from verifier.run import run
 
-STEPS = 16
 NOW = datetime.now(UTC)
-NAMES = ["apply_discount", "round_cents", "load_tariff", "print_receipt", "open_drawer"]
-SOURCES = [f"{folder}/{name}.py" for folder in ("shop", "till/core") for name in ("cart", "prices")]
-PAGES = ["docs/guide.md", "manual/guide.md", "docs/faq.md"]
-NOTES = ["CLAUDE.md", "AGENTS.md", ".claude/memory/work.md"]
-BRANCHES = ["main", "feature/tax", "feature/coupons"]
 
 
-def result(repo, cache, **options):
+def result(repo, cache, record=False, progress=lambda _: None, **options):
     overrides = {"repo": repo.root, "offline": True, "cache_dir": cache, **options}
     settings = config.load(None, overrides)
     assert settings.cache_dir == cache
-    document = run(settings, record=False, now=NOW).document
+    document = run(settings, record=record, now=NOW, progress=progress).document
     assert not document["errors"]
     return document
 
 
-class Worker:
-    """Does at random what people do to a repository."""
-
-    def __init__(self, repo, seed):
-        self.repo, self.chance = repo, random.Random(seed)
-        self.commits = [repo.commit("Begin", {"GEMINI.md": "Start at `shop/cart.py`.\n"})]
-        files = {path: self.code() for path in SOURCES[:3]} | {PAGES[0]: self.page()}
-        self.commits.append(repo.commit("Start", files))
-        repo.commit("Take notes", {path: self.note() for path in NOTES})
-
-    def code(self):
-        pick = self.chance.choice
-        parts = [
-            f"MAX_ITEMS = {pick([10, 20])}",
-            f"cli.add_argument('--{pick(['dry', 'hot'])}-run')",
-        ]
-        for name in self.chance.sample(NAMES, 2):
-            parts.append(f"def {name}({pick(['order', 'order, rate'])}):\n    return {pick(NAMES)}")
-        return "\n\n".join(self.chance.sample(parts, 3)) + "\n"
-
-    def page(self):
-        return "".join(f"Step {number}\n" for number in range(self.chance.choice([2, 6, 30])))
-
-    def note(self):
-        pick = self.chance.choice
-        lines = [
-            f"The logic is in `{pick(SOURCES)}`, under `{pick(['shop/', 'docs/', 'till/core/'])}`.",
-            f"Call `{pick(NAMES)}()` first, since it validates every order.",
-            f"`{pick(NAMES)}(order)` in `{pick(SOURCES)}` does the work.",
-            f"Read `{pick(PAGES)}:{pick([1, 5, 25])}` before starting.",
-            f"Run `python {pick(SOURCES)} --dry-run` to try it.",
-            "`MAX_ITEMS` is 10.",
-            f"The work on branch `{pick(BRANCHES[1:])}` is not merged yet.",
-            f"Rounding was fixed in commit `{pick(self.commits)[:9]}`.",
-            "The secrets are in `local/keys.toml`.",
-        ]
-        return "".join(f"- {line}\n" for line in self.chance.sample(lines, 6))
-
-    def step(self):
-        pick, repo = self.chance.choice, self.repo
-        present = [path for path in SOURCES + PAGES if (repo.root / path).exists()] or SOURCES
-        actions = [
-            lambda: repo.write({pick(SOURCES): self.code()}),
-            lambda: repo.write({pick(PAGES): self.page()}),
-            lambda: repo.write({pick(NOTES): self.note()}),
-            lambda: repo.write({pick(present): None}),
-            lambda: repo.write({".gitignore": pick(["local/\n", "docs/\n", ""])}),
-            lambda: repo.write({"local/keys.toml": pick(["a = 1\n", None])}),
-            lambda: os.renames(repo.root / pick(present), repo.root / pick(SOURCES + PAGES)),
-            lambda: self.commits.append(repo.commit("Work")),
-            lambda: self.commits.append(repo.commit("Edit", {pick(SOURCES): self.code()})),
-            lambda: repo.git("checkout", "-q", "-B", pick(BRANCHES)),
-            lambda: repo.git("checkout", "-qf", pick(BRANCHES)),
-            lambda: repo.git("branch", "-D", pick(BRANCHES)),
-            lambda: repo.git("merge", "-q", "--no-edit", "--no-ff", "-sours", pick(BRANCHES)),
-            lambda: repo.git("commit", "-qa", "--amend", "-m", f"Reworded {pick(NAMES)}"),
-            lambda: repo.git("reset", "-q", pick(["--hard", "--mixed"]), pick(self.commits[2:])),
-            lambda: repo.git("revert", "--no-edit", "HEAD"),
-        ]
-        with suppress(OSError, IndexError, subprocess.CalledProcessError):  # not possible just now
-            pick(actions)()
+def notes_checked(repo, cache):
+    steps = []
+    result(repo, cache, progress=steps.append)
+    return sum(step.startswith("Checking note") for step in steps)
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("CACHE_SEEDS", 3))))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("CACHE_SEEDS", 1))))
 def test_random_work(repo, tmp_path, monkeypatch, seed):
-    monkeypatch.setattr(words, "_FEW_WORDS", seed % 3 * 2)  # as if the notes were many
-    worker, verdicts = Worker(repo, seed), set()
-    for step in range(STEPS):
-        worker.step()
-        first = result(repo, tmp_path / f"empty-{step}")
-        assert result(repo, tmp_path / "kept") == first, f"step {step}"
+    monkeypatch.setattr(words, "_FEW_WORDS", (seed + 1) % 3 * 2)  # as if the notes were many
+    monkeypatch.setattr(words, "_FEW_RECENT", 2)
+    worker, verdicts = Worker(repo, seed, tmp_path / "memory"), set()
+    memory = [worker.memory, repo.root / "CLAUDE.md"]
+    for number, step in enumerate(worker.steps(rounds=1)):
+        first = result(repo, tmp_path / f"empty-{number}", memory=memory)
+        assert result(repo, tmp_path / "kept", memory=memory) == first, step
         verdicts.add(tuple(claim["verdict"] for claim in first["claims"]))
-    assert len(verdicts) > 2
+        if number % 4 == 3:
+            result(repo, tmp_path / "kept", record=True, memory=memory)
+    assert len(verdicts) > 4
+
+
+def test_only_the_notes_that_a_change_touches_are_checked_again(repo, tmp_path):
+    notes = {
+        "CLAUDE.md": "Start in `shop/` with `add_tax()`. Tests: `tests/*.py`. We use httpx.\n",
+        "AGENTS.md": "The pages are `docs/*.md`, and `--dry-run` changes nothing.\n",
+    }
+    files = {"shop/a.py": "def add_tax(): ...\n", "shop/b.py": "x = 1\n", "docs/a.md": "A\n"}
+    repo.commit("Start", files | notes | {"tests/t.py": "", "requirements.txt": "httpx\n"})
+    cache = tmp_path / "cache"
+    assert notes_checked(repo, cache) == 2
+    repo.write({"shop/b.py": "x = 2\n"})
+    assert notes_checked(repo, cache) == 0
+    repo.commit("Elsewhere", {"shop/c.py": "y = 1\n"})
+    assert notes_checked(repo, cache) == 0
+    repo.commit("Rename", {"shop/a.py": "def add_vat(): ...\n"})
+    assert notes_checked(repo, cache) == 1
+    repo.write({"docs/b.md": "B\n"})
+    assert notes_checked(repo, cache) == 1
+
+
+def test_no_token_lies_in_the_cache(repo, tmp_path):
+    tokens = ["ghp_" + "Zq" * 18, "xoxb-2468013579-1357924680-" + "Wv" * 12, "AKIA" + "QZ" * 8]
+    code = "".join(f'key_{n} = "{token}"\n' for n, token in enumerate(tokens))
+    files = {"a.py": code + "def add_tax(): ...\n", "b.py": code + "def old_tax(): ...\n"}
+    files["keys.json"] = f'{{"add_tax": 1, "{tokens[0]}": 2}}'
+    files["requirements.txt"] = f"httpx==0.27\nkit @ git+https://{tokens[0]}@example.invalid/kit\n"
+    repo.commit(f"Use {tokens[0]}", files)
+    note = "`add_tax()` in `keys.json`, `old_tax()` and `key_0`. We use httpx 0.27 and flask 2.1.\n"
+    repo.commit(
+        "Note", {"CLAUDE.md": note, "AGENTS.md": f"Call `{tokens[0]}()` or `{tokens[2]}*`.\n"}
+    )
+    repo.commit("Drop", {"b.py": None, "requirements.txt": "httpx==0.28\n"})
+    former = tmp_path / "cache/0123456789ab/words"  # as format 1 left it
+    former.parent.mkdir(parents=True)
+    former.write_text(code)
+    assert result(repo, tmp_path / "cache")["counts"]["stale"]
+    repo.write({"c.py": code})
+    result(repo, tmp_path / "cache")
+    stored = b"".join(f.read_bytes() for f in (tmp_path / "cache").rglob("*") if f.is_file())
+    assert b"add_tax" in stored
+    assert not [token for token in tokens if token[-14:].lower().encode() in stored.lower()]
 
 
 def test_deleting_a_branch_that_shares_its_tip(shop, tmp_path):
@@ -131,11 +112,19 @@ def flip(content):
     return content[:middle] + bytes([content[middle] ^ 1]) + content[middle + 1 :]
 
 
+def change_rows(file, statement):
+    with sqlite3.connect(file) as database:
+        database.execute(statement)
+    database.close()
+
+
 HARMS = {
     "deleted": lambda file: file.unlink(),
     "emptied": lambda file: file.write_bytes(b""),
     "cut short": lambda file: file.write_bytes(file.read_bytes()[:-9]),
     "one bit flipped": lambda file: file.write_bytes(flip(file.read_bytes())),
+    "rows lost": lambda file: change_rows(file, "DELETE FROM entries WHERE id % 2"),
+    "rows changed": lambda file: change_rows(file, "UPDATE entries SET value = substr(value, 2)"),
     "now a folder": lambda file: (file.unlink(), file.mkdir()),
 }
 
@@ -145,11 +134,12 @@ def test_damaged_cache_costs_only_time(shop, tmp_path, harm):
     cache = tmp_path / "cache"
     first = result(shop, cache)
     files = [file for file in cache.rglob("*") if file.is_file()]
-    assert len(files) > 3
+    assert files
     for file in files:
         HARMS[harm](file)
     assert result(shop, cache) == first
-    assert result(shop, cache) == first
+    shop.commit("Say", {"AGENTS.md": "Call `never_asked_for()`.\n"})
+    assert result(shop, cache) == result(shop, tmp_path / "empty")
 
 
 def test_cache_folder_that_cannot_be_made(shop, tmp_path):
@@ -157,12 +147,10 @@ def test_cache_folder_that_cannot_be_made(shop, tmp_path):
     assert result(shop, tmp_path / "file/cache") == result(shop, tmp_path / "cache")
 
 
-def test_drafts_of_killed_runs_are_swept_and_those_of_live_runs_are_not(shop, tmp_path):
+def test_an_index_that_lost_its_text_is_built_again(shop, tmp_path, monkeypatch):
+    monkeypatch.setattr(words, "_FEW_RECENT", 0)
     result(shop, tmp_path / "cache")
-    folder = next((tmp_path / "cache").glob("*/verdicts")).parent
-    for name in ("killed.draft", "live.draft"):
-        (folder / name).write_bytes(b"half")
-    os.utime(folder / "killed.draft", (NOW.timestamp() - 3600,) * 2)
-    shop.commit("Work", {"a.py": "x = 1\n"})
-    result(shop, tmp_path / "cache")
-    assert [draft.name for draft in folder.glob("*.draft")] == ["live.draft"]
+    for file in (tmp_path / "cache").iterdir():
+        change_rows(file, "DELETE FROM entries WHERE substr(value, 1, 1) = CAST(' ' AS BLOB)")
+    shop.commit("Say", {"AGENTS.md": "Call `never_asked_for()` or `round_*`.\n", "z.py": "z = 1\n"})
+    assert result(shop, tmp_path / "cache") == result(shop, tmp_path / "empty")

@@ -5,8 +5,8 @@ import random
 
 import pytest
 
-from verifier.repo.cache import Cache
-from verifier.repo.index import removed_words, word_diff
+from verifier.repo.cache import Caches
+from verifier.repo.index import removed_words, word_diff, words
 from verifier.repo.index.words import WordIndex
 from verifier.repo.repository import Repository
 
@@ -23,15 +23,29 @@ def test_lost_lines_are_the_difference_of_two_sets(monkeypatch):
         assert word_diff.lost_lines(old, new) == expected, (old, new)
 
 
-def test_word_index_answers_alike_for_few_questions_and_for_many():
-    chance, cache = random.Random(0), Cache(None)
+class Texts:
+    complete = True
+    in_order = staticmethod(sorted)
+
+    def __init__(self, texts):
+        self.texts, self.units = texts, set(texts)
+
+    def read(self, units):
+        return {key: word_diff.packed(map(str.encode, self.texts[key])) for key in units}
+
+    def item(self, label):
+        return label if label in self.units else None
+
+
+def test_word_index_answers_alike_for_few_questions_and_for_many(monkeypatch):
+    monkeypatch.setattr(words, "_FEW_RECENT", 1)
+    chance, cache = random.Random(0), Caches(None, "")["words"]
     texts = {f"f{n}": {"".join(chance.choices("abc", k=4)) for _ in range(9)} for n in range(9)}
-    for key, words in texts.items():
-        cache.put(key, word_diff.packed(word.encode() for word in words))
     every = set().union(*texts.values())
-    for _ in range(6):  # each finds the extracts of the one before
-        keys = chance.sample(sorted(texts), 6)
-        index, held = WordIndex(keys, keys, cache), set().union(*map(texts.get, keys))
+    for _ in range(20):  # each finds what the one before stored
+        keys = sorted(chance.sample(sorted(texts), 6))
+        index = WordIndex(Texts({key: texts[key] for key in keys}), cache)
+        held = set().union(*map(texts.get, keys))
         index.prepare(chance.sample(sorted(every), 30))
         for word in sorted(every):
             assert index.holding(word) == [key for key in keys if word in texts[key]]
@@ -57,9 +71,9 @@ def test_second_process(repo, tmp_path, monkeypatch, helper):
     monkeypatch.setattr(removed_words, "_WORTH_A_PROCESS", 1)
     monkeypatch.setattr(os, "cpu_count", lambda: 2)
     if helper == "works":
-        monkeypatch.setattr(word_diff, "removed_words", None)  # so this process cannot have done it
+        monkeypatch.setattr(word_diff, "lost_lines", None)  # so this process cannot have done it
     elif helper == "fails":
-        monkeypatch.setattr(word_diff, "__file__", str(tmp_path / "absent.py"))
+        monkeypatch.setattr(word_diff, "__name__", "absent")
     else:
         with Repository(repo.root, cache_dir=tmp_path / "cache") as repository:
             assert repository.code.files

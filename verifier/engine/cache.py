@@ -3,26 +3,25 @@
 from __future__ import annotations
 
 import os
-import unicodedata
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 
 import msgspec
 
-from verifier.filetypes import extension, stem
 from verifier.identity import stable_id
 from verifier.masking.results import masked_result, secrets_of
 from verifier.model import (
     Claim,
     Evidence,
-    Kind,
     Note,
-    NoteRefusedError,
     Problem,
     Result,
-    Verdict,
     Written,
 )
+from verifier.repo.changed import State, StoredKeys, state_of, touched_between
+from verifier.repo.lookups import Key
+from verifier.repo.repository import Repository
 from verifier.resolve.context import Context
 
 
@@ -54,58 +53,57 @@ def may_be_cached(note: Note) -> bool:
 
 
 class _Entry(msgspec.Struct, array_like=True):
-    settled: Settled
-    prose_edits: dict[str, str]  # as they were then
+    stamp: str  # of all that the result rests on, the repository aside
+    token: bytes  # that its result starts with, since another run may have stored its own
+    keys: StoredKeys
 
 
-def _folded(text: str) -> str:
-    return unicodedata.normalize("NFC", text).casefold()
+class _Index(msgspec.Struct, array_like=True):
+    """The results that hold in one state of the repository."""
+
+    state: State
+    entries: dict[str, _Entry]
 
 
-def _may_rest_on(paths: set[str], note: Note, found: Settled) -> bool:
-    """Markdown proves no name, so its content counts only for a note that names the file, or that
-    names a vanished file or folder whose successor it may be."""
-    results = [result for result in found.results if result.claim.kind is Kind.PATH]
-    said = _folded(" ".join([note.file, note.text, *(result.claim.target for result in results)]))
-    return any(_folded(stem(path)) in said for path in paths) or any(
-        result.evidence.verdict is not Verdict.FRESH
-        and extension(result.claim.target) in ("", "md", "mdc")
-        for result in results
-    )
-
-
-class SettledNotes:
-    def __init__(self, context: Context) -> None:
+class NoteCache:
+    def __init__(self, context: Context, repository: Repository) -> None:
         self._context = context
-        repository, settings = context.repository, context.settings
-        self._cache = repository.caches["verdicts"] if repository else None
-        self._edits = repository.prose_edits if repository else {}
-        self._world = stable_id(
-            repository.fingerprint if repository else "",
-            context.project.key,
-            repr((settings.path_map, settings.ignore_claims, os.path.expanduser("~"))),
-        )
+        settings = context.settings
+        repository.review_damage()
+        self._cache = repository.caches[f"notes {context.project.key} {repository.ref}"]
+        self._setting = repr((settings.path_map, settings.ignore_claims, os.path.expanduser("~")))
+        earlier = self._cache.load("index", _Index)
+        self._index = _Index(state_of(repository, earlier.state if earlier else None), {})
+        self._changed = earlier is None or earlier.state != self._index.state
+        if earlier and not self._changed:
+            self._index = earlier
+        elif earlier and (touched := touched_between(earlier.state, self._index.state, repository)):
+            entries = earlier.entries.items()
+            self._index.entries = {name: e for name, e in entries if not touched.any_of(e.keys)}
 
-    def _stamp(self, note: Note) -> bytes:
+    def _stamp(self, note: Note) -> str:
         recall = self._context.recall
         facts = (note.digest, note.mtime, note.role, note.folder, recall.confirmed.get(note.file))
-        return stable_id(self._world, repr(facts), recall.dates_stamp.get(note.file, "")).encode()
+        return stable_id(self._setting, repr(facts), recall.dates_stamp.get(note.file, ""))
 
     def get(self, note: Note) -> Settled | None:
-        stored = self._cache.get(stable_id(note.file)) if self._cache else None
-        if stored is None or stored[:12] != self._stamp(note):
+        name = stable_id(note.file)
+        entry = self._index.entries.get(name)
+        stored = self._cache.get(name) if entry and entry.stamp == self._stamp(note) else None
+        if not (entry and stored and stored.startswith(entry.token)):
             return None
-        entry = msgspec.msgpack.decode(memoryview(stored)[12:], type=_Entry)
-        found, edited = entry.settled, entry.prose_edits.items() ^ self._edits.items()
-        if edited and _may_rest_on({path for path, _ in edited}, note, found):
-            return None
+        found = msgspec.msgpack.decode(memoryview(stored)[len(entry.token) :], type=Settled)
         unchanged = all(os.path.lexists(path) == seen for path, seen in found.witnesses.items())
         return found if unchanged else None
 
-    def put(self, note: Note, found: Settled | NoteRefusedError) -> None:
-        if self._cache and isinstance(found, Settled) and may_be_cached(note):
-            try:
-                encoded = msgspec.msgpack.encode(_Entry(found, self._edits))
-            except UnicodeEncodeError:  # a file name that is not UTF-8
-                return
-            self._cache.put(stable_id(note.file), self._stamp(note) + encoded)
+    def put(self, note: Note, found: Settled, keys: set[Key]) -> None:
+        if may_be_cached(note):
+            name, token = stable_id(note.file), os.urandom(8)
+            with suppress(UnicodeEncodeError):  # a file name that is not UTF-8
+                self._cache.put(name, token + msgspec.msgpack.encode(found))
+                self._index.entries[name] = _Entry(self._stamp(note), token, StoredKeys.of(keys))
+                self._changed = True
+
+    def save(self) -> None:
+        if self._changed:
+            self._cache.put("index", msgspec.msgpack.encode(self._index))

@@ -14,12 +14,13 @@ from verifier.engine.cache import Open, Settled, finished
 from verifier.engine.readings import ask_repository
 from verifier.identity import stable_id
 from verifier.kinds.registry import ROWS, finders, row_for
-from verifier.masking.results import secrets_of
+from verifier.memory import limits
 from verifier.memory.deadline import reading_deadline
 from verifier.memory.wording import plain_words
 from verifier.model import Claim, Evidence, Kind, Note, NoteRefusedError, Verdict
 from verifier.reading.claims import claims_of
 from verifier.reading.fields import SymbolFields
+from verifier.repo import lookups
 from verifier.repo.outline.interface import MARKER_WORDS
 from verifier.repo.programs import spellings
 from verifier.resolve.context import Context
@@ -31,22 +32,30 @@ _WORD = re.compile(r"\w[\w-]*", re.ASCII)
 
 def settle(
     notes: Sequence[Note], context: Context, progress: Callable[[str], None]
-) -> Iterator[tuple[str, Settled | NoteRefusedError]]:
+) -> Iterator[tuple[Note, Settled | NoteRefusedError, set[lookups.Key]]]:
+    """Each note with its result, and the keys that the result rests on."""
     claims: dict[str, list[Claim]] = {}
+    keys: dict[str, set[lookups.Key]] = {}
     for number, note in enumerate(notes, 1):
         progress(f"Reading note {number} of {len(notes)}")
         try:
-            claims[note.file] = _claims(note, context)
+            with lookups.recording() as read:
+                claims[note.file] = _claims(note, context)
+            keys[note.file] = read.keys
         except NoteRefusedError as refusal:
-            yield note.file, refusal
+            yield note, refusal, set()
     if context.repository:
-        context.repository.code.expect(_words(_without_secrets(claims, context)))
+        context.repository.code.expect(_words(c for each in claims.values() for c in each))
     for number, (file, of_note) in enumerate(claims.items(), 1):
         progress(f"Checking note {number} of {len(claims)}")
+        note = context.notes[file]
         try:
-            yield file, _settle(context.notes[file], of_note, context)
+            with lookups.recording() as read, lookups.time_limit(limits.MAX_CHECKING_SECONDS):
+                found = _settle(note, of_note, context)
         except NoteRefusedError as refusal:
-            yield file, refusal
+            yield note, refusal, set()
+        else:
+            yield note, found, keys[file] | read.keys
 
 
 def _claims(note: Note, context: Context) -> list[Claim]:
@@ -57,13 +66,6 @@ def _claims(note: Note, context: Context) -> list[Claim]:
         claim if row == claim.observer else replace(claim, observer=row)
         for claim, row in zip(claims, rows, strict=True)
     ]
-
-
-def _without_secrets(claims: dict[str, list[Claim]], context: Context) -> Iterator[Claim]:
-    """The words that are announced get cached. Others are looked up one by one."""
-    for file, of_note in claims.items():
-        lines = secrets_of(context.notes[file].text).lines
-        yield from (claim for claim in of_note if claim.line not in lines)
 
 
 def _words(claims: Iterable[Claim]) -> set[str]:

@@ -8,7 +8,7 @@ from datetime import datetime
 
 import msgspec
 
-from verifier.engine.cache import Open, Settled, SettledNotes, finished
+from verifier.engine.cache import NoteCache, Open, Settled, finished
 from verifier.engine.readings import ask_world
 from verifier.kinds.registry import fields_type
 from verifier.memory.limits import MAX_CLAIMS_PER_RUN, MAX_URLS_PER_RUN
@@ -47,17 +47,19 @@ def check_notes(
     context = Context(
         project, settings, {note.file: note for note in notes}, repository, recall, now
     )
-    kept = SettledNotes(context)
+    cache = NoteCache(context, repository) if repository else None
     settled: dict[str, Settled | NoteRefusedError] = {
-        note.file: cached for note in notes if (cached := kept.get(note))
+        note.file: cached for note in notes if cache and (cached := cache.get(note))
     }
-    if fresh := [note for note in notes if note.file not in settled]:
+    if unchecked := [note for note in notes if note.file not in settled]:
         from verifier.engine.note import settle  # the readers and checks take time to import
 
-        settled.update(settle(fresh, context, progress))
-        for note in fresh:
-            if not note.is_draft:
-                kept.put(note, settled[note.file])
+        for note, found, keys in settle(unchecked, context, progress):
+            settled[note.file] = found
+            if cache and isinstance(found, Settled) and not note.is_draft:
+                cache.put(note, found, keys)
+    if cache:
+        cache.save()
 
     failures, checked, count = [], {}, 0
     for note in notes:

@@ -15,8 +15,9 @@ from typing import NamedTuple
 
 from verifier.model import Assertion, Claim
 from verifier.reading.mention import Finder
+from verifier.repo.lookups import recording
 from verifier.resolve.context import Context
-from verifier.resolve.observation import Observation
+from verifier.resolve.observation import Observation, unless_cut_off
 
 
 class Row(NamedTuple):
@@ -84,6 +85,17 @@ def observe(claims: Sequence[Claim], context: Context) -> list[Observation]:
     seen: dict[int, Observation] = {}
     for observer in dict.fromkeys(claim.observer for claim in claims):
         own = [index for index, claim in enumerate(claims) if claim.observer == observer]
-        found = _module(ROWS[observer].observer).observe([claims[i] for i in own], context)
+        found = _observe_with(_module(ROWS[observer].observer), [claims[i] for i in own], context)
         seen.update(zip(own, found, strict=True))
     return [seen[index] for index in range(len(claims))]
+
+
+def _observe_with(kind: ModuleType, claims: list[Claim], context: Context) -> list[Observation]:
+    with recording() as together:
+        found: list[Observation] = kind.observe(claims, context)
+    for index, claim in enumerate(claims) if together.cut_off else ():
+        if unless_cut_off(found[index], together.cut_off) is not found[index]:
+            with recording() as alone:  # to learn whether it was this claim's search
+                kind.observe([claim], context)
+            found[index] = unless_cut_off(found[index], alone.cut_off)
+    return found

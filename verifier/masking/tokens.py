@@ -23,7 +23,8 @@ _VENDOR_TOKENS = {
     "Telegram": r"(?:bot)?\d{8,12}:AA[\w-]{30,}",
     "JWT": r"eyJ[\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]*",
 }
-_TOKEN = lazy(rf"(?<![A-Za-z0-9_-])(?:{'|'.join(_VENDOR_TOKENS.values())})", re.ASCII)
+VENDOR_TOKEN = "|".join(_VENDOR_TOKENS.values())
+_TOKEN = lazy(rf"(?<![A-Za-z0-9_-])(?:{VENDOR_TOKEN})", re.ASCII)
 _TOKEN_LENGTH = lazy(r"[\w.:-]{16}", re.ASCII)
 _PRIVATE_KEY = lazy(r"PRIVATE KEY-----(?:\s|\\n)*+((?:[A-Za-z0-9+/=]{16,}+(?:\s|\\n)*+)++)")
 _BEARER = lazy(r"\b(?:[Bb]earer|Basic|[Aa]uthorization: *[Tt]oken) +([\w.~+/=-]{12,})", re.ASCII)

@@ -7,6 +7,7 @@ MAX_BRACE_EXPANSION = 256  # names that one `{a,b}` pattern stands for
 MAX_CLAIMS_PER_NOTE = 10_000
 MAX_CLAIMS_PER_RUN = 500_000
 MAX_READING_SECONDS = 15  # of processor time, to find one note's references
+MAX_CHECKING_SECONDS = 60  # likewise, to check them against the repository
 MAX_URLS_PER_RUN = 5_000
 
 MAX_FRONTMATTER_LINES = 1_000  # a longer block is read as ordinary text

@@ -1,29 +1,35 @@
-"""Caches on disk. Losing or damaging one costs only time."""
+"""Caches on disk, in one SQLite file a repository. Losing or damaging it costs only time."""
 
 from __future__ import annotations
 
+import hashlib
 import os
-import tempfile
-import time
+import sqlite3
 import zlib
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
-from functools import cache, cached_property
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from typing import TypeVar
 
 import msgspec
 
 from verifier.identity import stable_id
+from verifier.repo.secrets import holds_token
 
 T = TypeVar("T")
-_Supplier = Callable[[bool], Iterable[tuple[str, bytes]]]  # given whether to wait for them all
-_SPARE_ENTRIES = 2000  # unused entries that may stay, for a return to another branch
-_ABANDONED_SECONDS = 600  # a draft of this age was left by a run that was killed
+
+_BATCH = 900  # keys in one query
+_WAIT_SECONDS = 2  # for another run that is writing
+_SPARE_KILOBYTES = 64_000
+_SCHEMA = "CREATE TABLE IF NOT EXISTS entries (id INTEGER PRIMARY KEY, seal INTEGER, value BLOB)"
+# The files that held the caches of format 1.
+_FORMER_FILES = """verdicts health history words losses test-losses moves outlines guesses sightings
+    command-lines manifests dependencies damage *-extracts *.draft"""
 
 
 @cache
-def _build() -> bytes:
+def _build() -> int:
     """Names the installed code, so that no cache outlives the rules that filled it."""
     stamps = []
     for folder, subfolders, names in os.walk(Path(__file__).parent.parent):
@@ -32,77 +38,154 @@ def _build() -> bytes:
             with suppress(OSError):
                 status = os.stat(os.path.join(folder, name))
                 stamps.append(f"{name} {status.st_size} {status.st_mtime_ns}")
-    return stable_id(*sorted(stamps)).encode()
+    return int(stable_id(*sorted(stamps))[:7], 16)
 
 
-def _seal(content: bytes | memoryview) -> bytes:
-    return _build() + zlib.crc32(content).to_bytes(4)
+def _seal(row: int, value: bytes) -> int:
+    """SQLite does not notice a changed byte."""
+    return zlib.crc32(value, (row ^ _build()) & 0xFFFFFFFF)
 
 
-def _sweep(folder: Path) -> None:
-    for draft in folder.glob("*.draft"):
+def _remove_former_caches(cache_dir: Path) -> None:
+    """They may hold secrets, and nothing would ever replace those of other projects."""
+    for folder in cache_dir.glob("[0-9a-f]" * 12):
         with suppress(OSError):
-            if time.time() - draft.stat().st_mtime > _ABANDONED_SECONDS:
-                draft.unlink()
+            for file in [f for pattern in _FORMER_FILES.split() for f in folder.glob(pattern)]:
+                file.unlink()
+            folder.rmdir()
+
+
+class Caches:
+    """The caches of one repository. What is put in is written at once by `save`, so no run holds
+    a lock for long. A missing entry always means "not known", never "there is none"."""
+
+    def __init__(self, cache_dir: Path | None, owner: str) -> None:
+        self._path = cache_dir / f"{stable_id(owner)}.sqlite" if cache_dir else None
+        self._connection: sqlite3.Connection | None = None
+        self._unsaved: dict[int, bytes] = {}
+        self._void = False  # what is on disk must not be read, and goes with the next save
+
+    def __getitem__(self, name: str) -> Cache:
+        return Cache(self, name)
+
+    @contextmanager
+    def _forgiving(self) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, sqlite3.Error, MemoryError, OverflowError, UnicodeDecodeError) as error:
+            self._close()
+            if getattr(error, "sqlite_errorcode", 0) != sqlite3.SQLITE_BUSY:
+                self._remove()
+            self._void = True
+
+    def _remove(self) -> None:
+        with suppress(OSError):
+            if self._path:
+                self._path.unlink()
+
+    def _connect(self, path: Path) -> sqlite3.Connection:
+        if self._connection is None:
+            self._connection = sqlite3.connect(path, _WAIT_SECONDS, check_same_thread=False)
+            self._connection.executescript("PRAGMA synchronous = OFF; PRAGMA temp_store = MEMORY")
+        return self._connection
+
+    def _close(self) -> None:
+        connection, self._connection = self._connection, None
+        if connection:
+            connection.close()
+
+    def read(self, rows: Sequence[int]) -> list[bytes | None]:
+        found = {row: self._unsaved[row] for row in rows if row in self._unsaved}
+        wanted = [row for row in rows if row not in found]
+        if wanted and self._path and not self._void:
+            if self._connection is None and not os.path.exists(self._path):
+                self._void = True
+                return list(map(found.get, rows))
+            with self._forgiving():
+                for start in range(0, len(wanted), _BATCH):
+                    found.update(self._select(self._path, wanted[start : start + _BATCH]))
+        return list(map(found.get, rows))
+
+    def _select(self, path: Path, rows: list[int]) -> Iterator[tuple[int, bytes]]:
+        query = f"SELECT id, seal, value FROM entries WHERE id IN ({','.join('?' * len(rows))})"
+        for row, seal, value in self._connect(path).execute(query, rows).fetchall():
+            if isinstance(value, bytes) and seal == _seal(row, value):
+                yield row, value
+
+    def write(self, row: int, value: bytes) -> None:
+        self._unsaved[row] = value
+
+    def clear(self) -> None:
+        self._close()
+        self._remove()
+        self._unsaved, self._void = {}, True
+
+    def save(self) -> None:
+        if self._unsaved and self._path:
+            with self._forgiving():
+                self._write(self._path)
+        self._close()
+        self._unsaved, self._void = {}, False
+
+    def _write(self, path: Path) -> None:
+        if not path.exists():
+            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            path.touch(mode=0o600)
+            _remove_former_caches(path.parent)
+        database = self._connect(path)
+        written = sum(map(len, self._unsaved.values())) // 1000
+        with database:
+            database.execute("BEGIN IMMEDIATE")
+            database.execute(_SCHEMA)
+            build, most = (
+                database.execute(f"PRAGMA {name}").fetchone()[0]
+                for name in ("application_id", "user_version")
+            )
+            pages, free, page = (
+                database.execute(f"PRAGMA {name}").fetchone()[0]
+                for name in ("page_count", "freelist_count", "page_size")
+            )
+            size = (pages - free) * page // 1000
+            # Entries that nothing asks for any more go when they far outweigh a whole run's.
+            if build != _build() or size > _SPARE_KILOBYTES + 3 * most:
+                database.execute("DELETE FROM entries")
+                database.execute(f"PRAGMA application_id = {_build()}")
+                most = 0
+            database.execute(f"PRAGMA user_version = {max(most, written)}")
+            rows = ((row, _seal(row, v), v) for row, v in sorted(self._unsaved.items()))
+            database.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?, ?)", rows)
 
 
 class Cache:
-    """Bytes by key, in one file that is read whole and replaced atomically."""
+    """Values by key. Only a key's digest is stored."""
 
-    def __init__(self, path: Path | None) -> None:
-        self._path = path
-        self._used: set[str] = set()
-        self._changed = False
-        self._expected: _Supplier | None = None
-        self._beside: dict[str, Cache] = {}
+    def __init__(self, caches: Caches, name: str) -> None:
+        self._caches = caches
+        self._name = name
 
-    def beside(self, name: str) -> Cache:
-        """For what derives from this cache, and changes without it being written anew."""
-        path = self._path and self._path.with_name(f"{self._path.name}-{name}")
-        return self._beside.setdefault(name, Cache(path))
-
-    @property
-    def is_on_disk(self) -> bool:
-        return self._path is not None and os.path.exists(self._path)
-
-    def expect(self, supplier: _Supplier) -> None:
-        """Entries that are being made elsewhere."""
-        self._expected = supplier
-
-    def collect(self, wait: bool = True) -> None:
-        supplier, self._expected = self._expected, None
-        for key, value in supplier(wait) if supplier else ():
-            self.put(key, value)
-
-    @cached_property
-    def _entries(self) -> dict[str, bytes]:
-        with suppress(OSError, msgspec.DecodeError):
-            stored = memoryview(self._path.read_bytes() if self._path else b"")
-            seal, content = stored[:16], stored[16:]
-            if seal == _seal(content):
-                return msgspec.msgpack.decode(content, type=dict[str, bytes])
-        return {}
+    def _row(self, key: str) -> int:
+        named = f"{self._name}\0{key}".encode("utf-8", "surrogatepass")
+        return int.from_bytes(hashlib.blake2s(named, digest_size=8).digest(), signed=True)
 
     def get(self, key: str) -> bytes | None:
-        self._used.add(key)
-        return self._entries.get(key)
+        return self._caches.read([self._row(key)])[0]
 
     def get_all(self, keys: Sequence[str]) -> list[bytes | None]:
-        self._used.update(keys)
-        return list(map(self._entries.get, keys))
+        return self._caches.read([self._row(key) for key in keys])
 
     def put(self, key: str, value: bytes) -> None:
-        self._used.add(key)
-        self._entries[key] = value
-        self._changed = True
+        """For what is known to hold no secret."""
+        self._caches.write(self._row(key), value)
 
     def load(self, key: str, shape: type[T]) -> T | None:
         stored = self.get(key)
         return None if stored is None else msgspec.msgpack.decode(stored, type=shape)
 
     def store(self, key: str, value: object) -> None:
+        """Unless it holds a token."""
         with suppress(UnicodeEncodeError):  # a file name that is not UTF-8
-            self.put(key, msgspec.msgpack.encode(value))
+            if not holds_token(encoded := msgspec.msgpack.encode(value)):
+                self.put(key, encoded)
 
     def remember(self, key: str, shape: type[T], compute: Callable[[], T]) -> T:
         value = self.load(key, shape)
@@ -111,55 +194,11 @@ class Cache:
             self.store(key, value)
         return value
 
-    def clear(self) -> None:
-        self._entries.clear()
-        self._changed = True
 
-    def save(self) -> None:
-        self.collect(wait=False)
-        for each in self._beside.values():
-            each.save()
-        if not (self._changed and self._path):
-            return
-        entries = self._entries
-        spare = [key for key in entries if key not in self._used]
-        for key in spare[: -max(_SPARE_ENTRIES, len(self._used))]:
-            del entries[key]
-        content = msgspec.msgpack.encode(entries)
-        with suppress(OSError):
-            self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            _sweep(self._path.parent)
-            handle, draft = tempfile.mkstemp(dir=self._path.parent, suffix=".draft")
-            try:
-                with os.fdopen(handle, "wb") as file:
-                    file.write(_seal(content))
-                    file.write(content)
-                os.replace(draft, self._path)
-            finally:
-                Path(draft).unlink(missing_ok=True)
-        self._changed = False
+def joined(texts: Sequence[str]) -> bytes:
+    """Many strings as one value, which is quicker to read and takes any file name."""
+    return "\0".join([*texts, ""]).encode("utf-8", "surrogateescape")
 
 
-class Caches:
-    """The caches of one project."""
-
-    def __init__(self, cache_dir: Path | None, owner: str) -> None:
-        self._folder = cache_dir / stable_id(owner) if cache_dir else None
-        self._open: dict[str, Cache] = {}
-
-    def __getitem__(self, name: str) -> Cache:
-        if name not in self._open:
-            self._open[name] = Cache(self._folder / name if self._folder else None)
-        return self._open[name]
-
-    def clear(self) -> None:
-        names = set(self._open)
-        with suppress(OSError):
-            names.update(os.listdir(self._folder) if self._folder else ())
-        for name in names:
-            if not name.endswith(".draft"):
-                self[name].clear()
-
-    def save(self) -> None:
-        for each in self._open.values():
-            each.save()
+def parted(value: bytes) -> list[str]:
+    return value.decode("utf-8", "surrogateescape").split("\0")[:-1]

@@ -3,19 +3,31 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
-from functools import cached_property, lru_cache
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from itertools import islice
+from typing import TYPE_CHECKING, TypeVar
+
+import msgspec
 
 from verifier.filetypes import Standing, extension, standing, stem
-from verifier.repo.cache import Caches
-from verifier.repo.git.blobs import Blobs
-from verifier.repo.history.log import Change, History
-from verifier.repo.index.words import WordIndex, index_files, index_removed_words
+from verifier.repo import lookups
+from verifier.repo.history.log import Change
+from verifier.repo.index.file_words import FileWords
+from verifier.repo.index.removed_words import RemovedWords
+from verifier.repo.index.words import Documents, WordIndex
 from verifier.repo.outline import interface, plain
 from verifier.repo.outline.reader import outline_of
 from verifier.repo.outline.shapes import Definition, Outline, blanked
+from verifier.repo.secrets import SHORTEST, holds_token
 
-_MAX_OCCURRENCES = 60
+if TYPE_CHECKING:
+    from verifier.repo.repository import Repository
+
+T = TypeVar("T")
+
+_INDEXES = ("words", "removed_words", "removed_test_words")
+_MAX_DECLARATIONS = 30
 _COMMENT_MARKS = (b"//", b"# ", b"*", b"/*", b"--")
 _DECLARES = re.compile(
     rb"\b(?:class|def|fn|func|function|fun|struct|enum|interface|trait|type|record|object|module"
@@ -30,40 +42,50 @@ def _plain(name: str) -> str:
 
 
 class Code:
-    def __init__(self, files: Mapping[str, str], history: History, blobs: Blobs, caches: Caches):
-        self.files = files
-        self.history = history
-        self._blobs = blobs
-        self.caches = caches
+    def __init__(self, repository: Repository) -> None:
+        self.files = repository.tree.files
+        self.history = repository.history
+        self.caches = repository.caches
+        self._blobs = blobs = repository.blobs
+        self._entries = repository.tree.entries
+        self._indexes = {name: repository.index_cache(name) for name in _INDEXES}
         self._outlines: dict[str, Outline] = {}
         self._expected: set[str] = set()
         self._source = lru_cache(maxsize=64)(self._read_source)
+        self._removed: RemovedWords | None = None
+        if repository.git and not WordIndex.is_stored(self._indexes["words"]):
+            self._removed = RemovedWords(self.history, blobs, tests=False)
+            self._removed.read_ahead(repository.git)
+
+    def close(self) -> None:
+        if self._removed:
+            self._removed.close()
 
     def expect(self, words: Iterable[str]) -> None:
         """Announce words that will be asked for, so that each index is scanned once."""
         self._expected.update(words)
-        for name in ("words", "removed_words", "removed_test_words"):
-            if name in self.__dict__:
-                self.__dict__[name].prepare(self._expected)
+        for name in self.__dict__.keys() & _INDEXES:
+            self.__dict__[name].prepare(self._expected)
 
-    @cached_property
+    @lookups.index
     def words(self) -> WordIndex[str]:
         """Files by word, those that prove most first."""
-        index = index_files(self.files, self._blobs, self.caches["words"])
-        index.prepare(self._expected)
-        return index
+        return self._index("words", FileWords(self._entries, self._blobs))
 
-    @cached_property
+    @lookups.index
     def removed_words(self) -> WordIndex[Change]:
-        return self._removed_words(tests=False)
+        """The changes outside tests that removed a line with the word, newest first."""
+        documents = self._removed or RemovedWords(self.history, self._blobs, tests=False)
+        return self._index("removed_words", documents)
 
-    @cached_property
+    @lookups.index
     def removed_test_words(self) -> WordIndex[Change]:
-        return self._removed_words(tests=True)
+        return self._index(
+            "removed_test_words", RemovedWords(self.history, self._blobs, tests=True)
+        )
 
-    def _removed_words(self, tests: bool) -> WordIndex[Change]:
-        cache = self.caches["test-removed_words" if tests else "removed_words"]
-        index = index_removed_words(self.history, self._blobs, cache, tests)
+    def _index(self, name: str, documents: Documents[T]) -> WordIndex[T]:
+        index = WordIndex(documents, self._indexes[name])
         index.prepare(self._expected)
         return index
 
@@ -80,7 +102,10 @@ class Code:
             outline = cache.load(key, Outline)
             if outline is None and (content := self._blobs.read(blob)) is not None:
                 outline = outline_of(content, kind, migration)
-                cache.store(key, outline)
+                names = {name for d in outline.definitions for name in (d.name, d.owner)}
+                long_names = " ".join(name for name in names if len(name) >= SHORTEST)
+                if not holds_token(long_names.encode(errors="replace")):  # its words hold none
+                    cache.put(key, msgspec.msgpack.encode(outline))
             self._outlines[key] = outline or Outline()
         return self._outlines[key]
 
@@ -104,7 +129,8 @@ class Code:
 
     def keeps_declarations(self, name: str, change: Change) -> bool:
         """Likewise: the change left as many lines that look as if they declare the name."""
-        kept = 0 < self._declarations(name, change.old) <= self._declarations(name, change.new)
+        before, after = (self._declarations(name, blob) for blob in change[2:])
+        kept = 0 < before <= after and before < _MAX_DECLARATIONS
         return kept and not change.path.endswith(".rs")  # there, one may be a test's namesake
 
     def _declarations(self, name: str, blob: str) -> int:
@@ -112,7 +138,8 @@ class Code:
         guess = cache.get(key)
         if guess is None and (content := self._blobs.read(blob)) is not None:
             around = _lines_around(name.encode(errors="replace"), content)
-            guess = bytes([sum(1 for a, b in around if _DECLARES.search(a) and _DECLARED.match(b))])
+            declaring = (1 for a, b in around if _DECLARED.match(b) and _DECLARES.search(a))
+            guess = bytes([sum(islice(declaring, _MAX_DECLARATIONS))])
             cache.put(key, guess)
         return guess[0] if guess else 0
 
@@ -137,11 +164,9 @@ class Code:
 
 
 def _lines_around(word: bytes, content: bytes) -> Iterator[tuple[bytes, bytes]]:
-    """What stands before and after each of a word's first occurrences, on its line."""
+    """What stands before and after each of a word's occurrences, on its line."""
     at = -1
-    for _ in range(_MAX_OCCURRENCES):
-        if (at := content.find(word, at + 1)) < 0:
-            return
+    while word and (at := content.find(word, at + 1)) >= 0:
         before, end = content[max(0, at - 100) : at].rpartition(b"\n")[2], at + len(word)
         if not before.lstrip().startswith(_COMMENT_MARKS):
             yield before, content[end : end + 8]

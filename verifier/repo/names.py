@@ -9,13 +9,16 @@ from itertools import islice
 from typing import NamedTuple
 
 from verifier.filetypes import Standing, extension, is_manual, is_migration, standing
-from verifier.identity import stable_id
 from verifier.repo.code import Code
 from verifier.repo.history.log import Change
+from verifier.repo.index.words import WordIndex
+from verifier.repo.lookups import PAST, capped, cut_off, remembered
 from verifier.repo.outline.shapes import Definition, Sort
+from verifier.repo.timeline import last_break
 
 _MAX_GUESSED = 120  # files looked at cheaply for one name
-_MAX_PARSED = 25
+_MAX_SEARCHED = 400  # files parsed in search of any trace of it
+_MAX_PARSED = 25  # changes
 _FEW = 6  # files or changes, all of which are worth parsing
 _TOKEN = re.compile(r"[\w-]+", re.ASCII)
 _TEST_NAME = re.compile(r"^[Tt]est|(?:Tests?|Spec|_test|_spec)$")
@@ -67,8 +70,6 @@ def _weight(definition: Definition) -> int:
 class Names:
     def __init__(self, code: Code) -> None:
         self.code = code
-        self._sightings: dict[str, Sighting | None] = {}
-        self._removals: dict[str, Removal | None] = {}
 
     def files_with(self, *names: str, tests: bool = False) -> list[str]:
         first, *others = (self.code.words.holding(key_word(name)) for name in names)
@@ -77,7 +78,7 @@ class Names:
         return [p for p in first if (shared is None or p in shared) and standing(p) <= worst]
 
     def definitions(self, name: str, files: list[str] | None = None) -> Iterator[Sighting]:
-        """In the files that look as if they define it."""
+        """In the first files that look as if they define it. Finding none proves nothing."""
         files = self.files_with(name) if files is None else files
         named = sorted(files, key=lambda path: not self.code.is_named_after(name, path))
         likely = (path for path in named[:_MAX_GUESSED] if self.code.may_define(name, path))
@@ -85,36 +86,24 @@ class Names:
             for definition in sorted(self.code.defining(name, path), key=_weight):
                 yield Sighting(Hold.DEFINED, path, definition)
 
+    @remembered
     def sighting(self, name: str) -> Sighting | None:
-        if name not in self._sightings:
-            # The answer stands for as long as the files that hold the word do.
-            files = self.files_with(name, tests=True)
-            key = stable_id(
-                name, len(files), *(f + self.code.files[f] for f in files[:_MAX_GUESSED])
-            )
-            found = self.code.caches["sightings"].remember(
-                key, list[Sighting], lambda: list(filter(None, [self._look(name, files)]))
-            )
-            self._sightings[name] = found[0] if found else None
-        return self._sightings[name]
-
-    def _look(self, name: str, files: list[str]) -> Sighting | None:
-        common, files = len(files) > _MAX_GUESSED, files[:_MAX_GUESSED]
+        files = self.files_with(name, tests=True)
         live = [path for path in files if standing(path) <= Standing.CONFIG]
-        best = None
+        best: Sighting | None = None
         for found in self.definitions(
             name, live[:3] if name.isalpha() and name.islower() else live
         ):
             if found.definition and found.definition.sort in _WEIGHT:
                 return found
-        sizes = self.code.words.sizes  # any use will do, and a small file is quicker to parse
-        for path in sorted(files, key=lambda path: (standing(path), sizes[path])):
-            if best and (best.hold <= Hold.USED or standing(path) > Standing.CONFIG):
+        size = self.code.words.size_class  # any use will do, and a small file is quicker to parse
+        for path in capped(sorted(files, key=lambda p: (standing(p), size(p))), _MAX_SEARCHED):
+            if best and standing(path) > Standing.CONFIG:
                 break
             sighting = self.in_file(name, path)
             best = sighting if sighting and (best is None or sighting.hold < best.hold) else best
-        if best is None and common:
-            return Sighting(Hold.USED, files[-1])  # too common to prove absent
+            if best and best.hold <= Hold.USED:
+                break
         return best
 
     def in_file(self, name: str, path: str, blob: str | None = None) -> Sighting | None:
@@ -138,8 +127,10 @@ class Names:
         return Sighting(Hold.USED if used and rank is not Standing.CONFIG else Hold.QUOTED, path)
 
     def changes_removing(self, name: str) -> list[Change]:
-        index = self.code.removed_test_words if _TEST_NAME.search(name) else self.code.removed_words
-        return index.holding(key_word(name))
+        return self._removed_words(name).holding(key_word(name))
+
+    def _removed_words(self, name: str) -> WordIndex[Change]:
+        return self.code.removed_test_words if _TEST_NAME.search(name) else self.code.removed_words
 
     def undefined_by(
         self, name: str, accept: Accept = any_symbol, changes: list[Change] | None = None
@@ -148,46 +139,47 @@ class Names:
         changes = self.changes_removing(name) if changes is None else changes
         if len(changes) > _FEW:
             ranked = sorted(changes, key=lambda c: not self.code.is_named_after(name, c.path))
-            likely = (c for c in ranked[:_MAX_GUESSED] if self.code.may_define(name, c.path, c.old))
-            changes = sorted(islice(likely, _MAX_PARSED), key=lambda change: change.revision.age)
-        best = None
-        for change in changes:
-            if self.code.keeps_declarations(name, change):
-                continue
-            before = self._accepted(name, change.path, change.old, accept)
-            if before and not self._accepted(name, change.path, change.new, accept):
-                if _weight(before) <= _WEIGHT.index(Sort.ENV):
-                    return Removal(Hold.DEFINED, change, before)
-                best = best or Removal(Hold.DEFINED, change, before)
+            guessed = capped(ranked, _MAX_GUESSED, PAST)
+            likely = (c for c in guessed if self.code.may_define(name, c.path, c.old))
+            likely = (c for c in likely if not self.code.keeps_declarations(name, c))
+            changes = sorted(capped(likely, _MAX_PARSED, PAST), key=lambda c: c.revision.age)
+        best, rest = None, (c for c in changes if not self.code.keeps_declarations(name, c))
+        while ended := last_break(
+            rest, lambda path, blob: self._accepted(name, path, blob, accept)
+        ):
+            removal = Removal(Hold.DEFINED, ended.change, ended.before)
+            if _weight(ended.before) <= _WEIGHT.index(Sort.ENV):
+                return removal
+            best = best or removal
         return best
 
     def _accepted(self, name: str, path: str, blob: str, accept: Accept) -> Definition | None:
         found = [d for d in self.code.defining(name, path, blob) if accept(d, path)]
         return min(found, key=_weight, default=None)
 
+    @remembered
     def removal(self, name: str) -> Removal | None:
         """The change that removed its definition or, failing that, its last use."""
-        if name not in self._removals:
-            self._removals[name] = self.undefined_by(name) or self._last_use(name)
-        return self._removals[name]
+        found = self.undefined_by(name) or self._last_use(name)
+        if not (found or self._removed_words(name).complete):
+            cut_off(PAST)
+        return found
 
     def removal_from_tests(self, name: str) -> Removal | None:
         """For a helper or a fixture. Tests are most of many histories, so they are read last."""
         return self.undefined_by(name, changes=self.code.removed_test_words.holding(key_word(name)))
 
     def _last_use(self, name: str) -> Removal | None:
-        for change in self.changes_removing(name)[:_MAX_PARSED]:
-            before = self.in_file(name, change.path, change.old)
-            if before and not self.in_file(name, change.path, change.new):
-                return Removal(before.hold, change)
-        return None
+        changes = capped(self.changes_removing(name), _MAX_PARSED, PAST)
+        ended = last_break(changes, lambda path, blob: self.in_file(name, path, blob))
+        return Removal(ended.before.hold, ended.change) if ended else None
 
     def dropping_migration(self, name: str) -> Removal | None:
         """The migration that has the last word on a table or column, if that word is to drop it."""
         files = [path for path in self.files_with(name) if is_migration(path)]
         mentioned_later = False
         history = self.code.history
-        for path in sorted(files, key=lambda p: (history.born(p), p), reverse=True)[:_MAX_PARSED]:
+        for path in sorted(files, key=lambda p: (history.born(p), p), reverse=True):
             outline = self.code.outline(path)
             last = max(outline.defining(name), key=lambda d: d.start, default=None)
             if last and last.sort is Sort.DROPPED:

@@ -5,20 +5,22 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable
-from functools import cached_property
 
 from verifier.filetypes import DEPENDENCY_FOLDERS, Standing, base_name, parent, standing, stem
 from verifier.repo.history.log import Change
 from verifier.repo.index.paths import PathIndex
+from verifier.repo.lookups import PAST, capped, remembered
 from verifier.repo.manifests.tasks import PROGRAM_MANIFESTS, READERS
 from verifier.repo.names import Hold, Names, Removal, Sighting, key_word
 from verifier.repo.outline.interface import MARKER_WORDS, as_typed
 from verifier.repo.outline.shapes import Definition, Sort
+from verifier.repo.timeline import last_break
 
 Reader = Callable[[str], set[str] | None]
 _ENTRY_PATH = re.compile(r"(?i)cli|cmd|command|main|args|option|flag|bin/|\.sh$")
-_MAX_FILES = 60
-_MAX_VERSIONS = 300
+_PROGRAM_FILES = ("main.go", "__main__.py", "bin/*", "exe/*")
+_MAX_FILES = 300
+_MAX_CHANGES = 60
 
 
 def spellings(typed: str) -> list[str]:
@@ -41,7 +43,7 @@ class Programs:
         """Present and former, nearest the top first."""
         found = {path for name in file_names for path in self._path_index.named(name)}
         own = (path for path in found if DEPENDENCY_FOLDERS.isdisjoint(path.split("/")))
-        return sorted(own, key=lambda path: (path.count("/"), path))[:_MAX_VERSIONS]
+        return sorted(own, key=lambda path: (path.count("/"), path))
 
     def declared(self, reader: Reader, path: str, blob: str | None = None) -> set[str] | None:
         blob = self._code.files.get(path, "") if blob is None else blob
@@ -63,23 +65,29 @@ class Programs:
     def undeclared_by(self, reader: Reader, manifests: Iterable[str], name: str) -> Change | None:
         """The newest change that took a name out of one of these manifests."""
         wanted = set(manifests)
-        changes = [
+        changes = (
             change
             for change in self._code.removed_words.holding(key_word(name))
             if change.path in wanted
-        ]
-        for change in changes[:_MAX_VERSIONS]:
-            if name.encode() in self._code.content(change.path, change.old):
-                before, after = (self.declared(reader, change.path, blob) for blob in change[2:])
-                if before and after is not None and name in before - after:
-                    return change
-        return None
+            and name.encode() in self._code.content(change.path, change.old)
+            and self.declared(reader, change.path, change.new) is not None
+        )
+        ended = last_break(changes, lambda *file: name in (self.declared(reader, *file) or ()))
+        return ended.change if ended else None
 
-    @cached_property
+    @property
     def built(self) -> dict[str, str]:
         """Where each program that the repository builds or installs is declared."""
+        return self._built()
+
+    @remembered
+    def _built(self) -> dict[str, str]:
         found = {}
-        for path in self._path_index.files:
+        for path in sorted(
+            p for glob in _PROGRAM_FILES for p in self._path_index.matching(glob)[0]
+        ):
+            if path not in self._path_index.files:
+                continue
             folder = parent(path)
             if base_name(path) in ("main.go", "__main__.py") and folder:
                 found[base_name(folder)] = path
@@ -97,18 +105,19 @@ class Programs:
         if files is None:
             spelt = self._code.words.holding(f"--{typed}") if sort is Sort.FLAG else []
             files = [path for path in spelt if _is_program(path)] + self.parsers_with(typed)
-        for path in files[:_MAX_FILES]:
-            if found := _offered(self._code.command_line(path), sort, typed):
+        for path in capped(files, _MAX_FILES):
+            if found := _declared_in(self._code.command_line(path), sort, typed):
                 return Sighting(Hold.DEFINED, path, found)
         return None
 
     def parsers_with(self, typed: str) -> list[str]:
         """The files that hold the word and may read a command line, likeliest first."""
         holders = {p for word in spellings(typed) for p in self._code.words.holding(word)}
-        files = sorted(holders.intersection(self._parsers))
-        return sorted(files, key=lambda path: (not _is_entry(path, typed), -self._parsers[path]))
+        parsers = self._parsers()
+        files = sorted(holders.intersection(parsers))
+        return sorted(files, key=lambda path: (not _is_entry(path, typed), -parsers[path]))
 
-    @cached_property
+    @remembered
     def _parsers(self) -> Counter[str]:
         holders = (path for word in MARKER_WORDS for path in self._code.words.holding(word))
         return Counter(filter(_is_program, holders))
@@ -121,13 +130,13 @@ class Programs:
         ordered = [c for c in ordered if _is_program(c.path) and (files is None or c.path in files)]
         spelt = set(self._code.removed_words.holding(words[0])) if sort is Sort.FLAG else set()
         likely = [change for change in ordered if change in spelt or _is_entry(change.path, typed)]
-        for change in (likely if len(ordered) > _MAX_FILES else ordered)[:_MAX_FILES]:
-            found = _offered(self._code.command_line(change.path, change.old), sort, typed)
-            if found and not _offered(
-                self._code.command_line(change.path, change.new), sort, typed
-            ):
-                return Removal(Hold.DEFINED, change, found)
-        return None
+        if len(ordered) > _MAX_CHANGES:
+            ordered = list(dict.fromkeys(likely + ordered))
+        ended = last_break(
+            capped(ordered, _MAX_CHANGES, PAST),
+            lambda path, blob: _declared_in(self._code.command_line(path, blob), sort, typed),
+        )
+        return Removal(Hold.DEFINED, ended.change, ended.before) if ended else None
 
 
 def _is_program(path: str) -> bool:
@@ -138,6 +147,6 @@ def _is_entry(path: str, typed: str) -> bool:
     return bool(_ENTRY_PATH.search(path)) or stem(path) in spellings(typed)
 
 
-def _offered(definitions: Iterable[Definition], sort: Sort, typed: str) -> Definition | None:
+def _declared_in(definitions: Iterable[Definition], sort: Sort, typed: str) -> Definition | None:
     name = as_typed(typed)
     return next((d for d in definitions if d.sort is sort and d.name == name), None)

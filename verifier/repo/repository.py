@@ -3,27 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from datetime import UTC, datetime
+from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from verifier.identity import stable_id
 from verifier.model import RepositoryError, RepoState, UsageError
+from verifier.repo import lookups
 from verifier.repo import tree as trees
-from verifier.repo.cache import Caches
-from verifier.repo.git.blobs import OPAQUE, Blobs
+from verifier.repo.cache import Cache, Caches
+from verifier.repo.git.blobs import Blobs
 from verifier.repo.git.checkout import Checkout, find_checkout
 from verifier.repo.git.damage import GAP, Damage
 from verifier.repo.git.fetch import fetch as fetch
 from verifier.repo.git.process import Git
-from verifier.repo.history.log import (
-    MAX_COMMITS,
-    History,
-    Revision,
-    read_revisions,
-    uncommitted_revision,
-)
+from verifier.repo.history.log import MAX_COMMITS, History, Revision, uncommitted_revision
+from verifier.repo.history.reader import LogReader
 
 if TYPE_CHECKING:  # imported on first use: a run that finds nothing changed needs none of them
     from verifier.repo.code import Code
@@ -35,36 +30,80 @@ if TYPE_CHECKING:  # imported on first use: a run that finds nothing changed nee
 _MAX_NOTE_BYTES = 16_000_000  # above the note limit, which has the clearer message
 _MAX_UNMERGED_COMMITS = 300
 
+# These never change, or record their own keys. Any other public name records the key given
+# below or, failing that, "everything": what nobody thought about is slow, and never wrong.
+_NEED_NO_KEY = frozenset(
+    {"root", "top", "prefix", "ref", "on_disk", "remote_url", "inside", "blobs", "caches"}
+    | {"tree", "read", "history", "path_index", "code", "names", "programs"}
+)
+_KEYS = {
+    "paths": lookups.ALL_PATHS,
+    "reverts": lookups.REVERTS,
+    "unmerged": lookups.UNMERGED,
+    "unmerged_words": lookups.UNMERGED,
+}
+
 
 class Repository:
     """`root` may be a subfolder: `paths` and `read` start there, all else at the top."""
 
     def __init__(self, root: Path, *, ref: str | None = None, cache_dir: Path | None = None):
+        self._open(root, ref, cache_dir)
+
+    def _open(self, root: Path, ref: str | None, cache_dir: Path | None) -> None:
         if not root.is_dir():
             raise RepositoryError(f"{root} is not a folder")
-        self.root = root
-        self.ref = ref
-        self.checkout: Checkout | None = find_checkout(root, ref)
-        if ref and not self.checkout:
+        checkout = find_checkout(root, ref)
+        if ref and not checkout:
             raise UsageError(f"cannot check ref {ref}: {root} is not a git repository")
-        self.git: Git | None = self.checkout.git if self.checkout else None
-        self.top = self.checkout.top if self.checkout else root.resolve()
-        self.prefix = self.checkout.prefix if self.checkout else ""
-        self.commit = self.checkout.commit if self.checkout else None
-        self.on_disk = not (ref or (self.checkout and self.checkout.bare))
-        self.blobs = Blobs(self.git, bool(self.checkout and self.checkout.partial))
+        self.__dict__.clear()
+        self.root, self.ref, self._cache_dir = root, ref, cache_dir
+        self.checkout: Checkout | None = checkout
+        self.git: Git | None = checkout.git if checkout else None
+        self.top: Path = checkout.top if checkout else root.resolve()
+        self.prefix: str = checkout.prefix if checkout else ""
+        self.commit: str | None = checkout.commit if checkout else None
+        self.remote_url = checkout.config.get("remote.origin.url") if checkout else None
+        self.on_disk = not (ref or (checkout and checkout.bare))
+        self.blobs = Blobs(self.git, bool(checkout and checkout.partial))
         self.caches = Caches(cache_dir, str(self.top))
+        self.log = LogReader(self.git, self.caches["commits"]) if self.git else None
         self._damage = Damage(self.blobs, self.caches)
+
+    if not TYPE_CHECKING:  # which would then take any name for an attribute
+
+        def __getattribute__(self, name):
+            if name not in _NEED_NO_KEY and name[0] != "_":
+                lookups.record(_KEYS.get(name, lookups.EVERYTHING))
+            return object.__getattribute__(self, name)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        if "code" in self.__dict__:
+            self.code.close()
         self.blobs.close()
         self._damage.save()
         self.caches.save()
 
-    @cached_property
+    def refresh(self) -> None:
+        """Sees the repository as it is by now. The indexes catch up from their caches."""
+        self.close()
+        self._open(self.root, self.ref, self._cache_dir)
+
+    def index_cache(self, name: str) -> Cache:
+        """For what is void once the clone has gained history or objects."""
+        return self.caches[f"{name} {self.ref} {self.checkout and self.checkout.depth_stamp()}"]
+
+    def review_damage(self) -> None:
+        """Voids the caches if objects have returned that earlier runs could not read."""
+        self._damage.review(lambda: self.history)
+
+    @lookups.index
     def tree(self) -> trees.Tree:
         if self.git is None:
             return trees.plain_folder(self.top, self.blobs)
@@ -89,9 +128,9 @@ class Repository:
     @cached_property
     def paths(self) -> Collection[str]:
         if not self.prefix:
-            return self.tree.files.keys()
+            return self.tree.entries.keys()
         skip = len(self.prefix)
-        return {path[skip:] for path in self.tree.files if path.startswith(self.prefix)}
+        return {path[skip:] for path in self.tree.entries if path.startswith(self.prefix)}
 
     def read(self, path: str) -> bytes:
         content = self.blobs.read(self.tree.files.get(self.prefix + path, ""), _MAX_NOTE_BYTES)
@@ -107,32 +146,56 @@ class Repository:
                 return prefix.rstrip("/") if relative == "." else prefix + relative
         return None
 
-    @cached_property
+    @lookups.index
     def history(self) -> History:
-        revisions = [uncommitted_revision(self.tree.uncommitted)] if self.git else []
-        if not (self.checkout and self.git and self.commit):
-            return History(revisions, complete=False)
-        committed, readable = read_revisions(self.git, self.caches["history"], self.commit)
-        if not (readable or self.checkout.partial):
-            self._damage.history_ends(sum(1 + len(revision.changes) for revision in committed))
-        whole = readable and len(committed) < MAX_COMMITS and not self.checkout.history_gap()
-        return History(revisions + committed, whole)
+        uncommitted = [uncommitted_revision(self.tree.uncommitted)] if self.git else []
+        if not (self.checkout and self.log and self.commit):
+            return History(uncommitted, complete=False)
+        recent, older = self.log.whole(self.commit, self.index_cache("history"))
+        if not (self.log.readable or self.checkout.partial):
+            self._damage.history_ends(sum(1 + len(revision.changes) for revision in recent))
+        count = len(recent) + len(older.revisions if older else ())
+        whole = self.log.readable and count < MAX_COMMITS and not self.checkout.history_gap()
+        return History(uncommitted + recent, older, complete=whole)
 
-    @cached_property
-    def unmerged(self) -> History:
+    def commits_on_top_of(self, earlier: str) -> list[Revision] | None:
+        """None unless they lead from there to here in one line."""
+        if self.log and self.commit and earlier:
+            return self.log.since(earlier, self.commit)
+        return None if self.commit or earlier else []
+
+    @lookups.index
+    def reverts(self) -> list[str]:
+        return self.read_reverts(self.commit) if self.commit else []
+
+    def read_reverts(self, *selection: str) -> list[str]:
+        """Each commit that reverts another, as its id and its message."""
+        options = ("--fixed-strings", "--grep=This reverts commit", "--format=%x00%H %B")
+        listing = self.git.attempt("rev-list", *options, *selection, "--")[0] if self.git else b""
+        return listing.decode(errors="replace").split("\0")[1:]
+
+    @lookups.index
+    def unmerged_commits(self) -> list[Revision]:
         """Recent work on other branches."""
-        if not (self.git and self.commit):
-            return History([])
+        if not (self.log and self.commit) or set(self.refs.values()) <= {self.commit}:
+            return []
         selection = (f"--max-count={_MAX_UNMERGED_COMMITS}", "--branches", "--remotes")
-        cache = self.caches["history"]
-        return History(read_revisions(self.git, cache, *selection, f"^{self.commit}")[0])
+        return self.log.listed(*selection, f"^{self.commit}")
 
-    @cached_property
+    @lookups.index
+    def unmerged(self) -> History:
+        if self.log:
+            self.log.read_changes(self.unmerged_commits)
+        return History(self.unmerged_commits, recorded=False)
+
+    @lookups.index
     def unmerged_words(self) -> WordIndex[str]:
-        from verifier.repo.index.words import index_files
+        from verifier.repo.index.file_words import FileWords
+        from verifier.repo.index.words import WordIndex
 
         newest = {path: changes[0].new for path, changes in self.unmerged.by_path.items()}
-        return index_files(newest, self.blobs, self.caches["words"])
+        cache = self.index_cache("unmerged words")
+        return WordIndex(FileWords(newest, self.blobs), cache, recorded=False)
 
     @cached_property
     def refs(self) -> dict[str, str]:
@@ -142,53 +205,29 @@ class Repository:
         listing = self.git.attempt("for-each-ref", "--format=%(refname) %(objectname)")[0]
         return dict(line.split(" ", 1) for line in listing.decode(errors="replace").splitlines())
 
-    @cached_property
+    @lookups.index
     def path_index(self) -> PathIndex:
         from verifier.repo.index.paths import PathIndex
 
         return PathIndex(self.tree, self.history, self.blobs, self.caches["moves"])
 
-    @cached_property
+    @lookups.index
     def code(self) -> Code:
         from verifier.repo.code import Code
-        from verifier.repo.index.removed_words import read_ahead
 
-        if self.git:
-            read_ahead(self.git, self.history, self.blobs, self.caches["removed_words"])
-        return Code(self.tree.files, self.history, self.blobs, self.caches)
+        return Code(self)
 
-    @cached_property
+    @lookups.index
     def names(self) -> Names:
         from verifier.repo.names import Names
 
         return Names(self.code)
 
-    @cached_property
+    @lookups.index
     def programs(self) -> Programs:
         from verifier.repo.programs import Programs
 
         return Programs(self.names, self.path_index)
-
-    @cached_property
-    def prose_edits(self) -> dict[str, str]:
-        """Markdown files with uncommitted edits, which matter only to the notes that name them."""
-        edits = self.tree.uncommitted
-        return {p: new for p, old, new in edits if old and new and p.endswith((".md", ".mdc"))}
-
-    @cached_property
-    def fingerprint(self) -> str:
-        """Changes whenever a verdict about this repository could, `prose_edits` aside."""
-        self._damage.review(lambda: self.history)
-        edits = (c for c in self.tree.uncommitted if c[0] not in self.prose_edits or c[2] == OPAQUE)
-        return stable_id(
-            repr((self.commit, str(self.root), self.on_disk, self.remote_url, self.refs)),
-            repr((self.checkout.branch, self.checkout.depth_stamp())) if self.checkout else "",
-            *(part for change in edits for part in change),
-        )
-
-    @property
-    def remote_url(self) -> str | None:
-        return self.checkout.config.get("remote.origin.url") if self.checkout else None
 
     def commits_since(self, ref: str) -> frozenset[str]:
         if not (self.checkout and self.git and self.commit):
@@ -200,13 +239,9 @@ class Repository:
 
     def last_changed(self, path: str) -> datetime | None:
         """When a file was last committed; None if it has changed since, or never was."""
-        time = self._change_times.get(self.prefix + path)
-        return None if time is None else datetime.fromtimestamp(time, UTC)
-
-    @cached_property
-    def _change_times(self) -> dict[str, int]:
-        newest = ((path, changes[0].revision) for path, changes in self.history.by_path.items())
-        return {path: revision.time for path, revision in newest if revision.id}
+        changes = self.history.by_path.get(self.prefix + path)
+        commit = changes[0].revision.commit if changes else None
+        return commit.date if commit else None
 
     def commits_after(self, date: datetime) -> int:
         moment = date.timestamp()

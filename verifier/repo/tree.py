@@ -5,25 +5,56 @@ from __future__ import annotations
 import hashlib
 import os
 import stat
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from verifier.filetypes import DEPENDENCY_FOLDERS, parent
 from verifier.identity import stable_id
 from verifier.model import RepositoryError
+from verifier.repo import lookups
 from verifier.repo.git.blobs import MAX_FILE_BYTES, Blobs
 from verifier.repo.git.blobs import OPAQUE as OPAQUE
 from verifier.repo.git.process import Git, decode_path
+from verifier.repo.lookups import record
 
 MAX_FILES_WITHOUT_GIT = 200_000
 
 
-@dataclass(slots=True)
+class Files(Mapping[str, str]):
+    """Blob ids by path. It records what is asked of it."""
+
+    def __init__(self, entries: dict[str, str]) -> None:
+        self._entries = entries
+
+    def __getitem__(self, path: str) -> str:
+        record((lookups.FILE, path))
+        return self._entries[path]
+
+    def __contains__(self, path: object) -> bool:
+        record((lookups.PATH, str(path)))
+        return path in self._entries
+
+    def __iter__(self) -> Iterator[str]:
+        record(lookups.ALL_PATHS)
+        return iter(self._entries)
+
+    def __len__(self) -> int:
+        record(lookups.ALL_PATHS)
+        return len(self._entries)
+
+
 class Tree:
-    files: dict[str, str] = field(default_factory=dict)  # path -> blob id
-    portals: set[str] = field(default_factory=set)  # submodules and symlinks
-    uncommitted: list[tuple[str, str, str]] = field(default_factory=list)  # path, old, new
+    def __init__(self) -> None:
+        self.entries: dict[str, str] = {}  # for indexes; all else uses `files`
+        self.files = Files(self.entries)
+        self.portals: set[str] = set()  # submodules and symlinks
+        self._uncommitted: list[tuple[str, str, str]] = []
+
+    @property
+    def uncommitted(self) -> list[tuple[str, str, str]]:
+        """Each as its path, old blob and new blob."""
+        record(lookups.UNCOMMITTED)
+        return self._uncommitted
 
 
 def committed_tree(git: Git, commit: str) -> Tree:
@@ -31,9 +62,9 @@ def committed_tree(git: Git, commit: str) -> Tree:
     for entry in decode_path(git.output("ls-tree", "-rz", "--full-tree", commit)).split("\0")[:-1]:
         facts, _, path = entry.partition("\t")
         if facts.startswith("100"):
-            tree.files[path] = facts[12:]
+            tree.entries[path] = facts[12:]
         else:
-            tree.files[path] = OPAQUE
+            tree.entries[path] = OPAQUE
             tree.portals.add(path)
     return tree
 
@@ -73,10 +104,10 @@ def _lay_over(tree: Tree, top: Path, paths: list[str], blobs: Blobs) -> None:
         path: _identify(top, path, blobs) if top / parent(path) in real else ""
         for path in sorted(set(paths))
     }
-    vanished = [tree.files[path] for path, new in now.items() if not new and path in tree.files]
+    vanished = [tree.entries[path] for path, new in now.items() if not new and path in tree.entries]
     lacking = set(vanished) - blobs.sizes(vanished).keys() - {OPAQUE}
     for path, new in now.items():
-        old = tree.files.get(path, "")
+        old = tree.entries.get(path, "")
         if not new and old in lacking:
             continue  # nobody deleted it: this clone could not check it out
         if new == OPAQUE and not (top / path).is_symlink() and (top / path).is_dir():
@@ -87,9 +118,9 @@ def _lay_over(tree: Tree, top: Path, paths: list[str], blobs: Blobs) -> None:
         elif new:
             blobs.on_disk[new] = top / path
         if new:
-            tree.files[path] = new
+            tree.entries[path] = new
         else:
-            tree.files.pop(path, None)
+            tree.entries.pop(path, None)
         tree.uncommitted.append((path, old, new))
 
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar, cast
 
 from verifier.model import Claim, Note, Project, Recall, RepositoryError, Written
+from verifier.repo import lookups
 from verifier.repo.repository import Repository
 from verifier.settings import Settings
 
@@ -29,6 +30,7 @@ class Context:
     recall: Recall
     now: datetime
     witnesses: dict[str, bool] = field(default_factory=dict)
+    _reader_keys: dict[object, set[lookups.Key]] = field(default_factory=dict)
     _readers: dict[object, object] = field(default_factory=dict)
     _written: dict[tuple[str, int, int], Written] = field(default_factory=dict)
     _datings: dict[str, Callable[[Claim], Written]] = field(default_factory=dict)
@@ -67,7 +69,9 @@ class Context:
         return self.witnesses[name]
 
     def shared(self, reader: Callable[[Repository], T]) -> T:
-        """One reader for all the notes of a run."""
+        """One reader for all the notes of a run. It may keep answers, so a note depends on all
+        that it has looked up so far."""
+        lookups.draw_on(self._reader_keys.setdefault(reader, set()))
         if reader not in self._readers:
             self._readers[reader] = reader(self.repo)
         return cast(T, self._readers[reader])

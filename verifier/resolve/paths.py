@@ -6,18 +6,17 @@ import posixpath
 import re
 import unicodedata
 from collections.abc import Iterable
-from fnmatch import translate
-from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 
 from verifier.filetypes import CODE_EXTENSIONS, base_name, extension, parent, stem
 from verifier.repo.index.paths import PathIndex
+from verifier.repo.lookups import remembered
 
 _ALIAS = re.compile(r"^(?:[@~#]/|@(?=\w+/)|\$\{?\w+\}?/|(?:\.{1,3}/|…/)+|/)")
 PLACEHOLDER = re.compile(r"<[^<>]*>|\{[^{},]*\}|\$\{?\w+|%\w+%")
 _ELLIPSIS = re.compile(r"(?:\*\*|\.{3}|…)/?")
 _COMPILED_FROM = {"js": ("ts", "tsx"), "jsx": ("tsx",), "mjs": ("mts",), "cjs": ("cts",)}
-_MAX_PIECES = 4
 _MAX_MATCHES = 2000
 
 
@@ -43,22 +42,22 @@ def joined(folder: str, path: str) -> str:
 class Locator:
     def __init__(self, path_index: PathIndex) -> None:
         self.path_index = path_index
-        self._matches: dict[str, Matches] = {}
 
     def split(self, paths: Iterable[str]) -> Matches:
         paths = list(paths)
         live = [path for path in paths if self.path_index.exists(path)]
         return Matches(live, [path for path in paths if self.path_index.is_gone(path)])
 
+    @remembered
     def ending_in(self, path: str) -> Matches:
         """Every path, present or former, that this one could be short for."""
-        if path not in self._matches:
-            tail = _ALIAS.sub("", tidy(path))
-            found = self._by_pattern(tail) if is_pattern(tail) else self._by_name(tail)
-            if path.endswith("/"):
-                found = list(filter(self.path_index.is_folder, found))
-            self._matches[path] = self.split(found)
-        return self._matches[path]
+        tail = _ALIAS.sub("", tidy(path))
+        if is_pattern(tail):
+            found = Matches(*self.path_index.matching(_ELLIPSIS.sub("*", tail)))
+        else:
+            found = self.split(self._by_name(tail))
+        wanted = self.path_index.is_folder if path.endswith("/") else None
+        return Matches(*(list(islice(filter(wanted, paths), _MAX_MATCHES)) for paths in found))
 
     def _by_name(self, tail: str) -> list[str]:
         name = base_name(tail)
@@ -80,20 +79,6 @@ class Locator:
             for path in self.path_index.with_stem(stem(name))
             if extension(path) in kinds and f"/{path}".rpartition(".")[0].endswith(f"/{bare}")
         ]
-
-    @cached_property
-    def _all_paths(self) -> str:
-        return "".join(f"/{path}\n" for path in self.path_index.everything)
-
-    def _by_pattern(self, tail: str) -> list[str]:
-        pattern = _ELLIPSIS.sub("*", tail)
-        literal = max(pattern.split("*"), key=len)
-        if not all(piece in self._all_paths for piece in pattern.split("*")[:_MAX_PIECES]):
-            return []
-        matches = re.compile(translate("*/" + pattern.replace("[", "[[]"))).match
-        found = (p for p in self.path_index.everything if literal in f"/{p}" and matches(f"/{p}"))
-        live, gone = self.split(found)
-        return live[:_MAX_MATCHES] + gone[:_MAX_MATCHES]
 
     def in_other_case(self, path: str) -> str | None:
         tail = "/" + _ALIAS.sub("", tidy(path)).lower()

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import IO
 
 from verifier.repo.git.process import Git, Stream
+from verifier.repo.lookups import check_time
 
 MAX_FILE_BYTES = 2_000_000  # larger files are generated or data, and are not searched
 OPAQUE = "-"  # in place of a blob id: the path exists, but its content is not ours to read
@@ -54,6 +55,7 @@ class Blobs:
 
     def read(self, blob: str, limit: int = MAX_FILE_BYTES) -> bytes | None:
         """None when the content is missing or larger than the limit."""
+        check_time()
         content = self._kept.get(blob)
         if content is None and blob in self.on_disk:
             return _read_file(self.on_disk[blob], limit)

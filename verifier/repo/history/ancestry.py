@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
 from functools import cached_property
 from typing import NamedTuple
 
-from verifier.repo.history.log import MAX_COMMITS, Revision
+from verifier.repo.history.log import Revision
 from verifier.repo.repository import Repository
 
-_SHORTEST_HASH = 7
 _REVERTS = re.compile(r"This reverts commit ([0-9a-f]{7,64})\b")
 _PARTLY = re.compile(r"(?i)\bpartial|\bpartly\b|\bparts? of\b")
 _TRUNKS = ("main", "master", "trunk")
@@ -32,28 +30,14 @@ class Commits:
     def __init__(self, repository: Repository) -> None:
         self._repository = repository
 
-    @cached_property
-    def _by_prefix(self) -> dict[str, list[Revision]]:
-        found = defaultdict(list)
-        for revision in self._repository.history.revisions:
-            found[revision.id[:_SHORTEST_HASH]].append(revision)
-        return found
-
     def named(self, prefix: str) -> Revision | None:
-        candidates = self._by_prefix.get(prefix[:_SHORTEST_HASH], ())
-        found = [revision for revision in candidates if revision.id.startswith(prefix)]
-        return found[0] if len(found) == 1 else None
+        return self._repository.history.named(prefix)
 
     @cached_property
     def _reversals(self) -> dict[str, Reversal]:
         """The newest for each commit."""
-        git, head = self._repository.git, self._repository.commit
-        if not (git and head):
-            return {}
-        selection = ("--fixed-strings", "--grep=This reverts commit", "--format=%x00%H %B")
-        listing = git.attempt("rev-list", *selection, head, "--")[0].decode(errors="replace")
         found: dict[str, Reversal] = {}
-        for entry in listing.split("\0")[1:]:
+        for entry in self._repository.reverts:
             if reverting := self.named(entry.partition(" ")[0]):
                 for reverted in filter(None, map(self.named, _REVERTS.findall(entry))):
                     found.setdefault(reverted.id, Reversal(reverting, not _PARTLY.search(entry)))
@@ -81,18 +65,9 @@ class Trunk:
 
     @cached_property
     def revisions(self) -> dict[str, Revision]:
-        """Newest first, without their changes."""
-        git = self._repository.git
-        options = ("--date-order", f"--max-count={MAX_COMMITS}", "--format=%H %P%x00%at%x00%s")
-        listing = git.attempt("rev-list", *options, *self._refs.values(), "--")[0] if git else b""
-        found: dict[str, Revision] = {}
-        for line in listing.decode(errors="replace").split("\n"):
-            if line.count("\0") >= 2:
-                ids, time, subject = line.split("\0", 2)
-                commit, *parents = ids.split()
-                seconds = min(int(time), 2**33) if time.isdigit() else 0
-                found[commit] = Revision(commit, seconds, subject, len(found), tuple(parents))
-        return found
+        """Newest first."""
+        log = self._repository.log
+        return {r.id: r for r in log.listed(*self._refs.values())} if log else {}
 
     @cached_property
     def merges_by_name(self) -> dict[str, Revision]:

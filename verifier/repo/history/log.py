@@ -1,30 +1,46 @@
-"""Every change to every path, read once."""
+"""Every change to every path."""
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
-from functools import cached_property
 from typing import NamedTuple
 
 from verifier.model import Commit
-from verifier.repo.cache import Cache
-from verifier.repo.git.process import Git, decode_path
+from verifier.repo import lookups
+from verifier.repo.lookups import record
 
 MAX_COMMITS = 50_000
-_LATEST_TIME = 2**33  # a commit's date is whatever its author typed
+LATEST_TIME = 2**33  # a commit's date is whatever its author typed
+SHORT_ID = 7
+
+Row = tuple[str, str, str]  # a change without its revision
 
 
-@dataclass(slots=True, eq=False)
 class Revision:
-    id: str  # empty for the uncommitted changes
-    time: int
-    subject: str
-    age: int  # position in history, newest first
-    parents: tuple[str, ...] = ()
-    changes: list[Change] = field(default_factory=list)
+    __slots__ = ("_changes", "_read", "age", "id", "parents", "subject", "time")
+
+    def __init__(
+        self,
+        id: str,  # empty for the uncommitted changes
+        time: int,
+        subject: str,
+        age: int,  # position in history, newest first
+        parents: Sequence[str] = (),
+        read: Callable[[Revision], Sequence[Row]] = lambda _: (),
+    ) -> None:
+        self.id, self.time, self.subject, self.age, self.parents = id, time, subject, age, parents
+        self._read = read
+        self._changes: list[Change] | None = None
+
+    @property
+    def changes(self) -> list[Change]:
+        if not self.id:
+            record(lookups.UNCOMMITTED)
+        if self._changes is None:
+            self._changes = [Change(self, *row) for row in self._read(self)]
+        return self._changes
 
     @property
     def commit(self) -> Commit | None:
@@ -40,20 +56,89 @@ class Change(NamedTuple):
     new: str
 
 
-class History:
-    def __init__(self, revisions: list[Revision], complete: bool = True) -> None:
-        self.revisions = revisions
-        self.complete = complete
-        self._deleted: dict[Revision, dict[str, str]] = {}
+class Older(NamedTuple):
+    """The part of history that an earlier run indexed."""
 
-    @cached_property
-    def by_path(self) -> dict[str, list[Change]]:
-        """Newest first."""
-        changes: dict[str, list[Change]] = defaultdict(list)
-        for revision in self.revisions:
+    revisions: list[Revision]
+    by_path: Mapping[str, str]  # for each change: its revision's position, and the two blobs
+
+
+class ChangesByPath(Mapping[str, list[Change]]):
+    """Newest first. Of the older changes, only those of a path that is asked for are unpacked."""
+
+    def __init__(self, recent: list[Revision], older: Older, recorded: bool) -> None:
+        self._older = older
+        self._record = record if recorded else lambda _: None
+        self._recent: dict[str, list[Change]] = defaultdict(list)
+        for revision in recent:
             for change in revision.changes:
-                changes[change.path].append(change)
-        return dict(changes)
+                self._recent[change.path].append(change)
+        self._unpacked: dict[str, list[Change]] = {}
+
+    def unrecorded(self, path: str) -> list[Change]:
+        if path not in self._older.by_path:
+            return self._recent.get(path, [])
+        if path not in self._unpacked:
+            fields = iter(self._older.by_path[path].split(" "))
+            older = [
+                Change(self._older.revisions[int(position)], path, old, new)
+                for position, old, new in zip(fields, fields, fields, strict=True)
+            ]
+            self._unpacked[path] = self._recent.get(path, []) + older
+        return self._unpacked[path]
+
+    def __getitem__(self, path: str) -> list[Change]:
+        self._record((lookups.FILE, path))
+        if changes := self.unrecorded(path):
+            return changes
+        raise KeyError(path)
+
+    def __iter__(self) -> Iterator[str]:
+        self._record(lookups.ALL_PATHS)
+        return iter({**self._older.by_path, **self._recent})
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
+
+class History:
+    def __init__(
+        self,
+        recent: list[Revision],
+        older: Older | None = None,
+        *,
+        complete: bool = True,
+        recorded: bool = True,
+    ) -> None:
+        self._recent, self._older = recent, older or Older([], {})
+        self._revisions = recent + self._older.revisions
+        self._recorded = recorded
+        self.complete = complete
+
+    @property
+    def revisions(self) -> list[Revision]:
+        """Newest first."""
+        if self._recorded:
+            record(lookups.EVERYTHING)
+        return self._revisions
+
+    @lookups.index
+    def by_path(self) -> ChangesByPath:
+        return ChangesByPath(self._recent, self._older, self._recorded)
+
+    def named(self, prefix: str) -> Revision | None:
+        """The one commit whose id starts so."""
+        record((lookups.COMMIT, prefix[:SHORT_ID]))
+        candidates = self._by_short_id.get(prefix[:SHORT_ID], ())
+        found = [revision for revision in candidates if revision.id.startswith(prefix)]
+        return found[0] if len(found) == 1 else None
+
+    @lookups.index
+    def _by_short_id(self) -> dict[str, list[Revision]]:
+        found = defaultdict(list)
+        for revision in self._revisions:
+            found[revision.id[:SHORT_ID]].append(revision)
+        return found
 
     def deletion(self, path: str) -> Change | None:
         return next((change for change in self.by_path.get(path, ()) if not change.new), None)
@@ -74,70 +159,14 @@ class History:
             first = self.by_path[path][-1]
             path = self._deleted_in(first.revision).get(first.new, "")
 
+    @lookups.remembered
     def _deleted_in(self, revision: Revision) -> dict[str, str]:
         """Paths by the blob that they held."""
-        if revision not in self._deleted:
-            changes = reversed(revision.changes)
-            self._deleted[revision] = {c.old: c.path for c in changes if not c.new}
-        return self._deleted[revision]
+        if not revision.id:
+            record(lookups.ALL_PATHS)  # a mere edit deletes nothing
+        with lookups.indexing():
+            return {c.old: c.path for c in reversed(revision.changes) if not c.new}
 
 
-def uncommitted_revision(changes: list[tuple[str, str, str]]) -> Revision:
-    revision = Revision("", _LATEST_TIME, "", -1)
-    revision.changes = [Change(revision, *change) for change in changes]
-    return revision
-
-
-def read_revisions(git: Git, cache: Cache, *selection: str) -> tuple[list[Revision], bool]:
-    """The selected commits with their changes, and whether git could read them all."""
-    listing, complaint = git.attempt(
-        "rev-list",
-        "--date-order",
-        f"--max-count={MAX_COMMITS}",
-        "--format=%H %P%x00%at%x00%s",
-        *selection,
-        "--",
-    )
-    revisions: list[Revision] = []
-    for line in listing.decode(errors="replace").split("\n"):
-        if line.count("\0") >= 2:
-            ids, time, subject = line.split("\0", 2)
-            commit, *parents = ids.split()
-            seconds = min(int(time), _LATEST_TIME - 1) if time.isdigit() else 0
-            revisions.append(Revision(commit, seconds, subject, len(revisions), tuple(parents)))
-    unread = [r for r in revisions if cache.get(_key(r)) is None]
-    complete = _read_changes(git, unread, cache) if unread else True
-    for revision in revisions:
-        fields = iter(decode_path(cache.get(_key(revision)) or b"").split("\0"))
-        revision.changes = [Change(revision, *row) for row in zip(*[fields] * 3, strict=False)]
-    return revisions, complete and complaint is None
-
-
-def _key(revision: Revision) -> str:
-    # At the edge of a shallow clone a commit has no parents, and seems to add everything.
-    return f"{revision.id}{len(revision.parents)}"
-
-
-def _read_changes(git: Git, revisions: list[Revision], cache: Cache) -> bool:
-    """For a merge, only what differs from every parent: the rest belongs to the merged commits."""
-    output, complaint = git.attempt(
-        *("diff-tree", "--stdin", "-r", "-z", "-c", "--raw", "--root", "--always", "--no-renames"),
-        feed="".join(f"{revision.id}\n" for revision in revisions).encode(),
-    )
-    rows: dict[str, list[bytes]] = {}
-    current: list[bytes] = []
-    fields = iter(output.split(b"\0"))
-    for entry in fields:
-        if entry.startswith(b":"):
-            facts = entry.split()
-            sides = len(facts) // 2
-            old = next((blob for blob in facts[sides:-2] if blob.strip(b"0")), b"")
-            current += (next(fields, b""), old, facts[-2] if facts[-2].strip(b"0") else b"")
-        elif entry:
-            current = rows[entry.decode()] = []
-    if complaint and rows:
-        rows.popitem()  # it may be cut short
-    for revision in revisions:
-        if revision.id in rows:
-            cache.put(_key(revision), b"\0".join(rows[revision.id]))
-    return complaint is None
+def uncommitted_revision(changes: list[Row]) -> Revision:
+    return Revision("", LATEST_TIME, "", -1, read=lambda _: changes)

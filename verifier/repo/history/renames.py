@@ -11,7 +11,8 @@ from typing import NamedTuple
 from verifier.filetypes import base_name, extension, stem
 from verifier.repo.cache import Cache
 from verifier.repo.git.blobs import Blobs
-from verifier.repo.history.log import Change
+from verifier.repo.history.log import Change, Revision
+from verifier.repo.lookups import remembered
 
 _MAX_CANDIDATES = 30
 _SIMILAR = 0.5  # git's threshold too
@@ -33,19 +34,14 @@ class Moves:
     def __init__(self, blobs: Blobs, cache: Cache) -> None:
         self._blobs = blobs
         self._cache = cache
-        self._added: dict[str, dict[str, str]] = {}
-        self._known: dict[Change, Move | None] = {}
 
+    @remembered
+    def _added_in(self, revision: Revision) -> dict[str, str]:
+        return {change.path: change.new for change in revision.changes if not change.old}
+
+    @remembered
     def of(self, deletion: Change) -> Move | None:
-        if deletion not in self._known:
-            self._known[deletion] = self._find(deletion)
-        return self._known[deletion]
-
-    def _find(self, deletion: Change) -> Move | None:
-        revision = deletion.revision
-        if revision.id not in self._added:
-            self._added[revision.id] = {c.path: c.new for c in revision.changes if not c.old}
-        added = self._added[revision.id]
+        added = self._added_in(deletion.revision)
         package = deletion.path.rpartition(".")[0]
         if package and any(path.startswith(f"{package}/") for path in added):
             return Move(package, False)  # the module became a folder of modules
@@ -69,7 +65,9 @@ class Moves:
             alike = sorted((p for p in pool if scores[p] >= enough), key=lambda p: -scores[p])
             if alike:
                 sure = [p for p in scores if scores[p] >= _CERTAIN]
-                return Move(alike[0], at_once and sure == alike[:1])
+                # Among the files that were not compared, there may be one as good.
+                alone = len(related) <= _MAX_CANDIDATES or namesakes == alike[:1]
+                return Move(alike[0], at_once and alone and sure == alike[:1])
         return Move(namesakes[0], False) if at_once and len(namesakes) == 1 else None
 
     def _likeness(self, old: str, new: str) -> float:

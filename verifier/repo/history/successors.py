@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 from itertools import pairwise
 from typing import NamedTuple
 
-from verifier.filetypes import extension
+from verifier.filetypes import extension, stem
 from verifier.repo.history.log import Change
 from verifier.repo.names import Names, Removal
 from verifier.repo.outline.shapes import Definition, Sort
@@ -37,7 +37,7 @@ def successor_of(removal: Removal, names: Names) -> Successor | None:
     before = _body(names, change.path, change.old, old)
     had = {definition.name for definition in code.outline(change.path, change.old).definitions}
     scored = []
-    for place in _places(change):
+    for place in _heirs(change):
         for new in code.outline(place.path, place.new).definitions:
             if new.sort is not old.sort or new.name in had:
                 continue
@@ -53,20 +53,26 @@ def successor_of(removal: Removal, names: Names) -> Successor | None:
     if now is None or now.definition is None:
         return None
     _, same_body, name, _ = likely[0]
+    same_name = stem(likely[0][3]) == stem(change.path)
     rivals = [entry for entry in likely[1:] if entry[2] != name and entry[1] >= _SAME_BODY - 0.1]
     # A name that two languages shared may have gone another way in the other.
     languages = {extension(change.path) for change in names.changes_removing(old.name)}
     alone = languages <= {extension(change.path)} or _likeness(old.name, name) >= _LIKELY
+    alone = alone and (bool(change.new) or len(_new_files(change)) <= _MAX_NEW_FILES or same_name)
     return Successor(name, now.path, alone and same_body >= _SAME_BODY and not rivals)
 
 
-def _places(change: Change) -> list[Change]:
+def _heirs(change: Change) -> list[Change]:
     """The file itself, or, if it was deleted, the new files with the most similar paths."""
     if change.new:
         return [change]
+    added = sorted(_new_files(change), key=lambda c: stem(c.path) != stem(change.path))[:300]
+    return sorted(added, key=lambda c: -_likeness(change.path, c.path))[:_MAX_NEW_FILES]
+
+
+def _new_files(change: Change) -> list[Change]:
     kind = extension(change.path)
-    added = [c for c in change.revision.changes if not c.old and extension(c.path) == kind]
-    return sorted(added[:300], key=lambda c: -_likeness(change.path, c.path))[:_MAX_NEW_FILES]
+    return [c for c in change.revision.changes if not c.old and extension(c.path) == kind]
 
 
 def _body(names: Names, path: str, blob: str, definition: Definition) -> set[tuple[bytes, bytes]]:

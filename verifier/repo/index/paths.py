@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import unicodedata
-from bisect import bisect_left
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Set
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 from verifier.filetypes import (
@@ -15,13 +13,15 @@ from verifier.filetypes import (
     GENERATED_FOLDERS,
     base_name,
     extension,
-    parent,
-    stem,
 )
+from verifier.repo import lookups
 from verifier.repo.cache import Cache
 from verifier.repo.git.blobs import Blobs
 from verifier.repo.history.log import Change, History, Revision
 from verifier.repo.history.renames import Move, Moves
+from verifier.repo.index.names_of_paths import NamesOfPaths, loosely
+from verifier.repo.index.names_of_paths import ancestors as ancestors
+from verifier.repo.lookups import record, remembered
 from verifier.repo.tree import Tree
 
 if TYPE_CHECKING:
@@ -43,89 +43,111 @@ class Departure:
     certain: bool = False
 
 
-def ancestors(path: str) -> Iterator[str]:
-    while path := parent(path):
-        yield path
-
-
 def _folders_of(paths: Iterable[str]) -> set[str]:
-    direct = {parent(path) for path in paths} - {""}
+    direct = {path.rpartition("/")[0] for path in paths} - {""}
     return direct.union(*map(ancestors, direct))
 
 
-def _loosely(name: str) -> str:
-    return (name if name.isascii() else unicodedata.normalize("NFC", name)).lower()
+class Paths(Set[str]):
+    """A set that records what is asked of it."""
+
+    def __init__(self, paths: set[str]) -> None:
+        self._paths = paths
+
+    def __contains__(self, path: object) -> bool:
+        record((lookups.PATH, str(path)))
+        return path in self._paths
+
+    def __iter__(self) -> Iterator[str]:
+        record(lookups.ALL_PATHS)
+        return iter(self._paths)
+
+    def __len__(self) -> int:
+        record(lookups.ALL_PATHS)
+        return len(self._paths)
+
+    @classmethod
+    def _from_iterable(cls, paths: Iterable[str]) -> set[str]:  # type: ignore[override]
+        return set(paths)
 
 
 class PathIndex:
     def __init__(self, tree: Tree, history: History, blobs: Blobs, cache: Cache) -> None:
-        self.files = tree.files
-        self.portals = tree.portals
-        self.folders = _folders_of(self.files)
         self._history = history
         self._blobs = blobs
         self._moves = Moves(blobs, cache)
-        self.gone_files = history.by_path.keys() - self.files.keys() - self.folders
-        self.gone_folders = _folders_of(self.gone_files) - self.folders - self.files.keys()
-        self._departures: dict[str, Departure] = {}
-        self._ignore_rules: dict[str, GitIgnoreSpec] = {}
+        self._files = tree.entries
+        self._folders = _folders_of(self._files)
+        self._gone_files = {p for p in history.by_path if p not in self._files} - self._folders
+        folders = _folders_of(self._gone_files) - self._folders
+        self._gone_folders = {path for path in folders if path not in self._files}
+        self.files, self.portals, self.folders = tree.files, tree.portals, Paths(self._folders)
+        self.gone_files, self.gone_folders = Paths(self._gone_files), Paths(self._gone_folders)
 
     def exists(self, path: str) -> bool:
-        return path in self.files or path in self.folders
+        record((lookups.PATH, path))
+        return path in self._files or path in self._folders
 
     def is_gone(self, path: str) -> bool:
-        return path in self.gone_files or path in self.gone_folders
+        record((lookups.PATH, path))
+        return path in self._gone_files or path in self._gone_folders
 
     def is_folder(self, path: str) -> bool:
-        return path in self.folders or path in self.gone_folders or path in self.portals
+        return path in self.folders or path in self._gone_folders or path in self.portals
 
-    @cached_property
+    @lookups.index
+    def _names(self) -> NamesOfPaths:
+        return NamesOfPaths([*self._files, *self._folders, *self._gone_files, *self._gone_folders])
+
+    @property
     def everything(self) -> list[str]:
-        return sorted([*self.files, *self.folders, *self.gone_files, *self.gone_folders])
-
-    @cached_property
-    def _by_name(self) -> dict[str, list[str]]:
-        index: dict[str, list[str]] = defaultdict(list)
-        for path in self.everything:
-            index[_loosely(base_name(path))].append(path)
-        return index
-
-    @cached_property
-    def _by_stem(self) -> dict[str, list[str]]:
-        index: dict[str, list[str]] = defaultdict(list)
-        for path in self.everything:
-            index[stem(path)].append(path)
-        return index
+        record(lookups.ALL_PATHS)
+        return self._names.paths
 
     def named(self, name: str) -> list[str]:
         """Present and former paths with this last part, whatever its letter case."""
-        return self._by_name.get(_loosely(name), [])
+        record((lookups.NAME, loosely(name)))
+        return self._names.named(loosely(name))
 
     def with_stem(self, name: str) -> list[str]:
-        return self._by_stem.get(name, [])
+        record((lookups.STEM, name))
+        return self._names.with_stem(name)
+
+    def named_like(self, pattern: re.Pattern[str]) -> list[str]:
+        """Present and former paths whose whole last part matches. The pattern has no flags."""
+        record((lookups.NAMES_LIKE, pattern.pattern))
+        return self._names.named_like(pattern)
+
+    def below(self, folder: str) -> list[str]:
+        """Present and former paths, at any depth."""
+        record((lookups.BELOW, folder))
+        return self._names.below(folder) if folder else self.everything
+
+    def matching(self, glob: str) -> tuple[list[str], list[str]]:
+        """The present paths that end like the glob, and the former ones."""
+        record((lookups.GLOB, glob))
+        found = self._names.matching(glob)
+        gone = {path for path in found if path in self._gone_files or path in self._gone_folders}
+        return [path for path in found if path not in gone], sorted(gone)
 
     def born(self, path: str) -> int:
-        return min(map(self._history.born, self._gone_below.get(path, [path])))
+        return min(map(self._history.born, self._former_files(path) or [path]))
 
-    @cached_property
-    def _gone_below(self) -> dict[str, list[str]]:
-        below: dict[str, list[str]] = defaultdict(list)
-        for path in sorted(self.gone_files):
-            for folder in ancestors(path):
-                if folder not in self.gone_folders:
-                    break
-                below[folder].append(path)
-        return below
+    @remembered
+    def _former_files(self, folder: str) -> list[str]:
+        """Of a folder that is gone."""
+        below = self.below(folder) if folder in self.gone_folders else []
+        return [path for path in below if path in self._gone_files]
 
+    @remembered
     def left_in(self, path: str) -> Revision | None:
-        deletions = filter(None, map(self._history.deletion, self._gone_below.get(path, [path])))
+        deletions = filter(None, map(self._history.deletion, self._former_files(path) or [path]))
         return min((d.revision for d in deletions), key=lambda r: r.age, default=None)
 
+    @remembered
     def departure(self, path: str) -> Departure:
-        if path not in self._departures:
-            move = self._folder_move(path) if path in self.gone_folders else self._file_move(path)
-            self._departures[path] = Departure(self.left_in(path), self.born(path), *(move or ()))
-        return self._departures[path]
+        move = self._folder_move(path) if path in self.gone_folders else self._file_move(path)
+        return Departure(self.left_in(path), self.born(path), *(move or ()))
 
     def next_place(self, path: str) -> str | None:
         deletion = self._history.deletion(path)
@@ -153,8 +175,10 @@ class PathIndex:
 
     def _folder_move(self, folder: str) -> Move | None:
         last = self.left_in(folder)
-        files = self._gone_below[folder]
-        files = sorted(files, key=lambda path: self.left_in(path) is not last)[:_FOLDER_SAMPLE]
+        every = sorted(self._former_files(folder), key=lambda path: self.left_in(path) is not last)
+        latest = sum(self.left_in(path) is last for path in every)
+        # Spread out, since the first files alone may all lie in one subfolder.
+        files = every[:: max(1, latest // _FOLDER_SAMPLE)][:_FOLDER_SAMPLE]
         votes: Counter[str] = Counter()
         for path in files:
             move, tail = self._file_move(path), path[len(folder) :]
@@ -181,10 +205,7 @@ class PathIndex:
         folder = next((above for above in ancestors(path) if above in self.folders), None)
         if folder is None or kind not in CODE_EXTENSIONS:
             return False
-        start = bisect_left(self.everything, f"{folder}/")
-        below = (
-            p for p in self.everything[start : start + _FOLDER_SAMPLE] if p.startswith(f"{folder}/")
-        )
+        below = self.below(folder)[:_FOLDER_SAMPLE]
         return any(
             p in self.files and extension(p) == kind and self._matches_rule(p) for p in below
         )
@@ -206,7 +227,11 @@ class PathIndex:
         folder = next(
             (above for above in reversed([*ancestors(path)]) if self.is_gone(above)), path
         )
-        files = self._gone_below.get(folder, [path])[:_FOLDER_SAMPLE]
+        return self._is_scratch(folder)
+
+    @remembered
+    def _is_scratch(self, path: str) -> bool:
+        files = self._former_files(path) or [path]
         changes = (self._history.by_path.get(file, ()) for file in files)
         return any(sum(not change.new for change in each) >= _MANY_DELETIONS for each in changes)
 
@@ -221,19 +246,14 @@ class PathIndex:
         ):
             return True
         last = self.left_in(folder)
-        files = [path for path in self._gone_below.get(folder, ()) if self.left_in(path) is last]
-        return bool(files) and all(map(self.is_ignored, files[:_FOLDER_SAMPLE]))
+        files = [path for path in self._former_files(folder) if self.left_in(path) is last]
+        return bool(files) and all(map(self.is_ignored, files))
 
+    @remembered
     def _rules(self, file: str) -> GitIgnoreSpec:
         from pathspec import GitIgnoreSpec
 
-        if file not in self._ignore_rules:
-            lines = (
-                (self._blobs.read(self.files[file]) or b"").decode(errors="replace").splitlines()
-            )
-            # Git tolerates a dangling backslash or a lone "!"; the library does not.
-            usable = [
-                line for line in lines if line.strip("! ") and not line.rstrip().endswith("\\")
-            ]
-            self._ignore_rules[file] = GitIgnoreSpec.from_lines(usable)
-        return self._ignore_rules[file]
+        lines = (self._blobs.read(self.files[file]) or b"").decode(errors="replace").splitlines()
+        # Git tolerates a dangling backslash or a lone "!"; the library does not.
+        usable = [line for line in lines if line.strip("! ") and not line.rstrip().endswith("\\")]
+        return GitIgnoreSpec.from_lines(usable)

@@ -1,12 +1,14 @@
 """The words of a text, and those that each version of a file lost.
 
-Also runs as a script on the output of `git cat-file`, so it imports nothing of ours.
+Also runs as a process on the output of `git cat-file`, so it imports no library.
 """
 
 from __future__ import annotations
 
 import sys
 from collections.abc import Iterable, Iterator
+
+from verifier.repo.secrets import SHORTEST, digest, holds_token, secret_words
 
 # What a version is, in a sequence that runs from newer to older.
 NEWEST, EARLIER, DELETED = "newest", "earlier", "deleted"
@@ -21,9 +23,18 @@ _FEW_LINES = 40
 def words_of(content: bytes) -> set[bytes]:
     """ASCII identifiers; `--dry-run` yields itself, `dry-run`, `dry` and `run`."""
     words = set(content.translate(_SEPARATORS).split())
-    for word in [word for word in words if _DASH in word]:
-        words.add(word.strip(b"-"))
-        words.update(word.split(b"-"))
+    unusual = [word for word in words if len(word) >= SHORTEST or _DASH in word]
+    secrets = secret_words([word for word in unusual if len(word) >= SHORTEST])
+    tokens = {word for word in secrets if _DASH in word and holds_token(word)}
+    parts: set[bytes] = set()
+    for word in [word for word in unusual if _DASH in word and word not in tokens]:
+        parts.add(word.strip(b"-"))
+        parts.update(word.split(b"-"))
+    parts -= words
+    secrets += secret_words([part for part in parts if len(part) >= SHORTEST])
+    words |= parts
+    words.difference_update(secrets)
+    words.update(map(digest, secrets))
     return words
 
 
@@ -79,6 +90,6 @@ def _piped_versions() -> Iterator[tuple[str, bytes]]:
         yield header[1], content
 
 
-if __name__ == "__main__":
+def main() -> None:
     # All at once: the reader is busy, and a full pipe would hold this process up.
     sys.stdout.buffer.write(b"".join([words + b"\n" for words in removed_words(_piped_versions())]))

@@ -5,17 +5,18 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cached_property, partial
-from itertools import islice
+from functools import cached_property
 from typing import NamedTuple
 
 from verifier.filetypes import Standing, base_name, parent, standing
 from verifier.repo.history.file_versions import edits
 from verifier.repo.history.log import Change
+from verifier.repo.lookups import PAST, capped
 from verifier.repo.manifests.requirements import LOCKS, MANIFEST_NAMES, pinned, required
 from verifier.repo.repository import Repository
+from verifier.repo.secrets import without_secrets
+from verifier.repo.timeline import last_break
 
-_MAX_MANIFESTS = 200
 _MAX_MANIFEST_CHANGES = 400
 _MAX_LOCK_VERSIONS = 40
 _MAX_LOCK_BYTES = 16_000_000
@@ -63,6 +64,7 @@ class Dependencies:
     def __init__(self, repository: Repository) -> None:
         self._repository = repository
         self._cache = repository.caches["dependencies"]
+        self._lost: dict[Change, str] = {}
         self._read: dict[str, list[tuple[str, str]] | None] = {}
 
     def _required(self, path: str, blob: str) -> list[tuple[str, str]] | None:
@@ -71,21 +73,23 @@ class Dependencies:
             found = self._cache.load(key, list[tuple[str, str]]) if blob else []
             if found is None and (content := self._repository.blobs.read(blob)) is not None:
                 found = required(path, content)
-                if found is not None:
+                # Such an address may hold a password.
+                if found is not None and not any("://" in w and "@" in w for _, w in found):
                     self._cache.store(key, found)
             self._read[key] = found
         return self._read[key]
 
     @cached_property
     def _manifests(self) -> list[str]:
-        paths = filter(_is_manifest, self._repository.tree.files)
-        return sorted(paths, key=lambda path: (path.count("/"), path))[:_MAX_MANIFESTS]
+        """Present and former."""
+        paths = filter(_is_manifest, self._repository.path_index.named_like(MANIFEST_NAMES))
+        return sorted(paths, key=lambda path: (path.count("/"), path))
 
     @cached_property
     def _declared(self) -> dict[str, list[Source]]:
         found = defaultdict(list)
         for path in self._manifests:
-            pairs = self._required(path, self._repository.tree.files[path]) or ()
+            pairs = self._required(path, self._repository.tree.files.get(path, "")) or ()
             for package in dict.fromkeys(name for name, _ in pairs):
                 found[key_of(package)].append(Source(path, package))
         return found
@@ -120,35 +124,39 @@ class Dependencies:
     def earlier(self, source: Source) -> Iterator[tuple[Change, list[str]]]:
         """Each change of the file, newest first, with the versions before it."""
         changes = edits(self._repository.history, source.path)
-        for change in islice(changes, _MAX_LOCK_VERSIONS if source.lock_pattern else None):
+        for change in capped(changes, _MAX_LOCK_VERSIONS, PAST) if source.lock_pattern else changes:
             yield change, self.versions(source, change.old)
 
     @cached_property
-    def _lost_text(self) -> list[tuple[Change, str]]:
-        """What each change took out of a manifest, so that only a few need parsing."""
-        history, code = self._repository.history, self._repository.code
-        changes = [
-            c for p in filter(_is_manifest, history.by_path) for c in history.by_path[p] if c.old
-        ]
-        changes.sort(key=lambda change: change.revision.age)
+    def _changes(self) -> list[Change]:
+        by_path = self._repository.history.by_path
+        changes = [c for path in self._manifests for c in by_path.get(path, ()) if c.old]
+        return sorted(changes, key=lambda change: change.revision.age)
 
-        def lost(change: Change) -> str:
-            old, new = (set(code.content(change.path, b).split()) for b in (change.old, change.new))
-            text = b"".join(sorted(old - new)).decode(errors="replace")
-            return _NOT_ALPHANUMERIC.sub("", text.lower())
+    def _lost_text(self, change: Change) -> str:
+        """What a change took out of a manifest, so that only a few need parsing."""
 
-        return [
-            (c, self._cache.remember(f"{c.old[:20]}-{c.new[:20]}", str, partial(lost, c)))
-            for c in changes[:_MAX_MANIFEST_CHANGES]
-        ]
+        def lost() -> str:
+            old, new = (set((self._repository.blobs.read(b) or b"").split()) for b in change[2:])
+            # Without its signs, a secret would no longer be recognised.
+            text = b" ".join(without_secrets(word) for word in sorted(old - new))
+            return _NOT_ALPHANUMERIC.sub("", text.decode(errors="replace").lower())
+
+        if change not in self._lost:
+            self._lost[change] = self._cache.remember(f"{change.old}-{change.new}", str, lost)
+        return self._lost[change]
 
     def dropping(self, key: str) -> tuple[Change, Source] | None:
         """The newest change that took a package out of a manifest."""
-        for change, lost in self._lost_text:
-            if key in lost:
-                before = self._required(change.path, change.old) or ()
-                package = next((name for name, _ in before if key_of(name) == key), None)
-                after = self._required(change.path, change.new)
-                if package and after is not None and package not in dict(after):
-                    return change, Source(change.path, package)
-        return None
+
+        def package(path: str, blob: str) -> str | None:
+            return next((n for n, _ in self._required(path, blob) or () if key_of(n) == key), None)
+
+        changes = (
+            change
+            for change in capped(self._changes, _MAX_MANIFEST_CHANGES, PAST)
+            if key in self._lost_text(change)
+            and self._required(change.path, change.new) is not None
+        )
+        ended = last_break(changes, package)
+        return (ended.change, Source(ended.change.path, ended.before)) if ended else None

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from verifier.repo.index.words import packed, words_of
+from verifier.repo.index.word_diff import packed, words_of
 from verifier.repo.outline import grammars, keys, plain, schema
 from verifier.repo.outline.grammars import Parsed
 from verifier.repo.outline.shapes import Outline, Sort, blanked

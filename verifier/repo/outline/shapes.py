@@ -6,6 +6,8 @@ from enum import StrEnum
 
 import msgspec
 
+from verifier.repo.secrets import as_indexed
+
 
 class Sort(StrEnum):
     TYPE = "type"
@@ -42,13 +44,13 @@ class Outline(msgspec.Struct, frozen=True, array_like=True, gc=False):
         return [definition for definition in self.definitions if definition.name == name]
 
     def in_code(self, word: str) -> bool:
-        return f" {word} ".encode() in self.code
+        return b" %b " % as_indexed(word) in self.code
 
     def in_strings(self, word: str) -> bool:
-        return f" {word} ".encode() in self.strings
+        return b" %b " % as_indexed(word) in self.strings
 
     def in_tests(self, word: str) -> bool:
-        return f" {word} ".encode() in self.tested
+        return b" %b " % as_indexed(word) in self.tested
 
 
 def blanked(content: bytes, ranges: list[tuple[int, int]] | tuple[tuple[int, int], ...]) -> bytes:

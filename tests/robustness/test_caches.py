@@ -75,10 +75,7 @@ def test_no_token_lies_in_the_cache(repo, tmp_path):
         "Note", {"CLAUDE.md": note, "AGENTS.md": f"Call `{tokens[0]}()` or `{tokens[2]}*`.\n"}
     )
     repo.commit("Drop", {"b.py": None, "requirements.txt": "httpx==0.28\n"})
-    former = tmp_path / "cache/0123456789ab/words"  # as format 1 left it
-    former.parent.mkdir(parents=True)
-    former.write_text(code)
-    assert result(repo, tmp_path / "cache")["counts"]["stale"]
+    assert "stale" in [claim["verdict"] for claim in result(repo, tmp_path / "cache")["claims"]]
     repo.write({"c.py": code})
     result(repo, tmp_path / "cache")
     stored = b"".join(f.read_bytes() for f in (tmp_path / "cache").rglob("*") if f.is_file())
@@ -133,7 +130,7 @@ HARMS = {
 def test_damaged_cache_costs_only_time(shop, tmp_path, harm):
     cache = tmp_path / "cache"
     first = result(shop, cache)
-    files = [file for file in cache.rglob("*") if file.is_file()]
+    files = list(cache.glob("*.sqlite"))
     assert files
     for file in files:
         HARMS[harm](file)
@@ -150,7 +147,7 @@ def test_cache_folder_that_cannot_be_made(shop, tmp_path):
 def test_an_index_that_lost_its_text_is_built_again(shop, tmp_path, monkeypatch):
     monkeypatch.setattr(words, "_FEW_RECENT", 0)
     result(shop, tmp_path / "cache")
-    for file in (tmp_path / "cache").iterdir():
+    for file in (tmp_path / "cache").glob("*.sqlite"):
         change_rows(file, "DELETE FROM entries WHERE substr(value, 1, 1) = CAST(' ' AS BLOB)")
     shop.commit("Say", {"AGENTS.md": "Call `never_asked_for()` or `round_*`.\n", "z.py": "z = 1\n"})
     assert result(shop, tmp_path / "cache") == result(shop, tmp_path / "empty")

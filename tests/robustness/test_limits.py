@@ -3,6 +3,7 @@
 import json
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 import pytest
@@ -12,6 +13,7 @@ from verifier.engine import project as engine
 from verifier.memory import collector, limits
 from verifier.memory.deadline import reading_deadline
 from verifier.model import NoteRefusedError
+from verifier.repo import names
 
 PAST_A_LIMIT = {
     "4 MiB": "a line\n" * (limits.MAX_NOTE_BYTES // 7 + 1),
@@ -60,6 +62,50 @@ def test_limit_on_references_in_a_project(shop, monkeypatch):
     document = verify(shop.root, offline=True)
     assert [error["file"] for error in document["errors"]] == ["AGENTS.md"]
     assert "more than 6 references" in document["errors"][0]["message"]
+    assert len(document["claims"]) == 4
+
+
+def verdicts(repo):
+    claims = verify(repo.root, offline=True)["claims"]
+    return {claim["text"]: (claim["verdict"], claim["reason"]) for claim in claims}
+
+
+def test_a_name_that_only_comments_mention_is_not_fresh(shop, monkeypatch):
+    shop.commit("Tell", {f"m{n}.py": f"# round_cents did this\nx = {n}\n" for n in range(130)})
+    assert verdicts(shop)["round_cents"] == ("stale", "removed")
+    monkeypatch.setattr(names, "_MAX_SEARCHED", 129)
+    shop.commit("Use", {"z.py": "print(round_cents(1))\n"})
+    found = verdicts(shop)
+    assert found["round_cents"] == ("unknown", "too-common")
+    assert found["apply_discount"][0] == "fresh"
+
+
+def test_a_member_that_was_not_reached_is_not_stale(repo, monkeypatch):
+    method = "    def grand_total(self):\n        return 1\n"
+    note = {"CLAUDE.md": "Call `Order.grand_total` for the sum.\n"}
+    others = {f"m{n}.py": f"class Order:\n    pass\nclass Cart:\n{method}" for n in range(15)}
+    repo.commit("Start", {"a.py": f"class Order:\n{method}"} | others | note)
+    repo.commit("Move", {"a.py": "x = 1\n", "z.py": f"class Order:\n{method}"})
+    assert verdicts(repo)["Order.grand_total"][0] == "fresh"
+    monkeypatch.setattr("verifier.kinds.symbol.members._MAX_FILES", 15)
+    repo.write({"CLAUDE.md": note["CLAUDE.md"] + "\n"})
+    assert verdicts(repo)["Order.grand_total"] == ("unknown", "too-common")
+
+
+def test_history_that_was_not_searched_proves_no_absence(shop, monkeypatch):
+    shop.commit("Edit", {"shop/prices.py": "def apply_discount(cart):\n    return cart\n"})
+    monkeypatch.setattr("verifier.repo.index.removed_words.MAX_CHANGES", 1)
+    assert verdicts(shop)["round_cents"] == ("unknown", "too-common")
+
+
+def test_note_that_is_too_slow_to_check_on_any_thread(shop, monkeypatch):
+    verify(shop.root, offline=True)
+    monkeypatch.setattr(limits, "MAX_CHECKING_SECONDS", 0.001)
+    shop.write({"AGENTS.md": "".join(f"- See `shop/*{n}*.py`.\n" for n in range(500))})
+    with ThreadPoolExecutor() as pool:
+        document = pool.submit(verify, shop.root, offline=True).result()
+    assert [error["file"] for error in document["errors"]] == ["AGENTS.md"]
+    assert "s to check" in document["errors"][0]["message"]
     assert len(document["claims"]) == 4
 
 

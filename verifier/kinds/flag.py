@@ -7,6 +7,7 @@ from difflib import get_close_matches
 
 from verifier.model import Form, Kind
 from verifier.reading.fields import CommandClaim
+from verifier.repo.lookups import capped
 from verifier.repo.manifests.tasks import RUNNER_OF
 from verifier.repo.names import Hold, Removal, Sighting
 from verifier.repo.outline.shapes import Sort
@@ -25,7 +26,7 @@ from verifier.resolve.observation import (
 from verifier.resolve.programs import is_own, script_files
 
 _BUILT_IN = {"help", "version"}
-_MAX_FILES = 30
+_MAX_FILES = 400
 
 
 def observe(claims: Sequence[CommandClaim], context: Context) -> list[Observation]:
@@ -68,7 +69,8 @@ def _mention(flag: str, context: Context, files: list[str] | None = None) -> Sig
     """Parsed in a way that no rule knows, or passed on to another program."""
     names = context.repo.names
     holders = [path for path in names.files_with(flag) if files is None or path in files]
-    return next(filter(None, (names.in_file(flag, path) for path in holders[:_MAX_FILES])), None)
+    sightings = (names.in_file(flag, path) for path in capped(holders, _MAX_FILES))
+    return next(filter(None, sightings), None)
 
 
 def _is_still_read(name: str, removal: Removal, context: Context) -> bool:

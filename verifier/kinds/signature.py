@@ -15,6 +15,7 @@ from verifier.reading.mention import Mention
 from verifier.reading.mentions.shapes import DOTTED_NAME
 from verifier.repo.code import Code
 from verifier.repo.history.file_versions import edits
+from verifier.repo.lookups import capped
 from verifier.repo.outline.parameters import Parameter, parameters, split, words_before_default
 from verifier.repo.outline.shapes import Definition, Sort
 from verifier.repo.timeline import last_break
@@ -27,6 +28,7 @@ from verifier.resolve.observation import (
     uncertain,
 )
 
+_MAX_FILES = 400
 _MAX_NAMESAKES = 8
 _MAX_VERSIONS = 25
 _LONGEST = 300  # characters of a code span
@@ -101,7 +103,7 @@ def _functions(claim: Claim[SignatureFields], context: Context) -> list[tuple[st
     names = context.repo.names
     files = [path for path in names.files_with(name) if standing(path) is Standing.SOURCE]
     if len(files) > _MAX_NAMESAKES:
-        files = list(dict.fromkeys(each.path for each in names.definitions(name, files)))
+        files = [path for path in capped(files, _MAX_FILES) if names.code.may_define(name, path)]
     found = (
         (path, definition)
         for path in files

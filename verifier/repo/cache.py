@@ -23,9 +23,6 @@ _BATCH = 900  # keys in one query
 _WAIT_SECONDS = 2  # for another run that is writing
 _SPARE_KILOBYTES = 64_000
 _SCHEMA = "CREATE TABLE IF NOT EXISTS entries (id INTEGER PRIMARY KEY, seal INTEGER, value BLOB)"
-# The files that held the caches of format 1.
-_FORMER_FILES = """verdicts health history words losses test-losses moves outlines guesses sightings
-    command-lines manifests dependencies damage *-extracts *.draft"""
 
 
 @cache
@@ -44,15 +41,6 @@ def _build() -> int:
 def _seal(row: int, value: bytes) -> int:
     """SQLite does not notice a changed byte."""
     return zlib.crc32(value, (row ^ _build()) & 0xFFFFFFFF)
-
-
-def _remove_former_caches(cache_dir: Path) -> None:
-    """They may hold secrets, and nothing would ever replace those of other projects."""
-    for folder in cache_dir.glob("[0-9a-f]" * 12):
-        with suppress(OSError):
-            for file in [f for pattern in _FORMER_FILES.split() for f in folder.glob(pattern)]:
-                file.unlink()
-            folder.rmdir()
 
 
 class Caches:
@@ -131,7 +119,6 @@ class Caches:
         if not path.exists():
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             path.touch(mode=0o600)
-            _remove_former_caches(path.parent)
         database = self._connect(path)
         written = sum(map(len, self._unsaved.values())) // 1000
         with database:

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from verifier.filetypes import Standing, standing
+from verifier.repo.lookups import capped
 from verifier.repo.usage import Usage
 from verifier.resolve.context import Context
 
-_MAX_FILES_READ = 30
+_MAX_FILES_READ = 200
 _UNQUOTED = Usage(rb"""(?<![\w/"'-])""", rb"""(?![\w"'])""")
 
 
@@ -14,8 +15,8 @@ def is_spelt_out(text: str, context: Context) -> bool:
     """Whether this very text stands in code, outside strings."""
     code = context.repo.code
     parts = text.split(".")
-    files = context.repo.names.files_with(*parts)[:_MAX_FILES_READ]
-    likely = (p for p in files if standing(p) is Standing.SOURCE)
+    files = context.repo.names.files_with(*parts)
+    likely = capped((p for p in files if standing(p) is Standing.SOURCE), _MAX_FILES_READ)
     likely = (p for p in likely if _UNQUOTED.occurs(text, code.content(p)))  # before parsing
     return any(_UNQUOTED.occurs(text, code.source(p)) for p in likely)
 

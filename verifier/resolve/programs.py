@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from verifier.filetypes import base_name
+from verifier.repo.lookups import capped
 from verifier.resolve.context import Context
 
+_MAX_SCRIPTS = 50
 _BUILD_WRAPPERS = {"gradlew", "mvnw", "rails", "rake", "bundle", "rspec", "rubocop", "sail"}
 
 
@@ -14,7 +16,7 @@ def script_files(program: str, context: Context) -> list[str]:
     if "/" not in program and "." not in program:
         return []
     files = locate(program).live or locate(program.replace(".", "/")).live
-    return [path for path in files if path in context.repo.tree.files][:3]
+    return list(capped((path for path in files if path in context.repo.tree.files), _MAX_SCRIPTS))
 
 
 def is_own(program: str, context: Context) -> bool:

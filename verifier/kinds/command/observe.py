@@ -10,6 +10,7 @@ from fnmatch import fnmatchcase
 from verifier.filetypes import base_name, parent
 from verifier.model import Role
 from verifier.reading.fields import CommandClaim
+from verifier.repo.lookups import capped
 from verifier.repo.manifests.tasks import PROGRAM_MANIFESTS, RUNNER_OF, Runner
 from verifier.repo.outline.shapes import Sort
 from verifier.repo.usage import Usage
@@ -33,7 +34,7 @@ _COMMAND_FOLDERS = {"commands", "command", "cmd", "cmds", "cli", "subcommands"}
 _EVERYDAY = set(
     "git gh cd ls cat grep rg curl docker uv pip python pytest ruff mypy node go cargo".split()
 )
-_MAX_FILES = 12
+_MAX_FILES = 100
 _TASK_FOLDER = re.compile(r"(?:mise[-/]|(?:^|/)x)tasks/")
 _REGISTRATIONS = (
     Usage(rb"""(?i:name ?[=:] ?|command\w*\(|cmd\w*\(|case |== )["']""", rb"""["']"""),
@@ -190,7 +191,7 @@ def _subcommand(context: Context, program: str, words: list[str]) -> Observation
 def _registered_otherwise(word: str, context: Context) -> str | None:
     """A program's own way of registering commands: the word as a name, a key or a file."""
     code = context.repo.code
-    for path in context.repo.programs.parsers_with(word)[:_MAX_FILES]:
+    for path in capped(context.repo.programs.parsers_with(word), _MAX_FILES):
         if any(usage.occurs(word, code.source(path)) for usage in _REGISTRATIONS):
             return path
     files = (

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import chain, islice
+from itertools import chain
 from typing import NamedTuple
 
 from verifier.filetypes import Standing, is_archived, parent, standing
@@ -22,7 +22,6 @@ from verifier.resolve.dates import held_when_written
 from verifier.resolve.paths import PLACEHOLDER, Locator, is_pattern, joined, tidy
 
 _MAX_HOPS = 10
-_MAX_NAMESAKES = 20
 _QUOTED_NAME = re.compile(r"`(\w+)[`(]")
 _CLEAR_LEAD = 2  # folders more in common with the note's other paths
 
@@ -123,7 +122,7 @@ class NotePaths:
         in_use = [candidate for candidate in gone if not is_archived(candidate)]
         if in_use and "/" in path and all(map(is_archived, live)):
             return self._likeliest(claim, in_use)
-        held = (former for former in gone[:50] if self._held(claim, former))
+        held = (former for former in gone if self._held(claim, former))
         meant = [former for former in held if not self._knows_move(claim, former, live)]
         in_program = [candidate for candidate in meant if not _in_tests(candidate)]
         if in_program and "/" in path and all(map(_in_tests, live)):  # tests mirror the old layout
@@ -141,9 +140,10 @@ class NotePaths:
             ):
                 others = [f for f in scoped if f != base and self._is_stated(claim, f)]
                 return None if any(_is_under(p, others) for p in live) else candidate
+        closest = max(map(self._closeness, live)) if meant else 0
         for candidate in meant:
             moved_on = self._path_index.departure(candidate).successor in live
-            lead = self._closeness(candidate) - max(map(self._closeness, live[:50]))
+            lead = self._closeness(candidate) - closest
             named = "/" in candidate and (candidate in self._spelt_out or lead >= _CLEAR_LEAD)
             if self._stood_with_its_neighbours(claim, candidate, live):
                 return candidate
@@ -174,7 +174,7 @@ class NotePaths:
     def _held_its_names(self, claim: PathClaim, former: str, live: list[str]) -> bool:
         """The sentence names things that were in the former file, and are in no namesake."""
         deletion = self._code.history.deletion(former)
-        if deletion is None or len(live) > _MAX_NAMESAKES:
+        if deletion is None:
             return False
         quoted = {word for word in _QUOTED_NAME.findall(claim.sentence) if is_distinctive(word)}
         before = self._code.outline(former, deletion.old) if quoted else Outline()
@@ -183,16 +183,11 @@ class NotePaths:
 
     def _all_younger(self, claim: PathClaim, files: list[str], former: str) -> bool:
         """Namesakes that came after the line cannot be what it meant, unless they continue it."""
-        older = (p for p in self._locator.ending_in(claim.target).gone if p != former)
-        if any(
-            self._path_index.departure(path).successor in files for path in islice(older, _MAX_HOPS)
-        ):
-            return False
         written = self._context.written(claim).date.timestamp() + SAME_WORK
-        return all(
-            path in self._path_index.files and self._path_index.born(path) > written
-            for path in files
-        )
+        index = self._path_index
+        older = (p for p in self._locator.ending_in(claim.target).gone if p != former)
+        younger = all(path in index.files and index.born(path) > written for path in files)
+        return younger and not any(index.departure(path).successor in files for path in older)
 
     def _is_stated(self, claim: PathClaim, folder: str) -> bool:
         """Named as a folder, rather than inferred from a neighbouring file."""

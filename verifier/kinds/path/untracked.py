@@ -6,6 +6,7 @@ from verifier.filetypes import CODE_EXTENSIONS, Standing, extension, is_sample, 
 from verifier.kinds.path.referent import Referent
 from verifier.reading.fields import PathClaim
 from verifier.repo.index.paths import ancestors
+from verifier.repo.lookups import capped
 from verifier.repo.usage import Usage
 from verifier.resolve.context import Context
 from verifier.resolve.observation import (
@@ -14,7 +15,7 @@ from verifier.resolve.observation import (
 from verifier.resolve.paths import is_pattern, joined, tidy
 
 IGNORED_FILE = uncertain("ignored-file", "is ignored by git, or made at run time")
-_MAX_FILES_READ = 20
+_MAX_FILES_READ = 200
 _AS_FILE_NAME = Usage(rb"""["'/]""", rb"""["'/]""")
 
 
@@ -64,5 +65,7 @@ def _is_made_at_run_time(name: str, referent: Referent, context: Context) -> boo
     if is_sample(referent.path) and not (is_folder or referent.exact):
         return True
     files = [p for p in context.repo.names.files_with(name) if standing(p) is Standing.SOURCE]
-    programs = [path for path in files if extension(path) not in ("", "sh")][:_MAX_FILES_READ]
+    programs = capped(
+        (path for path in files if extension(path) not in ("", "sh")), _MAX_FILES_READ
+    )
     return any(_AS_FILE_NAME.occurs(name, context.repo.code.source(path)) for path in programs)

@@ -51,7 +51,7 @@ def former_file(claim: SymbolClaim, context: Context) -> Observation | None:
 
 def _last_of(gone: list[str], claim: SymbolClaim, context: Context) -> Observation | None:
     path_index = context.repo.path_index
-    for path in gone[:20]:
+    for path in gone:
         born, end = path_index.born(path), path_index.left_in(path)
         if held_when_written(claim, context, born, end) and not path_index.is_ignored(path):
             new = path_index.departure(path).successor

@@ -8,6 +8,7 @@ from verifier.kinds.symbol import members
 from verifier.reading.fields import SymbolClaim
 from verifier.reading.mentions.shapes import has_extension
 from verifier.repo.history.log import Change
+from verifier.repo.lookups import PAST, capped
 from verifier.repo.names import Removal
 from verifier.repo.outline.shapes import Sort
 from verifier.resolve.context import Context
@@ -16,7 +17,8 @@ from verifier.resolve.observation import (
     Observation,
 )
 
-_MAX_HOMES = 3
+_MAX_HOMES = 3  # a subject with more is ambiguous
+_MAX_CHANGES = 25
 _SIGNATURE_BYTES = 600
 
 
@@ -66,7 +68,7 @@ def _former_homes(subject: str, context: Context) -> tuple[list[str], list[str]]
     path_index, names = context.repo.path_index, context.repo.names
     if has_extension(subject):
         live, gone = context.locator.ending_in(subject)
-        homes = [] if live else gone[:_MAX_HOMES]
+        homes = [] if live or len(gone) > _MAX_HOMES else gone
     else:
         removal = None if names.sighting(subject) else names.removal(subject)
         homes = [removal.change.path] if removal and removal.definition else []
@@ -79,7 +81,7 @@ def _former_homes(subject: str, context: Context) -> tuple[list[str], list[str]]
 def _parameter(name: str, subject: str, changes: list[Change], context: Context) -> Removal | None:
     """A parameter that a function's signature lost."""
     names = context.repo.names
-    for change in changes[:_MAX_HOMES]:
+    for change in capped(changes, _MAX_CHANGES, PAST):
         for function in names.code.defining(subject, change.path, change.old):
             source = names.code.source(change.path, change.old, function)
             signature = source[:_SIGNATURE_BYTES].partition(b"{")[0]

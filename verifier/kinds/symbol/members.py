@@ -7,6 +7,7 @@ import re
 from verifier.filetypes import Standing, base_name, parent, standing, stem
 from verifier.kinds.symbol.removed import kind_of, removed
 from verifier.reading.fields import SymbolClaim
+from verifier.repo.lookups import PAST, capped
 from verifier.repo.names import Hold, Names, Removal, Sighting, any_symbol
 from verifier.repo.outline.shapes import Definition, Sort
 from verifier.repo.usage import Usage
@@ -18,8 +19,8 @@ from verifier.resolve.observation import (
     present,
 )
 
-_MAX_FILES = 12
-_MAX_GUESSED = 100
+_MAX_FILES = 60  # that are parsed
+_MAX_GUESSED = 400
 _HEADER_BYTES = 300
 _TYPE_NAME = re.compile(rb"\b[A-Z]\w+")
 _PASSES_ON = re.compile(rb"import \*|export \*|::\*")
@@ -47,7 +48,7 @@ def observe_member(
     changes = [c for c in names.changes_removing(member) if c.path in homes or owner in c.path]
     changes = [
         change
-        for change in changes[:_MAX_GUESSED]
+        for change in capped(changes, _MAX_GUESSED, PAST)
         if owner in change.path or names.code.may_define(owner, change.path, change.old)
     ]
     removal = names.undefined_by(member, lambda d, path: _belongs(d, path, owner), changes)
@@ -68,21 +69,23 @@ def observe_member(
 def _member_now(names: Names, owner: str, member: str) -> Sighting | None:
     code = names.code
     in_module = [p for p in names.files_with(member) if owner in (stem(p), base_name(parent(p)))]
-    for path in in_module[:_MAX_FILES] if owner[:1].islower() else ():
+    for path in capped(in_module, _MAX_FILES) if owner[:1].islower() else ():
         found = names.in_file(member, path)
         if found and (found.definition or standing(path) is Standing.SOURCE):
             return found._replace(hold=Hold.DEFINED)
     used = None
     files = names.files_with(owner, member)
     files.sort(key=lambda path: not code.is_named_after(owner, path))
-    files = sorted(
-        files[:_MAX_GUESSED],
-        key=lambda path: (not code.may_define(owner, path), not code.may_define(member, path)),
+    guesses = {
+        path: (code.may_define(owner, path), code.may_define(member, path))
+        for path in capped(files, _MAX_GUESSED)
+    }
+    likely = (
+        path
+        for path in sorted(guesses, key=guesses.__getitem__, reverse=True)
+        if any(guesses[path]) or (not used and _is_accessed(owner, member, code.content(path)))
     )
-    for path in files[:_MAX_FILES]:
-        declares = code.may_define(owner, path) or code.may_define(member, path)
-        if not declares and (used or not _is_accessed(owner, member, code.content(path))):
-            continue
+    for path in capped(likely, _MAX_FILES):
         outline, seen = code.outline(path), names.in_file(member, path)
         for definition in outline.defining(member):
             if definition.owner == owner:
@@ -102,17 +105,17 @@ def _member_now(names: Names, owner: str, member: str) -> Sighting | None:
 def _removed_beside_twin(names: Names, owner: str, member: str) -> Removal | None:
     """When another type in the file has the very same line, no line seems to have been lost."""
     code, word = names.code, member.encode()
-    for path in names.files_with(owner, member)[:_MAX_FILES]:
+    for path in capped(names.files_with(owner, member), _MAX_GUESSED, PAST):
         if not (code.may_define(owner, path) and code.may_define(member, path)):
             continue
         if code.defining(owner, path) and any(d.owner for d in code.defining(member, path)):
             fewer = [
                 change
-                for change in code.history.by_path.get(path, [])[:_MAX_GUESSED]
+                for change in capped(code.history.by_path.get(path, []), _MAX_GUESSED, PAST)
                 if code.content(path, change.old).count(word)
                 > code.content(path, change.new).count(word)
             ]
-            if found := names.undefined_by(member, lambda d, _: d.owner == owner, fewer[:3]):
+            if found := names.undefined_by(member, lambda d, _: d.owner == owner, fewer):
                 return found
     return None
 
@@ -151,7 +154,7 @@ def observe_in_file(
 ) -> Observation | None:
     """None when the file does not hold the name and never defined it."""
     names = context.repo.names
-    files = context.locator.ending_in(file).live[:_MAX_FILES]
+    files = list(capped(context.locator.ending_in(file).live, _MAX_FILES))
     seen = next(filter(None, (names.in_file(name, path) for path in files)), None)
     found = seen and present(seen.place, kind=kind_of(seen.definition, seen.path))
     if not files or (seen and not is_only_borrowed(name, seen, names)):

@@ -20,7 +20,6 @@ from verifier.resolve.observation import (
 )
 
 _MAX_HOLDERS = 40
-_MAX_CHANGES = 12
 
 
 def left_its_company(claim: SymbolClaim, context: Context) -> Observation | None:
@@ -43,7 +42,7 @@ def outlived_by_stranger(claim: SymbolClaim, context: Context) -> Observation | 
     holders, text = names.files_with(name, tests=True), context.notes[claim.file].text
     if len(holders) > _MAX_HOLDERS or any(_is_named(path, text) for path in holders):
         return None
-    homes = {c.path for c in names.changes_removing(name)[:_MAX_CHANGES] if _is_named(c.path, text)}
+    homes = {c.path for c in names.changes_removing(name) if _is_named(c.path, text)}
     removal = _lost_since_written(claim, context, homes)
     if removal is None or any(_gained(name, path, removal, context) for path in holders):
         return None

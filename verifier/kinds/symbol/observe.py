@@ -16,6 +16,7 @@ from verifier.kinds.symbol.unseen import never_seen
 from verifier.model import Form, Kind
 from verifier.reading.fields import SymbolClaim
 from verifier.reading.mentions.shapes import is_distinctive
+from verifier.repo.lookups import capped
 from verifier.repo.names import Hold, Removal, Sighting
 from verifier.repo.outline.shapes import Sort
 from verifier.repo.usage import Usage
@@ -32,7 +33,7 @@ from verifier.resolve.observation import (
 )
 
 _MAX_SPELLINGS = 30
-_MAX_FILES_READ = 30
+_MAX_FILES_READ = 200
 _ABOUT_TESTS = re.compile(r"(?i)test|helper|fixture|mock|spec\b|测试|テスト|테스트")
 _QUERIED = Usage(rb'(?i:\b(?:from|join|into|update|table))\s+"?')
 _WHOLE_STRING = Usage(rb"""["'./:]""", rb"""["'(]""")
@@ -162,7 +163,8 @@ def _outlived(name: str, sighting: Sighting | None, context: Context) -> Removal
     if dropped := names.dropping_migration(name):
         files = [p for p in names.files_with(name) if standing(p) is Standing.SOURCE]
         still_used = any(
-            _QUERIED.occurs(name, context.repo.code.source(p)) for p in files[:_MAX_FILES_READ]
+            _QUERIED.occurs(name, context.repo.code.source(p))
+            for p in capped(files, _MAX_FILES_READ)
         )
         column = dropped.definition and names.is_column(dropped.change.path, dropped.definition)
         return None if still_used or (column and sighting.hold is Hold.QUOTED) else dropped
@@ -186,7 +188,7 @@ def _outlived(name: str, sighting: Sighting | None, context: Context) -> Removal
 
 def _is_whole_string(name: str, context: Context) -> bool:
     """Rather than a word in a message, or in the prose of a YAML file."""
-    files = context.repo.names.files_with(name)[:_MAX_FILES_READ]
+    files = capped(context.repo.names.files_with(name), _MAX_FILES_READ)
     sources = map(context.repo.code.source, files)
     return any(_WHOLE_STRING.occurs(name, s) or _WHOLE_VALUE.occurs(name, s) for s in sources)
 
@@ -197,7 +199,7 @@ def _went_into_tests(name: str, removal: Removal, context: Context) -> bool:
     added = {c.path for c in change.revision.changes if not c.old}
     files = names.files_with(name, tests=True)
     heirs = [path for path in files if path in added or base_name(path) == base_name(change.path)]
-    return any(names.code.defining(name, path) for path in heirs[:_MAX_FILES_READ])
+    return any(names.code.defining(name, path) for path in heirs)
 
 
 def _wildcard(claim: SymbolClaim, context: Context) -> Observation:

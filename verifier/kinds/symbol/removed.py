@@ -37,7 +37,6 @@ _EVERYONES = frozenset(
     "GraphQL TypeScript JavaScript GitHub OpenAI OAuth2".split()
 )
 _VERSIONED = re.compile(r"-v?\d")  # a model or an image: a value, not a name of ours
-_MAX_LINES = 40
 _IMPORTING = re.compile(rb"\s*(?:import|from|use|using|#include)\b|.{0,200}\brequire\(|\s*\w+,\s*$")
 _CLASS_ATTRIBUTE = re.compile(rb"\bclass(?:Name)?=")
 _STYLE_SHEETS = ("css", "scss", "sass", "less")
@@ -148,7 +147,7 @@ def _was_a_library_class(name: str, removal: Removal, context: Context) -> bool:
 
 def _former_lines(name: str, removal: Removal, context: Context) -> list[bytes]:
     source = context.repo.code.source(removal.change.path, removal.change.old)
-    return [line for line in source.split(b"\n") if name.encode() in line][:_MAX_LINES]
+    return [line for line in source.split(b"\n") if name.encode() in line]
 
 
 def _was_bound(name: str, removal: Removal, context: Context) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 
 from verifier.filetypes import Standing, standing
 from verifier.kinds.version.fields import VersionFields
@@ -71,12 +72,17 @@ def _matches(stated: Version, written: Sequence[str]) -> bool:
 
 
 def _allows(written: str, stated: Version) -> bool:
-    """Whether a range leaves room for the version. Upper bounds are not read."""
+    """Whether a range leaves room for the version, or for one that starts like it."""
+    from packaging.specifiers import InvalidSpecifier, SpecifierSet  # seldom needed, and slow
+
     lowest = _lowest(written)
     if not lowest or stated[: len(lowest)] == lowest:
         return True
     if stated < lowest:
         return False
+    with suppress(InvalidSpecifier):
+        return SpecifierSet(written).contains(".".join(map(str, stated)))
+    # `packaging` knows only Python's ranges, not the `^`, `~`, `~>` and `||` of the others.
     return ">" in written or "||" in written or (written[0] in "^~" and stated[0] == lowest[0])
 
 

@@ -81,8 +81,9 @@ def refuse_unnamed_projects(settings: Settings, option: str) -> None:
     """Outside any project, commands mean all of them. A sweeping decision must say so."""
     from pathlib import Path
 
-    from verifier.memory.projects import USER_LEVEL, find_projects
+    from verifier.memory.projects import USER_LEVEL
     from verifier.model import UsageError
+    from verifier.run.whereabouts import find_projects
 
     if not settings.all and USER_LEVEL in find_projects(settings, Path.cwd()):
         raise UsageError(

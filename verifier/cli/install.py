@@ -75,8 +75,8 @@ def run(args: argparse.Namespace) -> int:
         return 0
 
     from verifier.memory.guard import refuse_loaded_state_dir
-    from verifier.memory.projects import find_projects
     from verifier.run.recorded import state_dir
+    from verifier.run.whereabouts import find_projects
     from verifier.service import roster, timers
     from verifier.service.plan import Plan
     from verifier.service.timers.job import make_job, on_the_calendar

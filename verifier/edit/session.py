@@ -10,12 +10,12 @@ from verifier.edit import editor, fixes
 from verifier.edit.archive import archive
 from verifier.edit.backups import Backups, new_batch
 from verifier.edit.files import EditRefusedError
-from verifier.memory.projects import find_projects
 from verifier.model import UsageError
 from verifier.report.document import ClaimEntry, NoteEntry, ProblemEntry, claims_by_note
 from verifier.report.words import short_path
 from verifier.run import decisions, run
 from verifier.run.recorded import last_result
+from verifier.run.whereabouts import find_projects
 from verifier.settings import Settings
 
 

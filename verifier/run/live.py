@@ -14,12 +14,14 @@ from verifier.audit.entries import checked_note, encodable
 from verifier.engine.project import check_notes
 from verifier.memory.discovery import find_notes
 from verifier.memory.load import Origin, build_note
-from verifier.memory.projects import USER_LEVEL, find_projects
+from verifier.memory.projects import USER_LEVEL
 from verifier.model import Note, Project, RepoState, UsageError
 from verifier.repo.repository import Repository
 from verifier.report.document import Document, project_document
 from verifier.run.ledger import Ledger
 from verifier.run.project import last_run
+from verifier.run.shared_memory import without_alarms_about_others
+from verifier.run.whereabouts import find_projects
 from verifier.settings import Settings
 
 TEXT = "<text>"  # the `file` of a draft that belongs to no note
@@ -55,6 +57,7 @@ class Live:
             ledger.now,
             lambda _: None,
         )
+        reports = without_alarms_about_others(reports, notes, self.settings, ledger.now)
         paths, label = {note.file: note.path for note in notes}, encodable(project.label)
         results = [checked_note(label, paths[report.file], report) for report in reports]
         state = self.repository.state if self.repository else RepoState()

@@ -10,11 +10,12 @@ from pathlib import Path
 from verifier.audit import unrecorded
 from verifier.audit.entries import Change, ErrorEntry, stamp
 from verifier.audit.worktrees import result_folder
-from verifier.memory.projects import USER_LEVEL, find_projects
+from verifier.memory.projects import USER_LEVEL
 from verifier.model import Project, UsageError
 from verifier.report.document import Document, merge
 from verifier.run.old_caches import without_old_caches
 from verifier.run.recorded import state_dir
+from verifier.run.whereabouts import find_projects, settle
 from verifier.settings import Settings
 
 
@@ -60,6 +61,7 @@ def run(
     record = record and since is None
     if record:
         refuse_loaded_state_dir(settings, list(projects))
+        settle(settings, projects)
     alone = len(projects) == 1 and USER_LEVEL not in projects and not settings.all
     if since is not None:
         projects = [project for project in projects if project.root]

@@ -31,6 +31,7 @@ from verifier.repo.repository import Repository, fetch
 from verifier.report.document import Document, count, project_document
 from verifier.report.failure import describe
 from verifier.run.ledger import Ledger
+from verifier.run.shared_memory import without_alarms_about_others
 from verifier.settings import Settings
 
 
@@ -152,6 +153,7 @@ def _check(project: Project, request: Request, ledger: Ledger, part: Part, out: 
             reports, failures = check_notes(
                 project, notes, repository, settings, recall, now, request.progress
             )
+            reports = without_alarms_about_others(reports, notes, settings, now)
             problems = find_problems(
                 project, found.notes, reports, repository, settings, recall, now
             )

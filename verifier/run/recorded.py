@@ -10,9 +10,10 @@ from verifier.audit.entries import CheckedNote, ErrorEntry, LastRun
 from verifier.audit.errors import RecordError
 from verifier.audit.store import Store, has_record, open_store, recorded_folders
 from verifier.audit.worktrees import decisions_of, result_folder
-from verifier.memory.projects import USER_LEVEL, find_projects
+from verifier.memory.projects import USER_LEVEL
 from verifier.model import UsageError
 from verifier.report.document import Decisions, Document, merge, project_document
+from verifier.run.whereabouts import find_projects
 from verifier.settings import Settings
 
 NOTHING_RECORDED = "nothing has been checked here yet; run `verify-memory now` first"

@@ -16,8 +16,9 @@ from queue import Empty, SimpleQueue
 from typing import Any, Literal
 
 from verifier.memory.guard import refuse_loaded_state_dir
-from verifier.memory.projects import USER_LEVEL, find_projects
+from verifier.memory.projects import USER_LEVEL
 from verifier.model import UsageError
+from verifier.run.whereabouts import find_projects
 from verifier.service.child import Child
 from verifier.service.clock import Clock
 from verifier.service.log import log

@@ -12,8 +12,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from verifier.memory.auto_memory import AutoMemory
-from verifier.memory.projects import find_projects
 from verifier.model import Project, UsageError
+from verifier.run.whereabouts import find_projects
 from verifier.service.snapshot import Snapshot, snapshot
 from verifier.settings import Settings
 

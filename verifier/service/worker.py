@@ -15,13 +15,14 @@ from pathlib import Path
 from verifier.audit.entries import stamp
 from verifier.audit.errors import RecordError
 from verifier.audit.store import has_record, open_store
-from verifier.memory.projects import USER_LEVEL, find_projects
+from verifier.memory.projects import USER_LEVEL
 from verifier.model import Project, UsageError
 from verifier.report import changes, words
 from verifier.report.failure import describe
 from verifier.run import Outcome, run
 from verifier.run.once import NoNotesError
 from verifier.run.recorded import state_dir
+from verifier.run.whereabouts import find_projects
 from verifier.service import roster
 from verifier.service.announce import tell
 from verifier.service.log import Level

@@ -16,10 +16,11 @@ from verifier.agent.hooks.launch import loaded_at_launch
 from verifier.agent.hooks.words import words_in, words_of_code
 from verifier.masking import mask
 from verifier.memory.load import real_path
-from verifier.memory.projects import USER_LEVEL, find_projects
+from verifier.memory.projects import USER_LEVEL
 from verifier.model import Note, Project
 from verifier.report.document import ClaimEntry
 from verifier.run.live import Live, look_at
+from verifier.run.whereabouts import find_projects
 from verifier.settings import Settings
 
 if TYPE_CHECKING:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from pathlib import Path
 
+from verifier.memory import gitdirs
 from verifier.model import RepositoryError, UsageError
 from verifier.repo.git.process import Git, decode_path
 
@@ -41,6 +42,9 @@ class Checkout:
         if commit is None:
             raise UsageError(f"{self.top} has no commit, branch or tag called {ref}")
         return commit
+
+    def has_commit(self, commit: str) -> bool:
+        return self._commit_of(commit) is not None
 
     def _commit_of(self, ref: str) -> str | None:
         output, complaint = self.git.attempt(
@@ -86,22 +90,12 @@ class Checkout:
         return " ".join(str(path.stat().st_mtime_ns) for path in watched if path.exists())
 
 
-def _top_of(root: Path) -> tuple[Path, bool] | None:
-    """The repository around a folder, and whether it is bare. A home folder never counts."""
-    if (root / "HEAD").is_file() and (root / "objects").is_dir() and (root / "config").is_file():
-        return root, True
-    for folder in (root, *root.parents):
-        if (folder / ".git").exists():
-            return None if folder == Path.home().resolve() else (folder, False)
-    return None
-
-
 def find_checkout(root: Path, ref: str | None) -> Checkout | None:
     root = root.resolve()
-    found = _top_of(root)
-    if found is None:
+    top = gitdirs.top_level(root)
+    if top is None:
         return None
-    top, bare = found
+    bare = not (top / ".git").exists()
     git = Git(top)
     # Naming both outright overrules `core.worktree`, which could point anywhere.
     git.environment["GIT_DIR"] = str(top if bare else top / ".git")

@@ -11,6 +11,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from verifier import atomic
 from verifier.identity import stable_id
 from verifier.model import UsageError
 from verifier.service.schedule import Cron, Every, Schedule
@@ -132,9 +133,7 @@ def write_our_files(files: Mapping[Path, str]) -> None:
             raise UsageError(f"{path} was not written by `verify-memory install`; move it away")
     for path, text in files.items():
         path.parent.mkdir(parents=True, exist_ok=True)
-        draft = path.with_name(f".{path.name}.new")
-        draft.write_text(text, encoding="utf-8")
-        draft.replace(path)
+        atomic.write(path, text.encode(), mode=0o666)
 
 
 def our_files(folder: Path, name: str | None, suffix: str) -> Iterator[Path]:

@@ -190,3 +190,16 @@ def test_a_corrected_line_number_stays_until_it_moves_again(repo, start, tmp_pat
     assert findings() == []
     repo.write({"app.py": "import a\nimport b\nimport c\nimport d\n" + APP})
     assert findings() == ["moved to app.py:8 (not committed yet)"]
+
+
+def test_a_fix_made_in_a_worktree_can_be_undone_once_that_is_gone(repo, start, tmp_path):
+    note, worktree = tmp_path / "deploy.md", tmp_path / "side"
+    note.write_text("Deploy with `scripts/deploy.sh`.\n")
+    repo.commit("Move", CHANGE)
+    repo.now("--memory", note)
+    repo.git("worktree", "add", "-q", "-b", "side", str(worktree))
+    cli("fix", "--write", "--memory", note, cwd=worktree)
+    assert "ops/deploy.sh" in note.read_text()
+    repo.git("worktree", "remove", str(worktree))
+    cli("fix", "--undo", "--memory", note, cwd=repo.root)
+    assert "scripts/deploy.sh" in note.read_text()

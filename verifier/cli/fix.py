@@ -35,6 +35,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _fix(settings: Settings, write: bool) -> int:
+    from verifier.audit.worktrees import project_folder
     from verifier.cli import terminal
     from verifier.edit import fixes
     from verifier.edit.backups import Backups, new_batch
@@ -58,7 +59,7 @@ def _fix(settings: Settings, write: bool) -> int:
             if write and note["project"] not in folders:
                 raise EditRefusedError("its check was not recorded")
             if write:
-                fix.write(Backups(folders[note["project"]], batch))
+                fix.write(Backups(project_folder(folders[note["project"]]), batch))
         except (EditRefusedError, OSError) as error:
             terminal.warn(f"skipped {note['file']}: {describe(error)}")
             complete = False
@@ -117,6 +118,7 @@ def _summary(document: Document, done: list[Fix], written: bool) -> list[str]:
 
 
 def _undo(settings: Settings) -> int:
+    from verifier.audit.worktrees import project_folder
     from verifier.cli import terminal
     from verifier.edit.backups import undo_last
     from verifier.edit.files import EditRefusedError
@@ -125,7 +127,7 @@ def _undo(settings: Settings) -> int:
     from verifier.run.recorded import folders_in_scope
 
     try:
-        undone = undo_last(folders_in_scope(settings))
+        undone = undo_last([*map(project_folder, folders_in_scope(settings))])
     except EditRefusedError as error:
         terminal.warn(str(error))
         return 3

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from verifier.audit.worktrees import project_folder
 from verifier.edit import editor, fixes
 from verifier.edit.archive import archive
 from verifier.edit.backups import Backups, new_batch
@@ -143,7 +144,7 @@ class Session:
         self.document = last_result(self._settings)
 
     def _new_backups(self, finding: Finding) -> Backups:
-        return Backups(self._folders[finding.note["project"]], new_batch())
+        return Backups(project_folder(self._folders[finding.note["project"]]), new_batch())
 
     def _restore(self, finding: Finding, backups: Backups) -> str:
         undone = backups.undo()

@@ -55,6 +55,9 @@ class Kind(StrEnum):
     VERSION = "version"
     VALUE = "value"
     DATE = "date"
+    COUNT = "count"
+    LIST = "list"
+    ABSENCE = "absence"
 
 
 class Assertion(StrEnum):

@@ -25,7 +25,7 @@ def ask_repository(claims: Sequence[Claim], context: Context) -> list[Evidence |
         seen = [_NO_REPOSITORY if claim.form.is_stated else NO_REFERENCE for claim in claims]
     else:
         seen = [_against_rival(each, context) for each in registry.observe(claims, context)]
-        seen = _one_a_mention(claims, _without_covered(claims, seen))
+        seen = _one_a_mention(claims, _without_covered(claims, _without_denied(claims, seen)))
     answers = zip(claims, _decided(claims, seen, context), strict=True)
     return [vetted(claim, answer, context) for claim, answer in answers]
 
@@ -52,6 +52,22 @@ def _against_rival(seen: Observation, context: Context) -> Observation:
         return seen
     (other,) = registry.observe([seen.rival], context)
     return replace(other, kind=other.kind or seen.rival.kind) if other.is_conclusive else seen
+
+
+def _without_denied(claims: Sequence[Claim], seen: list[Observation]) -> list[Observation]:
+    """ "There is no `x.py`" is not confirmed by finding x.py."""
+    denials: dict[int, list[range]] = {}
+    for claim, each in zip(claims, seen, strict=True):
+        if ROWS[claim.observer].denies and each.state is not State.NO_REFERENCE:
+            columns = range(claim.column, claim.column + len(claim.text))
+            denials.setdefault(claim.line, []).append(columns)
+
+    def is_denied(claim: Claim) -> bool:
+        is_reference = ROWS[claim.observer].assertion is Assertion.REFERENCE
+        return is_reference and any(claim.column in span for span in denials.get(claim.line, ()))
+
+    pairs = zip(claims, seen, strict=True)
+    return [NO_REFERENCE if each.is_present and is_denied(claim) else each for claim, each in pairs]
 
 
 def _without_covered(claims: Sequence[Claim], seen: list[Observation]) -> list[Observation]:

@@ -30,6 +30,7 @@ class Row(NamedTuple):
     # A row that takes over those claims for which its module's `takes(claim, context)` says so.
     diverts_to: str = ""
     covers: bool = False  # once it proves to be one, its words are no references of their own
+    denies: bool = False  # a reference inside it is not borne out by being there
 
 
 _REFERENCE, _FACT = Assertion.REFERENCE, Assertion.FACT
@@ -48,6 +49,9 @@ ROWS = {
     "version": Row(_FACT, "version.observe", "version.find"),
     "commit": Row(_FACT, "commit", "commit"),
     "branch": Row(_FACT, "branch.observe", "branch.find"),
+    "count": Row(Assertion.STATEMENT, "count.observe", "count.find"),
+    "list": Row(Assertion.STATEMENT, "list.observe", "list.find"),
+    "absence": Row(Assertion.STATEMENT, "absence.observe", "absence.find", denies=True),
     "host-path": Row(_ADDRESS, "path.on_host", asks_world=True),
     "url": Row(_ADDRESS, "url.observe", "url.find", exclusive=True, asks_world=True),
     "link": Row(_FACT, "link.observe", "link.find", exclusive=True, asks_world=True),

@@ -119,6 +119,8 @@ class _Reader:
         self.previous: Passage | None = None  # what would introduce the next block
         self.header: Passage | None = None
         self.level = ""
+        self.first_items: list[Passage | None] = []  # of the open containers
+        self.opens_item = False
 
     def read(self, text: str, offset: int) -> list[Passage]:
         self.text, self.offset, self.found = text, offset, []
@@ -148,11 +150,12 @@ class _Reader:
         if tag in _CONTAINERS:
             self._close()
             self.blocks.append((tag, self.previous))
+            self.first_items.append(None)
             if len(self.blocks) > MAX_NESTING:
                 raise NoteRefusedError(f"lists or quotes are nested more than {MAX_NESTING} deep")
         elif tag == "Item":
             self._close()
-            self.previous = None
+            self.previous, self.opens_item = None, True
         elif tag == "Heading":
             self._close()
             self.level = data["level"]
@@ -171,6 +174,8 @@ class _Reader:
         elif tag in ("TableHead", "TableRow"):
             row = self._begin(Style.ROW, span.start)
             row.lead, row.header = self.previous or row.lead, self.header
+            if self.header:
+                self.header.rest.append(row)
             self.header = self.header or row
         elif tag != "Paragraph":
             self._inline(tag, data, span)
@@ -179,6 +184,8 @@ class _Reader:
         if tag in _CONTAINERS:
             self._close()
             self.blocks.pop()
+            self.first_items.pop()
+            self.opens_item = False
             self.previous = None
         elif tag in _LEAVES:
             self._close()
@@ -215,6 +222,10 @@ class _Reader:
             headings=tuple(heading for _, heading in self.headings),
             lead=self.blocks[-1][1] if self.blocks else None,
         )
+        if self.opens_item:
+            if first := self.first_items[-1]:
+                first.rest.append(self.open)
+            self.first_items[-1], self.opens_item = first or self.open, False
         return self.open
 
     def _close(self) -> None:

@@ -39,3 +39,5 @@ class Passage:
     headings: tuple[Passage, ...] = ()  # outermost first
     lead: Passage | None = None  # the parent item, or the paragraph that introduces this block
     header: Passage | None = None  # a row's header row
+    # Of a list's first item or a table's header: the items or rows that follow it.
+    rest: list[Passage] = field(default_factory=list, repr=False)

@@ -48,6 +48,20 @@ def sentence_after(text: str, position: int) -> str:
     return _plain(rest.partition("; ")[0])
 
 
+def code_beside(passage: Passage, span: Span) -> tuple[str, ...]:
+    """The code spans of its sentence: those before it, then those after, nearest first."""
+    text, code = passage.text, passage.code
+    index = bisect_right(code, span.start, key=lambda other: other.end)
+    before = [s for s in code[max(0, index - 3) : index] if _are_joined(text, s.end, span.start)]
+    index = bisect_right(code, span.end - 1, key=lambda other: other.start)
+    after = [s for s in code[index : index + 2] if _are_joined(text, span.end, s.start)]
+    return tuple(text[slice(*each)] for each in (*reversed(before), *after))
+
+
+def _are_joined(text: str, start: int, end: int) -> bool:
+    return end - start <= _REACH and not SENTENCE_END.search(text[start:end])
+
+
 def column_title(passage: Passage, position: int) -> str:
     """The header of the table column that holds `position`."""
     if header := passage.header:

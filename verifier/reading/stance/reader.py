@@ -27,6 +27,7 @@ _DECLARING = re.compile(r"\b(?:const|let|var|val|class|function|def|fn|func) $")
 _SHORT_CELL = 40
 _MAX_DEPTH = 20
 _CODE_KINDS = {Kind.PATH, Kind.SYMBOL, Kind.FLAG, Kind.ENV, Kind.CONFIG, Kind.COMMAND}
+_PHRASE_KINDS = {Kind.COUNT, Kind.LIST, Kind.ABSENCE}
 
 
 class StanceReader:
@@ -167,7 +168,7 @@ class StanceReader:
 
 def _is_name(mention: Mention) -> bool:
     """Not "added/removed", which only might be a path."""
-    if mention.form is Form.LISTED:
+    if mention.form is Form.LISTED or mention.kind in _PHRASE_KINDS:
         return False
     two_words = mention.target.replace("/", "", 1).isalpha() and not mention.target.endswith("/")
     return not (mention.kind is Kind.PATH and two_words)

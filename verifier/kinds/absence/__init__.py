@@ -1,0 +1,1 @@
+"""Things said not to be there: "no tests", "not implemented yet", an open task."""

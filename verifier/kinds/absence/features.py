@@ -1,0 +1,50 @@
+"""A feature in plain words against the files and the commits that bear its name."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from functools import cached_property
+
+from verifier.filetypes import CODE_EXTENSIONS, Standing, extension, is_sample, standing
+from verifier.reading.nouns import words_in
+from verifier.repo.history.log import Revision
+from verifier.repo.repository import Repository
+from verifier.resolve.groups.folders import is_ours
+
+_ADDING = {"add", "added", "feat", "feature", "implement", "implemented", "introduce", "create"}
+_NOT_THE_THING = {"doc", "plan", "todo", "spec", "stub", "placeholder", "revert", "remove", "wip"}
+
+
+def is_code(path: str) -> bool:
+    is_program = standing(path) is Standing.SOURCE and extension(path) in CODE_EXTENSIONS
+    return is_program and is_ours(path) and not is_sample(path) and not path.startswith(".")
+
+
+class Features:
+    def __init__(self, repository: Repository) -> None:
+        self._repository = repository
+
+    @cached_property
+    def _paths(self) -> dict[str, set[str]]:
+        """Present and former files, by the words of their name and of their folder's."""
+        index, paths = self._repository.path_index, defaultdict(set)
+        for path in (*index.files, *index.gone_files):
+            for part in path.rpartition(".")[0].split("/")[-2:]:
+                for word in words_in(part):
+                    paths[word].add(path)
+        return paths
+
+    def files_named(self, words: tuple[str, ...]) -> list[str]:
+        return sorted(set.intersection(*(self._paths.get(word, set()) for word in words)))
+
+    @cached_property
+    def _additions(self) -> list[tuple[Revision, set[str]]]:
+        subjects = ((r, set(words_in(r.subject))) for r in self._repository.history.revisions)
+        return [
+            (r, words) for r, words in subjects if words & _ADDING and not words & _NOT_THE_THING
+        ]
+
+    def announcements(self, words: tuple[str, ...]) -> list[Revision]:
+        """The commits that change code and say that they add this, newest first."""
+        saying = (revision for revision, said in self._additions if said.issuperset(words))
+        return [r for r in saying if any(is_code(change.path) for change in r.changes)]

@@ -1,0 +1,33 @@
+"""A stated number of things."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import Enum, auto
+
+NUMBER_WORDS = (
+    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
+    "sixteen seventeen eighteen nineteen twenty"
+).split()
+
+
+class Bound(Enum):
+    EXACT = auto()
+    ABOUT = auto()
+    AT_LEAST = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class CountFields:
+    number: int
+    numeral: str  # as written
+    bound: Bound
+    words: tuple[str, ...]  # singular and lower case; the last is the noun
+    beside: tuple[str, ...]  # the code spans of its sentence, nearest first
+    total: bool  # "the", "all", "in total": it counts the whole and not some part
+    itemised: bool  # the things, or other figures, follow, so a new number alone would not do
+    in_row_of_a_name: bool
+
+    @property
+    def noun(self) -> str:
+        return self.words[-1]

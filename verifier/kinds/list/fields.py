@@ -1,0 +1,21 @@
+"""A list of names."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import Enum, auto
+
+
+class Shape(Enum):
+    INLINE = auto()  # "`a`, `b` and `c`"
+    WORDS = auto()  # "a, b, c"
+    BLOCK = auto()  # bullets, or the rows of a table
+    TREE = auto()  # the entries under one folder of a drawn tree
+
+
+@dataclass(frozen=True, slots=True)
+class ListFields:
+    items: tuple[str, ...]
+    shape: Shape
+    complete: bool = False  # the note says that these are all
+    owners: tuple[str, ...] = ()  # names and paths that may be what it is a list of

@@ -1,0 +1,86 @@
+"""A list against the group of which it named every member."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from verifier.filetypes import base_name
+from verifier.kinds.list.fields import Shape
+from verifier.kinds.list.readings import ListClaim, Reading, readings
+from verifier.reading.nouns import folded
+from verifier.repo.timeline import Files, Timeline
+from verifier.resolve.context import Context
+from verifier.resolve.groups.group import is_dated_by_its_file, written_at
+from verifier.resolve.observation import NO_REFERENCE, Observation, broken, present
+
+_FEWEST = 3
+_SHARE = 0.75  # of the listed names must be members
+_MAX_NAMED = 5
+
+
+def observe(claims: Sequence[ListClaim], context: Context) -> list[Observation]:
+    return [_observe(claim, context) for claim in claims]
+
+
+def _observe(claim: ListClaim, context: Context) -> Observation:
+    lacking = []
+    for reading in readings(claim, context):
+        group, listed, key = reading
+        members = set(map(key, group.today))
+        if len(members & listed) < max(_FEWEST, _SHARE * len(listed)):
+            continue
+        if members == listed:
+            return present(group.place, f"has all the {group.description}")
+        if members < listed:
+            return NO_REFERENCE  # what has gone is reported by its name
+        lacking.append(reading)
+    for reading in lacking:
+        if timeline := _when_complete(claim, reading, context):
+            return _incomplete(claim, reading, timeline, context)
+    return NO_REFERENCE
+
+
+def _when_complete(claim: ListClaim, reading: Reading, context: Context) -> Timeline | None:
+    """A list of several lines is as new as its newest member, whatever its first line's date."""
+    (group, listed, key), written = reading, written_at(claim, context)
+    if written is None:
+        return None
+    past, kept = group.past, listed.intersection(map(key, group.today))
+
+    def members(files: Files) -> set[str]:
+        return set(map(key, group.members(files)))
+
+    def is_complete(files: Files) -> bool:
+        return members(files) <= listed
+
+    step = past.first(lambda files: kept <= members(files), past.step_at(written))
+    if is_complete(past.at(step)):
+        return Timeline(past.stretch(is_complete, step).end)
+    if claim.fields.complete and is_dated_by_its_file(claim, context):
+        step = past.first(lambda files: kept <= members(files), 0)
+        return past.stretch(is_complete, step) if is_complete(past.at(step)) else None
+    return None
+
+
+def _incomplete(
+    claim: ListClaim, reading: Reading, timeline: Timeline, context: Context
+) -> Observation:
+    group, listed, key = reading
+    missing = sorted(member for member in group.today if key(member) not in listed)
+    if not claim.fields.complete:  # the note may give it a place of its own
+        said = folded(context.notes[claim.file].text)
+        missing = [member for member in missing if len(key(member)) < 5 or key(member) not in said]
+    if not missing:
+        return NO_REFERENCE
+    names = [member.removeprefix(group.place) or base_name(member) for member in missing]
+    more = f" and {len(names) - _MAX_NAMED} more" if len(names) > _MAX_NAMED else ""
+    verb = {Shape.BLOCK: "opens a list that lacks", Shape.TREE: "is drawn without"}
+    message = f"{verb.get(claim.fields.shape, 'lacks')} {', '.join(names[:_MAX_NAMED])}{more}"
+    return broken(
+        "incomplete",
+        f"{message} ({group.description})",
+        timeline.end,
+        timeline.born,
+        firm=claim.fields.complete,
+        looked=(group.description,),
+    )

@@ -37,6 +37,7 @@ KEY = "q7Lm2Zx9Rt4Vb8Nc1Kd5"
         ("app:{}@tcp(db:3306)/shop", "tulip88"),
         ("Log in as ann / {}.", "tulip88"),
         ("The password for staging is `{}`.", "tulip88"),
+        ("- The staging password is\n  `{}` for now.", "tulip88"),
         ("数据库密码：{}，不要提交", "tulip88"),
         ("| User | Password |\n|---|---|\n| ann | {} |", "tulip88"),
         ("| Name | Value |\n|---|---|\n| `SMTP_PASS` | `{}` |", "tulip88"),

@@ -44,7 +44,8 @@ _VALUE_END = lazy(r"[;,&](?=[\w ]+=|$)|\)[.,]|</|[，。；、（）]|(?<=[!-~])
 _SAID = lazy(
     rf"(?:(?<![a-z_.`/-])(?:{_PASSWORD}|secret|token|key|pwd?|pin)(?![a-z_`/-])|identified by)"
     r"(?P<link>(?: (?:for|of|on|to) [\w. `-]{1,40}?)?(?: (?:is|was|ist|es|est|é)(?: now| still)?"
-    rf"|(?: set| changed| reset)? to|[是为為はが은는]):?)?(?=(?P<gap>[ *]{{0,3}}`?){VALUE})",
+    rf"|(?: set| changed| reset)? to|[是为為はが은는]):?)?"
+    rf"(?=(?P<gap>(?(link)(?: ?\n[ >]{{0,8}})?)[ *]{{0,3}}`?){VALUE})",
     re.IGNORECASE,
 )
 _NOT_A_PASSWORD = lazy(
@@ -89,21 +90,29 @@ def fits(label: Label, value: str) -> bool:
 
 
 def find(text: str) -> Iterator[Span]:
-    lowered = text.lower()
-    if _HINT.search(lowered):
-        yield from _assigned(text)
-        yield from _said(text)
+    for lines in _hinted_lines(text):
+        yield from _assigned(text, lines)
+        yield from _said(text, lines)
     if " / " in text:
         for match in _LOGIN_PAIR.finditer(text):
             value = match[1].rstrip(".,;:)*")
-            lead = lowered[max(0, match.start() - _REACH) : match.start() + 1].rpartition("\n")[2]
+            lead = text[max(0, match.start() - _REACH) : match.start() + 1].rpartition("\n")[2]
             is_alternative = re.fullmatch(r"[a-z]+_\d+", value)  # "data_2024 / data_2025"
-            if _LOGIN_WORD.search(lead) and not is_alternative and _may_be_password(value):
+            if _LOGIN_WORD.search(lead.lower()) and not is_alternative and _may_be_password(value):
                 yield match.start(1), match.start(1) + len(value)
 
 
-def _assigned(text: str) -> Iterator[Span]:
-    for match in _PAIR.finditer(text):
+def _hinted_lines(text: str) -> Iterator[Span]:
+    """Each with the next line, in which its sentence may go on. Most lines hold no such word."""
+    start, lines = 0, text.split("\n")
+    for line, following in zip(lines, [*lines[1:], ""], strict=True):
+        if _HINT.search(line.lower()):
+            yield start, start + len(line) + 1 + len(following)
+        start += len(line) + 1
+
+
+def _assigned(text: str, lines: Span) -> Iterator[Span]:
+    for match in _PAIR.finditer(text, *lines):
         name = match["name"]
         if not _HINT.search(name.lower()) or not (label := label_of(name)):
             continue
@@ -119,8 +128,8 @@ def _assigned(text: str) -> Iterator[Span]:
             yield span
 
 
-def _said(text: str) -> Iterator[Span]:
-    for match in _SAID.finditer(text):
+def _said(text: str, lines: Span) -> Iterator[Span]:
+    for match in _SAID.finditer(text, *lines):
         value, span = value_in(match)
         if not match["gap"] and not match["link"]:
             continue
@@ -143,7 +152,9 @@ def _stands_apart(text: str, match: re.Match[str]) -> bool:
 
 def nearby(text: str) -> Iterator[Span]:
     """As in "Changed to hunter22, the admin password": too loose for an alarm."""
-    for word in _CREDENTIAL_WORD.finditer(text) if _HINT.search(text.lower()) else ():
+    for word in (
+        w for lines in _hinted_lines(text) for w in _CREDENTIAL_WORD.finditer(text, *lines)
+    ):
         before = _CLAUSE_END.split(text[max(0, word.start() - _REACH) : word.start()])[-1]
         after = _CLAUSE_END.split(text[word.end() : word.end() + _REACH])[0]
         first, last = word.start() - len(before), word.end() + len(after)

@@ -62,6 +62,9 @@ secrets_of = lru_cache(maxsize=256)(NoteSecrets)
 def masked_result(result: Result, note_text: str) -> Result:
     claim, evidence, secrets = result.claim, result.evidence, secrets_of(note_text)
     text = secrets.mask_reference(claim.text, claim.line, claim.column)
+    sentence = secrets.mask(claim.sentence, claim.line)
+    if text == claim.text and text in claim.sentence and text not in sentence:
+        text = MASK  # its label stands on another line of the sentence
 
     def hidden(said: str) -> str:
         return secrets.mask(
@@ -69,7 +72,7 @@ def masked_result(result: Result, note_text: str) -> Result:
         )
 
     commit = evidence.broke_at
-    sentence, cue = secrets.mask(claim.sentence, claim.line), hidden(claim.cue)
+    cue = hidden(claim.cue)
     if (text, sentence, cue) != (claim.text, claim.sentence, claim.cue):
         target = hidden(claim.target) if text == claim.text else text
         claim = replace(claim, text=text, target=target, sentence=sentence, cue=cue, near=())

@@ -31,9 +31,10 @@ def check_tool(memory, tmp_path, monkeypatch):
 @pytest.fixture
 def check_path(memory):
     def check(path, sentence="", stance=Stance.CURRENT):
+        memory.write("note.md", sentence)
         claim = Claim(
             Kind.PATH,
-            "note.md",
+            str(memory.folder / "note.md"),
             1,
             1,
             path,

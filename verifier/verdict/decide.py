@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from verifier.model import Assertion, Claim, Evidence, Sign, Stance, Verdict
+from verifier.model import Assertion, Claim, Evidence, Kind, Sign, Stance, Verdict
 from verifier.resolve.context import Context
 from verifier.resolve.observation import EVERYWHERE, Observation, State
 from verifier.verdict.features import Features, Neighbours, Observed
@@ -41,9 +41,16 @@ def unasked(claim: Claim, assertion: Assertion) -> Evidence | None:
     known beforehand, so that nothing is contacted for it."""
     if assertion is not Assertion.ADDRESS:
         return None
+    if _tells_its_status(claim):
+        return None
     if claim.stance is Stance.FOREIGN:
         return Evidence(Verdict.UNKNOWN, "foreign", f"belongs somewhere else: {claim.cue}")
     return _excused(claim) if claim.stance in _NOT_ASSERTED else None
+
+
+def _tells_its_status(claim: Claim) -> bool:
+    """In "PR #12 is pending", the word that sounds like a plan or a story is the claim itself."""
+    return claim.kind is Kind.TICKET and claim.stance in (Stance.PLAN, Stance.HISTORY)
 
 
 def _decide(features: Features, assertion: Assertion) -> Evidence | None:
@@ -76,7 +83,9 @@ def _stated(features: Features, assertion: Assertion) -> Evidence:
     claim, seen = features.claim, features.seen
     # What was true when written was no plan, whatever stands near it.
     outweighed = claim.stance in (Stance.PLAN, Stance.DOUBTFUL) and features.was_true_as_stated
-    if claim.stance in _NOT_ASSERTED and not outweighed:
+    if _tells_its_status(claim):
+        outweighed = claim.stance is Stance.PLAN
+    elif claim.stance in _NOT_ASSERTED and not outweighed:
         return _excused(claim)
     sure = seen.firm and (claim.stance is Stance.CURRENT or outweighed)
     if seen.state is State.BROKEN:

@@ -115,8 +115,8 @@ def _by_history(
 ) -> Observation | None:
     """Where GitHub does not answer. A subject that ends in `(#7)` may as well cite an issue."""
     seen = earlier_runs.observed(context, _address(claim.fields, home).key)
-    asked = earlier_runs.moment(seen.get("asked"))
-    was_open_since = seen.get("state") == "open" and asked and asked > merge.commit.date
+    asked, commit = earlier_runs.moment(seen.get("asked")), merge.commit
+    was_open_since = seen.get("state") == "open" and asked and commit and asked > commit.date
     if seen.get("type") == "issue" or was_open_since:
         return None
     is_pull = "pull" in (claim.fields.type, seen.get("type")) or merge.subject.startswith(

@@ -1,18 +1,11 @@
 """Past a limit that note is refused in clear words, and the rest are checked."""
 
 import json
-import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
-
-import pytest
 
 from verifier import verify
 from verifier.engine import project as engine
 from verifier.memory import collector, limits
-from verifier.memory.deadline import reading_deadline
-from verifier.model import NoteRefusedError
 from verifier.repo import names
 
 PAST_A_LIMIT = {
@@ -100,7 +93,7 @@ def test_history_that_was_not_searched_proves_no_absence(shop, monkeypatch):
 
 def test_note_that_is_too_slow_to_check_on_any_thread(shop, monkeypatch):
     verify(shop.root, offline=True)
-    monkeypatch.setattr(limits, "MAX_CHECKING_SECONDS", 0.001)
+    monkeypatch.setattr(limits, "MAX_CHECKING_SECONDS", 0.03)
     shop.write({"AGENTS.md": "".join(f"- See `shop/*{n}*.py`.\n" for n in range(500))})
     with ThreadPoolExecutor() as pool:
         document = pool.submit(verify, shop.root, offline=True).result()
@@ -117,26 +110,12 @@ def test_limit_on_notes_in_a_project(shop, monkeypatch):
     assert "more than 3 notes" in json.dumps(document["errors"])
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="needs a timer signal")
 def test_note_that_is_too_slow_to_read(shop, monkeypatch):
-    verify(shop.root, offline=True)  # caches the other note, and imports the readers
-    monkeypatch.setattr(limits, "MAX_READING_SECONDS", 0.001)
-    shop.write({"AGENTS.md": "It was `a_b`, and is not.\n\n" * 5000})
-    document = verify(shop.root, offline=True)
+    verify(shop.root, offline=True)  # imports the readers
+    monkeypatch.setattr(limits, "MAX_READING_SECONDS", 0.03)
+    shop.write({"AGENTS.md": "It was `a_b`, and is not.\n\n" * 9000})
+    with ThreadPoolExecutor() as pool:
+        document = pool.submit(verify, shop.root, offline=True).result()
     assert [error["file"] for error in document["errors"]] == ["AGENTS.md"]
     assert "s to read" in document["errors"][0]["message"]
     assert len(document["claims"]) == 4
-
-
-@pytest.mark.skipif(sys.platform == "win32", reason="needs a timer signal")
-def test_deadline_holds_after_its_first_signal_was_swallowed(monkeypatch):
-    def spin():
-        until = time.process_time() + 5
-        while time.process_time() < until:
-            sum(range(10_000))
-
-    monkeypatch.setattr(limits, "MAX_READING_SECONDS", 0.01)
-    with pytest.raises(NoteRefusedError), reading_deadline():
-        with suppress(NoteRefusedError):
-            spin()
-        spin()

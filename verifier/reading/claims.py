@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
+from verifier.memory.deadline import refuse_if_late
 from verifier.memory.limits import MAX_CLAIMS_PER_NOTE
 from verifier.memory.markdown import passages
 from verifier.memory.passages import Passage, Span
@@ -30,6 +31,7 @@ def claims_of(note: Note, finders: Sequence[Finder]) -> list[Claim]:
     mentions: dict[Passage, list[Mention]] = {}
     count = 0
     for passage in passages(note):
+        refuse_if_late()
         mentions[passage] = _mentions(passage, finders)
         count += len(mentions[passage])
         if count > MAX_CLAIMS_PER_NOTE:
@@ -44,6 +46,7 @@ def claims_of(note: Note, finders: Sequence[Finder]) -> list[Claim]:
     for passage, found in mentions.items():
         dated = next(filter(None, (date_in(h.text) for h in reversed(passage.headings))), None)
         for mention in found:
+            refuse_if_late()
             start, end = passage.offset + mention.start, passage.offset + mention.end
             line = bisect_right(line_starts, start)
             reading, sentence = reader.read(mention, passage)
@@ -78,7 +81,9 @@ def _quote(note: Note, passage: Passage, sentence: Span) -> str:
 
 def _some(mentions: Iterable[Mention]) -> Iterator[Mention]:
     """Enough to show that a note is past the limit."""
-    return islice(mentions, MAX_CLAIMS_PER_NOTE * 2)
+    for mention in islice(mentions, MAX_CLAIMS_PER_NOTE * 2):
+        refuse_if_late()
+        yield mention
 
 
 def _found_by(finder: Finder, passage: Passage) -> list[Mention]:

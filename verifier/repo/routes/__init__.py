@@ -1,0 +1,1 @@
+"""The HTTP routes that a tree declares, today or earlier."""

@@ -1,0 +1,1 @@
+"""One module a family of web frameworks. Each has `read(path, text)`."""

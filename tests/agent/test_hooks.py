@@ -1,16 +1,12 @@
 import itertools
 import json
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 
 import pytest
+from support import cli
 
 from verifier.agent.hooks.events import request_for
-
-# A busy machine must not make the hook give up where a test expects an answer.
-HOOK = "from verifier.cli import hook; hook._PATIENCE_SECONDS = 60; hook.main()"
 
 
 class Agent:
@@ -55,9 +51,7 @@ class Agent:
 
 
 def hears(event):
-    done = subprocess.run(
-        [sys.executable, "-c", HOOK], input=json.dumps(event), capture_output=True, text=True
-    )
+    done = cli("hook", input=json.dumps(event))
     assert (done.returncode, done.stderr) == (0, "")
     if not done.stdout:
         return ""
@@ -70,6 +64,7 @@ def hears(event):
 @pytest.fixture
 def agent(shop, monkeypatch):
     monkeypatch.setenv("VERIFY_MEMORY_DEBUG", "1")
+    monkeypatch.setenv("VERIFY_MEMORY_HOOK_SECONDS", "60")  # for a busy machine
     return Agent(shop)
 
 

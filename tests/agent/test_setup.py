@@ -101,7 +101,7 @@ def test_the_plugin_agrees_with_the_program():
 
     manifest = json.loads((PLUGIN / ".claude-plugin/plugin.json").read_bytes())
     assert manifest["version"] == __version__
-    hook = {"type": "command", "command": "verify-memory hook", "timeout": 5}
+    hook = {"type": "command", "command": "verify-memory hook", "timeout": 30}
     assert json.loads((PLUGIN / "hooks/hooks.json").read_bytes())["hooks"] == {
         event: [hook_settings.group(event, hook)] for event in hook_settings.EVENTS
     }

@@ -11,10 +11,6 @@ from verifier.edit import hook_settings
 
 NOTE = ".claude/memory/deploy.md"
 SCRIPTS = [f"scripts/step{number}.sh" for number in range(7)]
-# A busy machine must not make the hook give up where a test expects an answer.
-WITH_PATIENCE = (
-    "import sys; from verifier.cli import hook; hook._PATIENCE_SECONDS = {}; hook.main()"
-)
 
 
 @pytest.fixture
@@ -34,13 +30,9 @@ def event(path, cwd, tool="Read"):
 
 
 def told(path, cwd, tool="Read", patience=60):
-    done = subprocess.run(
-        [sys.executable, "-c", WITH_PATIENCE.format(patience)],
-        input=event(path, cwd, tool),
-        capture_output=True,
-        text=True,
-        timeout=90,
-    )
+    # A busy machine must not make the hook give up where a test expects an answer.
+    environment = {**os.environ, "VERIFY_MEMORY_HOOK_SECONDS": str(patience)}
+    done = cli("hook", input=event(path, cwd, tool), env=environment)
     assert (done.returncode, done.stderr) == (0, "")
     if not done.stdout:
         return None

@@ -40,8 +40,9 @@ def run(args: argparse.Namespace) -> int:
 
 
 def main(arguments: Sequence[str] = ()) -> int:
-    deadline = time.monotonic() + _PATIENCE_SECONDS
     try:
+        patience = float(os.environ.get("VERIFY_MEMORY_HOOK_SECONDS") or _PATIENCE_SECONDS)
+        deadline = time.monotonic() + patience
         if sys.stdin.isatty():
             print("Claude Code runs this command: see `install hook`.", file=sys.stderr)
             return 0

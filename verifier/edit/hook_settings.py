@@ -14,7 +14,7 @@ from verifier.model import UsageError
 
 # Each event with the tools that it is wanted for. A command that fails may still have moved files.
 EVENTS = {"PostToolUse": "Read|Edit|Write|Bash", "PostToolUseFailure": "Bash", "SessionStart": ""}
-_TIMEOUT_SECONDS = 5  # a backstop: the hook gives up sooner by itself
+_TIMEOUT_SECONDS = 30  # a backstop: the hook gives up sooner by itself
 _OUR_COMMAND = re.compile(
     r"""(?:(?:^|[/\\])verify-memory(?:\.exe)?['"]?| -m verifier) hook(?: |$)"""
 )

@@ -90,7 +90,7 @@ class _Hook:
     def _projects_that_may_hold(self, note: Path) -> list[Project]:
         """Memory outside any repository is checked against the work tree that the agent is in."""
         settings, around_agent = self._settings, self._around(self._cwd)
-        if settings.repo or settings.memory:
+        if settings.repo or settings.memory or not note.exists():
             return around_agent
         [owner] = find_projects(replace(settings, memory=(note,)), Path(note.anchor))
         if owner.root is None:

@@ -54,8 +54,7 @@ class Conversation:
         if self._folder is None:
             return True
         try:
-            os.makedirs(os.path.dirname(self._all), 0o700, exist_ok=True)
-            os.makedirs(self._folder, 0o700, exist_ok=True)
+            self._make(self._folder)
             os.mkdir(self._path(self._folder, mark))
         except OSError:
             return not self.has(mark)
@@ -79,9 +78,17 @@ class Conversation:
             return None
 
     def remember(self, notes: KnownNotes) -> None:
-        if self._folder and os.access(self._folder, os.W_OK):
-            with open(os.path.join(self._folder, _NOTES), "w", encoding="ascii") as file:
-                json.dump(vars(notes), file)
+        import contextlib
+
+        if self._folder:
+            with contextlib.suppress(OSError):
+                self._make(self._folder)
+                with open(os.path.join(self._folder, _NOTES), "w", encoding="ascii") as file:
+                    json.dump(vars(notes), file)
+
+    def _make(self, folder: str) -> None:
+        for each in (os.path.dirname(self._all), folder):
+            os.makedirs(each, 0o700, exist_ok=True)
 
     def _path(self, folder: str, mark: str) -> str:
         return os.path.join(folder, _name(f"{self._agent}\0{mark}"))

@@ -66,6 +66,8 @@ def test_dismissed_findings_stay_out(shop):
     shop.now()
     cli("dismiss", "--baseline", cwd=shop.root)
     assert told(shop.root / NOTE, shop.root) is None
+    (shop.root / NOTE).write_text((shop.root / NOTE).read_text().replace("Run", "Always run"))
+    assert told(shop.root / NOTE, shop.root) is None
 
 
 def test_auto_memory_is_checked_against_its_own_repository(shop, home, tmp_path):

@@ -68,7 +68,7 @@ def _as_read(path: str) -> str:
 
 def _dashed(path: str) -> str:
     # JavaScript counts a character beyond U+FFFF as two.
-    return re.sub("[^A-Za-z0-9]", "-", re.sub("[^\0-\uffff]", "--", _as_read(path)))
+    return re.sub("[^A-Za-z0-9]", "-", re.sub("[\U00010000-\U0010ffff]", "--", _as_read(path)))
 
 
 def _hash(path: str) -> str:

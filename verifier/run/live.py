@@ -1,25 +1,25 @@
-"""A look at some notes of one project, or at a draft, as things are now. Nothing is recorded."""
+"""Checks some notes of one project, or a draft, as things are now. Recording is left to others."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+import os
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 from verifier import config
-from verifier.audit.entries import checked_note, encodable
+from verifier.audit.entries import CheckedNote, LastRun, checked_note, encodable, error_entry, stamp
 from verifier.engine.project import check_notes
 from verifier.memory.discovery import find_notes
 from verifier.memory.load import Origin, build_note
 from verifier.memory.projects import USER_LEVEL
-from verifier.model import Note, Project, RepoState, UsageError
+from verifier.model import Failure, Note, Project, RepoState, UsageError
 from verifier.repo.repository import Repository
-from verifier.report.document import Document, project_document
+from verifier.report.document import Document, count, project_document
 from verifier.run.ledger import Ledger
-from verifier.run.project import last_run
 from verifier.run.shared_memory import without_alarms_about_others
 from verifier.run.whereabouts import find_projects
 from verifier.settings import Settings
@@ -47,22 +47,32 @@ class Live:
 
     def check(self, notes: Sequence[Note]) -> Document:
         """Their claims, with dismissals applied. The health of a note is not looked at."""
-        project, ledger = self.project, self.ledger
-        reports, failures = check_notes(
-            project,
-            notes,
-            self.repository,
-            self.settings,
-            ledger.recall,
-            ledger.now,
-            lambda _: None,
-        )
-        reports = without_alarms_about_others(reports, notes, self.settings, ledger.now)
+        results, failures = self.results(notes, lambda _: None)
+        state = self.repository.state if self.repository else RepoState()
+        run = last_run(self.project, state, failures, self.ledger.now)
+        return project_document(run, results, self.ledger.decisions, self.ledger.now)
+
+    def results(
+        self,
+        notes: Sequence[Note],
+        progress: Callable[[str], None],
+        health_among: Sequence[Note] = (),
+    ) -> tuple[list[CheckedNote], list[Failure]]:
+        """With `health_among`, which is all of the project's notes, also their problems."""
+        project, repository, settings = self.project, self.repository, self.settings
+        self.ledger.follow(notes, partial(is_gone, project, repository))
+        recall, now = self.ledger.recall, self.ledger.now
+        reports, failures = check_notes(project, notes, repository, settings, recall, now, progress)
+        reports = without_alarms_about_others(reports, notes, settings, now)
+        if health_among:
+            from verifier.health.registry import find_problems  # the hooks do without
+
+            found = find_problems(project, health_among, reports, repository, settings, recall, now)
+            reports = [replace(report, problems=found.get(report.file, ())) for report in reports]
         paths, label = {note.file: note.path for note in notes}, encodable(project.label)
         results = [checked_note(label, paths[report.file], report) for report in reports]
-        state = self.repository.state if self.repository else RepoState()
-        run = last_run(project, state, failures, ledger.now)
-        return project_document(run, results, ledger.decisions, ledger.now)
+        self.ledger.keep_ids(results)
+        return results, failures
 
     def draft(self, data: bytes) -> Note:
         """A text as a note without a file. Raises NoteRefusedError past a limit."""
@@ -84,3 +94,33 @@ def look_at(project: Project, settings: Settings) -> Iterator[Live]:
             stack.enter_context(repository)
             settings = config.for_repository(settings, repository)
         yield Live(project, settings, repository, ledger)
+
+
+def is_gone(project: Project, repository: Repository | None, file: str) -> bool:
+    inside, path = not Path(file).is_absolute(), Path(project.root or "", file)
+    if inside and repository and project.ref and file in repository.paths:
+        return False
+    try:
+        path.lstat()
+    except (FileNotFoundError, NotADirectoryError):
+        return inside or os.path.isdir(path.parent)  # a whole folder may just be unmounted
+    except OSError:
+        return False
+    return False
+
+
+def last_run(project: Project, state: RepoState, failures: list[Failure], now: datetime) -> LastRun:
+    branch = project.ref or state.branch
+    return {
+        "project": encodable(project.label),
+        "root": str(project.root) if project.root else None,
+        "at": stamp(now),
+        "commit": state.commit,
+        "branch": branch and encodable(branch),
+        "ref": project.ref,
+        "dirty": state.dirty,
+        "history_gap": state.history_gap,
+        "errors": [error_entry(failure) for failure in failures],
+        "notes": 0,  # the record counts these two over every note that it knows
+        "counts": count(()),
+    }

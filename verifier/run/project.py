@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
+from functools import partial
 from pathlib import Path
 
 from verifier import config
@@ -14,24 +14,18 @@ from verifier.audit.entries import (
     Change,
     CheckedNote,
     ErrorEntry,
-    LastRun,
-    checked_note,
     encodable,
-    error_entry,
-    stamp,
 )
 from verifier.audit.snapshot import Scope
 from verifier.audit.transitions import Pass
-from verifier.engine.project import check_notes
-from verifier.health.registry import find_problems
 from verifier.memory.discovery import find_notes
 from verifier.memory.load import real_path
 from verifier.model import Failure, Note, Project, RepositoryError, RepoState, UsageError
 from verifier.repo.repository import Repository, fetch
-from verifier.report.document import Document, count, project_document
+from verifier.report.document import Document, project_document
 from verifier.report.failure import describe
 from verifier.run.ledger import Ledger
-from verifier.run.shared_memory import without_alarms_about_others
+from verifier.run.live import Live, is_gone, last_run
 from verifier.settings import Settings
 
 
@@ -148,24 +142,9 @@ def _check(project: Project, request: Request, ledger: Ledger, part: Part, out: 
         out.failures += failures
         if notes:
             ledger.open(request.progress)
-            ledger.follow(notes, _scope(project, request, repository, complete=False).is_gone)
-            recall, now = ledger.recall, ledger.now
-            reports, failures = check_notes(
-                project, notes, repository, settings, recall, now, request.progress
-            )
-            reports = without_alarms_about_others(reports, notes, settings, now)
-            problems = find_problems(
-                project, found.notes, reports, repository, settings, recall, now
-            )
-            paths = {note.file: note.path for note in notes}
+            live = Live(project, settings, repository, ledger)
+            out.results, failures = live.results(notes, request.progress, health_among=found.notes)
             out.failures += failures
-            out.results = [
-                checked_note(
-                    part.label, paths[r.file], replace(r, problems=problems.get(r.file, ()))
-                )
-                for r in reports
-            ]
-            ledger.keep_ids(out.results)
         if repository:
             out.state = replace(out.state, history_gap=repository.state.history_gap)
         if commits is not None:
@@ -195,25 +174,12 @@ def _scope(
     project: Project, request: Request, repository: Repository | None, complete: bool
 ) -> Scope:
     named = request.only_notes or list(map(real_path, request.settings.memory))
-    in_ref = repository.paths if repository and project.ref else None
 
     def covers(file: str | None) -> bool:
         path = _path(project, file) if named else None
         return path is None or any(map(path.is_relative_to, named))
 
-    def is_gone(file: str) -> bool:
-        inside, path = not Path(file).is_absolute(), Path(project.root or "", file)
-        if inside and in_ref is not None and file in in_ref:
-            return False
-        try:
-            path.lstat()
-        except (FileNotFoundError, NotADirectoryError):
-            return inside or os.path.isdir(path.parent)  # a whole folder may just be unmounted
-        except OSError:
-            return False
-        return False
-
-    return Scope(not named, complete, covers, is_gone)
+    return Scope(not named, complete, covers, partial(is_gone, project, repository))
 
 
 def _broken_by(commits: frozenset[str], notes: list[CheckedNote]) -> list[CheckedNote]:
@@ -230,20 +196,3 @@ def _broken_by(commits: frozenset[str], notes: list[CheckedNote]) -> list[Checke
             )
         ]
     return notes
-
-
-def last_run(project: Project, state: RepoState, failures: list[Failure], now: datetime) -> LastRun:
-    branch = project.ref or state.branch
-    return {
-        "project": encodable(project.label),
-        "root": str(project.root) if project.root else None,
-        "at": stamp(now),
-        "commit": state.commit,
-        "branch": branch and encodable(branch),
-        "ref": project.ref,
-        "dirty": state.dirty,
-        "history_gap": state.history_gap,
-        "errors": [error_entry(failure) for failure in failures],
-        "notes": 0,  # the record counts these two over every note that it knows
-        "counts": count(()),
-    }

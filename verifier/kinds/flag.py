@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from difflib import get_close_matches
 
 from verifier.model import Form, Kind
 from verifier.reading.fields import CommandClaim
+from verifier.repo.history.log import Change
+from verifier.repo.history.substitutions import substitute_for
+from verifier.repo.history.successors import is_respelling
 from verifier.repo.lookups import capped
 from verifier.repo.manifests.tasks import RUNNER_OF
 from verifier.repo.names import Hold, Removal, Sighting
@@ -87,14 +89,25 @@ def _withdrawn(claim: CommandClaim, context: Context, removal: Removal, named: b
     held = held_when_written(claim, context, 0, change.revision)
     quoted = claim.form is Form.QUOTED
     ours = named or (not quoted and (held or "-" in claim.target[2:]))
-    before, after, today = (
-        {d.name for d in context.repo.code.command_line(change.path, blob) if d.sort is Sort.FLAG}
-        for blob in (change.old, change.new, None)
-    )
-    new = get_close_matches(claim.target[2:], sorted((after - before) & today), 1)
-    suggestion = f"--{new[0]}" if new else None
+    new = _renamed_to(claim.target[2:], change, context)
+    suggestion = f"--{new}" if new else None
     reason, verb = (
         ("renamed", f"renamed to {suggestion} in") if new else ("removed", "removed from")
     )
     message = f"{verb} {change.path}"
-    return broken(reason, message, change.revision, firm=ours, suggestion=suggestion)
+    return broken(reason, message, change.revision, firm=ours, suggestion=suggestion, was="flag")
+
+
+def _renamed_to(name: str, change: Change, context: Context) -> str | None:
+    """A flag that came in its place: on the same line, or spelt with the same words."""
+    code = context.repo.code
+    before, after = (
+        {d.name for d in code.command_line(change.path, blob) if d.sort is Sort.FLAG}
+        for blob in (change.old, change.new)
+    )
+    versions = [(code.content(change.path, change.old), code.content(change.path, change.new))]
+    in_place = substitute_for(f"--{name}", versions)
+    new = [flag for flag in after - before if in_place and in_place.name == f"--{flag}"]
+    new = new or [flag for flag in after - before if is_respelling(name, flag)]
+    declared = len(new) == 1 and context.repo.programs.declaration(Sort.FLAG, new[0], None)
+    return new[0] if declared else None

@@ -45,9 +45,10 @@ class Observation:
     place: str | None = None  # where it holds: "shop/cli.py:12"
     # False when the note may well mean something else, or the evidence allows another reading.
     firm: bool = True
-    # Present only as a use, a string or a namesake, which a removal may leave behind.
+    # The word is here only as a use, a string or a namesake, which a removal may leave behind.
     leftover: bool = False
     timeline: Timeline = field(default_factory=Timeline)
+    deleted_in: Revision | None = None  # when the change that broke the claim only moved the thing
     was: str = ""  # what sort of thing went: "file", "folder", "function", "use", "string"
     expected: Expected = Expected.NEVER
     on_other_branch: bool = False
@@ -136,6 +137,8 @@ def broken(
     looked: tuple[str, ...] = (),
     kind: Kind | None = None,
     was: str = "",
+    leftover: bool = False,
+    deleted_in: Revision | None = None,
 ) -> Observation:
     return Observation(
         State.BROKEN,
@@ -144,6 +147,8 @@ def broken(
         firm=firm,
         timeline=Timeline(end, born),
         was=was,
+        leftover=leftover,
+        deleted_in=deleted_in,
         suggestion=suggestion,
         replacement=replacement,
         looked=looked,

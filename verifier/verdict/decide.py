@@ -158,7 +158,7 @@ def _unknown(claim: Claim, reason: str, message: str) -> Evidence | None:
 
 
 def _evidence(verdict: Verdict, seen: Observation) -> Evidence:
-    end = seen.timeline.end
+    end = seen.deleted_in or seen.timeline.end
     return Evidence(
         verdict,
         seen.reason,

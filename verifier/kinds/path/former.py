@@ -25,16 +25,19 @@ def observe_former(
     path_index, path = context.repo.path_index, referent.path
     left = path_index.departure(path)
     held = held_when_written(claim, context, left.born, left.revision)
-    suggestion = replacement = None
+    suggestion = replacement = deleted_in = None
     if is_pattern(written):
         reason, message = "no-match", "matches nothing any more"
     elif has_extension(written) and path_index.is_folder(path):
         reason, message = "removed", f"is listed under {path}/, which was removed"
+    elif left.last_place:
+        reason, message = "removed", f"moved to {left.last_place}, and then removed"
+        deleted_in = path_index.left_in(left.last_place)
     elif left.successor is None:
         reason, message = "removed", "removed" if tidy(written) == path else f"{path} removed"
     else:
         suggestion = left.successor + "/" * path_index.is_folder(left.successor)
-        reason, message = "moved", f"moved to {suggestion}"
+        reason, message = "moved", f"{'merged into' if left.merged else 'moved to'} {suggestion}"
         if left.certain and takes_over(path, left.successor, context.repo):
             replacement = _rewritten(claim, context, path, left.successor)
     ours = _is_meant(claim, context, written, referent, held)
@@ -47,6 +50,8 @@ def observe_former(
         suggestion=suggestion,
         replacement=replacement,
         looked=(path,),
+        leftover=bool(context.locator.ending_in(written).live),
+        deleted_in=deleted_in,
         was="folder" if context.repo.path_index.is_folder(path) else "file",
     )
 

@@ -7,6 +7,7 @@ import re
 from verifier.filetypes import Standing, base_name, parent, standing, stem
 from verifier.kinds.symbol.removed import kind_of, removed
 from verifier.reading.fields import SymbolClaim
+from verifier.repo.history.successors import new_home
 from verifier.repo.lookups import PAST, capped
 from verifier.repo.names import Hold, Names, Removal, Sighting, any_symbol
 from verifier.repo.outline.shapes import Definition, Sort
@@ -182,8 +183,10 @@ def is_only_borrowed(name: str, seen: Sighting, names: Names) -> bool:
 
 def left(claim: SymbolClaim, context: Context, name: str, removal: Removal) -> Observation:
     """For a name that is no longer in its place, whether or not it is in another."""
-    elsewhere = context.repo.names.sighting(name)
-    if not (elsewhere and elsewhere.definition):
-        return removed(claim, context, name, removal, scoped=True)
-    message = f"is defined in {elsewhere.path}, but was removed from {removal.change.path}"
-    return broken("moved", message, removal.change.revision, suggestion=elsewhere.path)
+    names, change = context.repo.names, removal.change
+    home = new_home(name, removal, names)
+    if home is None:
+        return removed(claim, context, name, removal, names.sighting(name), scoped=True)
+    message = f"is defined in {home}, but was removed from {change.path}"
+    was = removal.definition.sort.value if removal.definition else ""
+    return broken("moved", message, change.revision, suggestion=home, was=was, leftover=True)

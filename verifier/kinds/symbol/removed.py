@@ -67,11 +67,15 @@ def removed(
     if not (ours or claim.form.is_stated):
         return NO_REFERENCE
     reason, message, new, replacement = "removed", f"removed from {change.path}", None, None
+    found = successor_of(name, removal, context.repo.names, context.repo.path_index)
     if definition and definition.sort is Sort.DROPPED:
-        message = f"dropped or renamed by {change.path}"
-    elif definition and ours and (found := successor_of(removal, context.repo.names)):
+        new = found.name if found else None
+        message = (
+            f"renamed to {new} by {change.path}" if new else f"dropped or renamed by {change.path}"
+        )
+    elif found:
         reason, message, new = "renamed", f"renamed to {found.name} in {found.path}", found.name
-        if found.certain and claim.text.endswith(name):
+        if ours and found.certain and claim.text.endswith(name):
             replacement = claim.text.removesuffix(name) + new
     looked = (change.path, *([f"only the name survives in {survivor.path}"] if survivor else []))
     kind = None if claim.kind is Kind.ENV else kind_of(definition, change.path)
@@ -84,6 +88,7 @@ def removed(
         replacement=replacement,
         looked=looked,
         kind=kind,
+        leftover=survivor is not None,
         was=(definition.sort if definition else removal.hold).name.lower(),
     )
 

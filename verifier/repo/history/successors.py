@@ -1,22 +1,32 @@
-"""What a removed definition was most likely renamed to."""
+"""What a removed name is called today."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from difflib import SequenceMatcher
 from itertools import pairwise
 from typing import NamedTuple
 
 from verifier.filetypes import extension, stem
-from verifier.repo.history.log import Change
-from verifier.repo.names import Names, Removal
+from verifier.repo.history.log import Change, Revision
+from verifier.repo.history.substitutions import substitute_for
+from verifier.repo.index.paths import PathIndex
+from verifier.repo.names import Hold, Names, Removal
 from verifier.repo.outline.shapes import Definition, Sort
 
 _MAX_NEW_FILES = 6
+_MAX_EDITS = 6  # files of one commit whose lines are compared
+_MAX_RENAMES = 4
 _TOKEN = re.compile(rb"\w+|\S")
+_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+_RENAMED_TO = re.compile(rb"""(?i)\A[^;]{0,200}?\brename\b[^;,]{0,80}?\bto\s+["`]?(\w+)""")
 _ENOUGH_BODY = 12  # tokens; shorter definitions all look alike
 _LIKELY = 0.62
+_CLEAR_LEAD = 0.1
 _SAME_BODY = 0.95
+_MOVED_BODY = 0.4
+_CALLABLE = {Sort.FUNCTION, Sort.VARIABLE}
 
 
 class Successor(NamedTuple):
@@ -25,15 +35,108 @@ class Successor(NamedTuple):
     certain: bool
 
 
+class _Rename(NamedTuple):
+    name: str
+    certain: bool = False
+
+
 def _likeness(a: str, b: str) -> float:
     return SequenceMatcher(None, a.lower(), b.lower()).ratio()
 
 
-def successor_of(removal: Removal, names: Names) -> Successor | None:
-    """A definition of the same sort that the same commit added, alike in name or in body."""
+def _parts(name: str) -> list[str]:
+    return [part.lower().removesuffix("s") for part in _PART.findall(name)]
+
+
+def is_respelling(old: str, new: str) -> bool:
+    """Words were added or dropped, or the case changed. With one word for another, as in
+    `send_mail` and `send_text`, it may as well be a sibling."""
+    shorter, longer = sorted((set(_parts(old)), set(_parts(new))), key=len)
+    return bool(shorter) and shorter <= longer and len(longer) <= 2 * len(shorter) + 1
+
+
+def successor_of(name: str, removal: Removal, names: Names, paths: PathIndex) -> Successor | None:
+    """Through a chain of renames, to a name that the code has today."""
+    certain, seen = True, {name}
+    for _ in range(_MAX_RENAMES):
+        step = _rename(name, removal, names, paths)
+        if step is None or step.name in seen:
+            return None
+        name, certain = step.name, certain and step.certain
+        seen.add(name)
+        now, dropped = names.sighting(name), names.dropping_migration(name)
+        if now and not dropped and (now.definition or now.hold <= max(removal.hold, Hold.USED)):
+            return Successor(name, now.path, certain and now.definition is not None)
+        later = dropped or names.removal(name)
+        if later is None or later.change.revision.age >= removal.change.revision.age:
+            return Successor(name, now.path, False) if now and now.hold < Hold.TESTED else None
+        removal = later
+    return None
+
+
+def new_home(name: str, removal: Removal, names: Names) -> str | None:
+    """The file to which a definition moved under its name. A namesake is of another sort, or was
+    there before and reads differently."""
     old, change, code = removal.definition, removal.change, names.code
-    if old is None or old.sort is Sort.LOCAL:
+    if old is None:
         return None
+    before, homes = _body(names, change.path, change.old, old), {}
+    for _, path, new in names.definitions(name):
+        if new and (new.sort is old.sort or {new.sort, old.sort} <= _CALLABLE):
+            after = _body(names, path, code.files[path], new)
+            alike = len(before & after) / (len(before | after) or 1)
+            came_then = any(
+                c.revision is change.revision and not code.defining(name, path, c.old)
+                for c in code.history.by_path.get(path, ())
+            )
+            if came_then or alike >= _MOVED_BODY:
+                homes[path] = alike + came_then
+    return max(homes, key=homes.__getitem__, default=None)
+
+
+def _rename(name: str, removal: Removal, names: Names, paths: PathIndex) -> _Rename | None:
+    old, change = removal.definition, removal.change
+    if old and old.sort is Sort.DROPPED:
+        found = _RENAMED_TO.match(names.code.source(change.path, change.new)[old.start :])
+        return _Rename(found[1].decode()) if found else None
+    in_place = substituted(name, change.revision, names, paths)
+    alike = _redefined(old, change, names) if old and old.sort is not Sort.LOCAL else None
+    if in_place and alike and in_place != alike.name:
+        return None
+    return alike or (_Rename(in_place) if in_place else None)
+
+
+def substituted(name: str, revision: Revision, names: Names, paths: PathIndex) -> str | None:
+    """The word that a commit put in the name's place, in the lines that had it."""
+    found = substitute_for(name, _versions(name, revision, names, paths))
+    if found is None or not (found.is_telling or is_respelling(name, found.name)):
+        return None
+    # What was here before is an alternative that the code switched to, not a new name.
+    earlier = names.files_with(found.name)[:_MAX_EDITS]
+    touched = {change.path for change in revision.changes}
+    history, word = names.code.history, found.name
+    for path in (path for path in earlier if path not in touched):
+        then = history.version_at(path, revision.time - 1)
+        if then and word.encode() in names.code.content(path, then):
+            return word if is_respelling(name, word) else None
+    return word
+
+
+def _versions(
+    name: str, revision: Revision, names: Names, paths: PathIndex
+) -> Iterator[tuple[bytes, bytes]]:
+    changes = [change for change in names.changes_removing(name) if change.revision is revision]
+    for change in sorted(changes, key=lambda change: not change.new)[:_MAX_EDITS]:
+        new = change.new
+        if not new and (moved := paths.next_place(change.path)):
+            new = next((other.new for other in revision.changes if other.path == moved), "")
+        if new:
+            yield names.code.content(change.path, change.old), names.code.content(change.path, new)
+
+
+def _redefined(old: Definition, change: Change, names: Names) -> _Rename | None:
+    """The one definition of the same sort that the commit added, alike in name or in body."""
+    code = names.code
     before = _body(names, change.path, change.old, old)
     had = {definition.name for definition in code.outline(change.path, change.old).definitions}
     scored = []
@@ -41,25 +144,36 @@ def successor_of(removal: Removal, names: Names) -> Successor | None:
         for new in code.outline(place.path, place.new).definitions:
             if new.sort is not old.sort or new.name in had:
                 continue
-            same_body = 0.0
+            respelt = is_respelling(old.name, new.name)
             if len(before) >= _ENOUGH_BODY:
                 after = _body(names, place.path, place.new, new)
                 same_body = len(before & after) / len(before | after)
-            spelling = _likeness(old.name, new.name)
-            score = max(same_body, (spelling + same_body) / 2) if same_body else spelling - 0.1
-            scored.append((score, same_body, new.name, place.path))
-    likely = sorted((entry for entry in scored if entry[0] >= _LIKELY), reverse=True)
-    now = names.sighting(likely[0][2]) if likely else None
-    if now is None or now.definition is None:
+                score = max(
+                    same_body, (max(_likeness(old.name, new.name), respelt) + same_body) / 2
+                )
+                scored.append((score, same_body, new.name, place.path))
+            elif respelt and new.owner == old.owner:
+                scored.append((_LIKELY, 0.0, new.name, place.path))
+    scored.sort(reverse=True)
+    if not scored or scored[0][0] < _LIKELY:
         return None
-    _, same_body, name, _ = likely[0]
-    same_name = stem(likely[0][3]) == stem(change.path)
-    rivals = [entry for entry in likely[1:] if entry[2] != name and entry[1] >= _SAME_BODY - 0.1]
+    score, same_body, name, path = scored[0]
+    rivals = [entry for entry in scored if entry[2] != name]
+    if rivals and rivals[0][0] > score - _CLEAR_LEAD and same_body < _SAME_BODY:
+        return None  # it was split, or its siblings are as alike
+    if (
+        rivals
+        and rivals[0][0] == score
+        and is_respelling(old.name, name) == is_respelling(old.name, rivals[0][2])
+    ):
+        return None
     # A name that two languages shared may have gone another way in the other.
     languages = {extension(change.path) for change in names.changes_removing(old.name)}
     alone = languages <= {extension(change.path)} or _likeness(old.name, name) >= _LIKELY
-    alone = alone and (bool(change.new) or len(_new_files(change)) <= _MAX_NEW_FILES or same_name)
-    return Successor(name, now.path, alone and same_body >= _SAME_BODY and not rivals)
+    all_compared = bool(change.new) or len(_new_files(change)) <= _MAX_NEW_FILES
+    alone = alone and (all_compared or stem(path) == stem(change.path))
+    alone = alone and not any(entry[1] >= _SAME_BODY - _CLEAR_LEAD for entry in rivals)
+    return _Rename(name, alone and same_body >= _SAME_BODY)
 
 
 def _heirs(change: Change) -> list[Change]:

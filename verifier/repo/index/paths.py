@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from verifier.filetypes import (
@@ -13,6 +13,7 @@ from verifier.filetypes import (
     GENERATED_FOLDERS,
     base_name,
     extension,
+    parent,
 )
 from verifier.repo import lookups
 from verifier.repo.cache import Cache
@@ -41,6 +42,8 @@ class Departure:
     born: int
     successor: str | None = None
     certain: bool = False
+    merged: bool = False  # the successor holds other things as well
+    last_place: str | None = None  # where it had moved to when it was deleted
 
 
 def _folders_of(paths: Iterable[str]) -> set[str]:
@@ -146,52 +149,77 @@ class PathIndex:
 
     @remembered
     def departure(self, path: str) -> Departure:
-        move = self._folder_move(path) if path in self.gone_folders else self._file_move(path)
-        return Departure(self.left_in(path), self.born(path), *(move or ()))
+        left = Departure(self.left_in(path), self.born(path))
+        place, certain, merged, seen = path, True, False, {path}
+        while len(seen) <= _MAX_HOPS:
+            move = self._step(place)
+            if move is None and (move := self._merger(place)):
+                merged = True
+            if move is None or move.path in seen:
+                break
+            place, certain = move.path, certain and move.certain
+            if self.exists(place):
+                return replace(left, successor=place, certain=certain, merged=merged)
+            seen.add(place)
+        return left if place == path else replace(left, last_place=place)
 
     def next_place(self, path: str) -> str | None:
         deletion = self._history.deletion(path)
         move = self._moves.of(deletion) if deletion else None
         return move.path if move else None
 
-    def _file_move(self, path: str) -> Move | None:
-        certain = True
-        for _ in range(_MAX_HOPS):
-            deletion = self._history.deletion(path)
-            move = self._moves.of(deletion) if deletion else None
-            if move is None:
-                return self._returned(deletion) if deletion else None
-            path, certain = move.path, certain and move.certain
-            if self.exists(path):
-                return Move(path, certain)
-            if path in self.gone_folders:
-                return None
-        return None
+    @remembered
+    def _step(self, path: str) -> Move | None:
+        if path in self.gone_folders:
+            return self._folder_step(path)
+        deletion = self._history.deletion(path)
+        return deletion and (self._moves.of(deletion) or self._returned(deletion))
+
+    def _merger(self, path: str) -> Move | None:
+        deletion = None if path in self.gone_folders else self._history.deletion(path)
+        return deletion and self._moves.merger(deletion)
 
     def _returned(self, deletion: Change) -> Move | None:
         """A move in two steps: copied in one commit, deleted in another."""
-        namesakes = [path for path in self.named(base_name(deletion.path)) if path in self.files]
-        return self._moves.best(deletion, {path: self.files[path] for path in namesakes}, False)
+        history, time = self._history, deletion.revision.time
+        versions = {
+            path: history.version_at(path, max(time, history.born(path))) or self.files[path]
+            for path in self.named(base_name(deletion.path))
+            if path in self.files
+        }
+        return self._moves.best(deletion, versions, False)
 
-    def _folder_move(self, folder: str) -> Move | None:
+    def _folder_step(self, folder: str) -> Move | None:
+        """Where most of its files went, keeping their places in it."""
         last = self.left_in(folder)
-        every = sorted(self._former_files(folder), key=lambda path: self.left_in(path) is not last)
-        latest = sum(self.left_in(path) is last for path in every)
+        every = self._former_files(folder)
+        latest = [path for path in every if self.left_in(path) is last]
+        # The last commit may only have swept up what an earlier move left behind.
+        return self._voted(folder, latest) or (
+            self._voted(folder, every) if len(every) > len(latest) else None
+        )
+
+    def _voted(self, folder: str, files: list[str]) -> Move | None:
         # Spread out, since the first files alone may all lie in one subfolder.
-        files = every[:: max(1, latest // _FOLDER_SAMPLE)][:_FOLDER_SAMPLE]
-        votes: Counter[str] = Counter()
+        files = files[:: max(1, len(files) // _FOLDER_SAMPLE)][:_FOLDER_SAMPLE]
+        votes: Counter[str | None] = Counter()
         for path in files:
-            move, tail = self._file_move(path), path[len(folder) :]
-            if move and move.path.endswith(tail):
-                votes[move.path.removesuffix(tail)] += 1
-        if not votes:
+            move, tail = self._step(path), path[len(folder) :]
+            if move and not move.path.startswith(f"{folder}/"):
+                below = move.path.rsplit("/", tail.count("/"))[0]
+                kept_its_place = parent(move.path) == parent(below + tail)
+                votes[below if kept_its_place and "/" in move.path else None] += 1
+        winner, count = votes.most_common(1)[0] if votes else (None, 0)
+        if winner is None or not self.is_folder(winner):
             return None
-        winner, count = votes.most_common(1)[0]
-        if count * 4 < len(files) or (f"{folder}/".startswith(f"{winner}/") and count < len(files)):
+        same_name = base_name(winner) == base_name(folder)
+        if count * 3 < votes.total() * 2 or count * (4 if same_name else 2) < len(files):
+            return None  # split up, or mostly deleted
+        if folder.startswith(f"{winner}/") and count < len(files):
             return None
         # Files scattered into a folder of other things do not make it the same folder.
         whole = count == votes.total() and count * 2 > len(files)
-        return Move(winner, whole and (base_name(winner) == base_name(folder) or count > 2))
+        return Move(winner, whole and (same_name or count > 2))
 
     def is_ignored(self, path: str) -> bool:
         """By the repository's own ignore files, so that the answer is the same on any machine."""

@@ -248,11 +248,41 @@ class Result:
 
 
 @dataclass(frozen=True, slots=True)
+class Hunk:
+    """A stretch of a file, from when a passage was written to today. It is masked and short."""
+
+    path: str
+    line: int  # in today's file
+    diff: str  # lines that start with " ", "-" or "+"
+
+
+@dataclass(frozen=True, slots=True)
+class Grounds:
+    """What a problem about the code rests on."""
+
+    about: str  # the file, definition or stale reference
+    text: str  # the note's words that are in doubt, as they stand on the problem's line; or ""
+    score: float  # from 0 to 1: how likely the passage needs rewriting
+    commits: tuple[Commit, ...] = ()  # the one that did most comes first
+    hunks: tuple[Hunk, ...] = ()
+    suggestion: str | None = None  # instead of `text`
+
+
+@dataclass(frozen=True, slots=True)
 class Problem:
     id: str
     code: str
     line: int
     message: str
+    grounds: Grounds | None = None
+
+
+class DatedPassage(NamedTuple):
+    """A paragraph, a list item, a table row or a block of code."""
+
+    line: int
+    end_line: int
+    written: int  # when its words last changed, in seconds since the epoch
 
 
 @dataclass(frozen=True, slots=True)
@@ -263,6 +293,7 @@ class NoteReport:
     written: datetime  # when the note was last edited
     results: tuple[Result, ...] = ()
     problems: tuple[Problem, ...] = ()
+    passages: tuple[DatedPassage, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -13,7 +13,7 @@ from typing import Literal, NotRequired, TypedDict
 
 from verifier.masking import mask
 from verifier.masking.bare import bare_reference, without_query_values
-from verifier.model import Failure, NoteReport, Result
+from verifier.model import Commit, Failure, NoteReport, Problem, Result
 
 _UNCOMMITTED = " (not committed yet)"
 
@@ -57,11 +57,27 @@ class ClaimEntry(PublicClaim):
     detail: ClaimDetail
 
 
+class HunkEntry(TypedDict):
+    path: str
+    line: int  # in today's file
+    diff: str  # lines that start with " ", "-" or "+"
+
+
+class GroundsEntry(TypedDict):
+    about: str  # the file, definition or stale reference
+    text: str  # the note's words that are in doubt, as they stand on the problem's line; or ""
+    suggestion: str | None  # instead of `text`
+    score: float
+    commits: list[BrokeAt]
+    hunks: list[HunkEntry]
+
+
 class ProblemEntry(TypedDict):
     id: str
     code: str
     line: int
     message: str
+    grounds: NotRequired[GroundsEntry]  # of a problem about the code
 
 
 class ErrorEntry(TypedDict):
@@ -81,6 +97,7 @@ class CheckedNote(TypedDict):
     written: str
     problems: list[ProblemEntry]
     claims: list[ClaimEntry]
+    passages: list[tuple[int, int, int]]  # first line, last line, and when it was written
 
 
 class Counts(TypedDict):
@@ -179,20 +196,34 @@ def checked_note(project: str, path: Path, report: NoteReport) -> CheckedNote:
         "type": report.type,
         "digest": report.digest,
         "written": stamp(report.written),
-        "problems": [
-            {"id": p.id, "code": p.code, "line": p.line, "message": p.message}
-            for p in report.problems
-        ],
+        "problems": [_problem_entry(problem) for problem in report.problems],
+        "passages": [(p.line, p.end_line, p.written) for p in report.passages],
         "claims": [_claim_entry(project, file, result) for result in report.results],
     }
 
 
+def _commit_entry(commit: Commit) -> BrokeAt:
+    return {"commit": commit.id, "date": commit.date.date().isoformat(), "subject": commit.subject}
+
+
+def _problem_entry(problem: Problem) -> ProblemEntry:
+    entry = ProblemEntry(
+        id=problem.id, code=problem.code, line=problem.line, message=problem.message
+    )
+    if grounds := problem.grounds:
+        entry["grounds"] = {
+            "about": grounds.about,
+            "text": grounds.text,
+            "suggestion": grounds.suggestion,
+            "score": grounds.score,
+            "commits": [_commit_entry(commit) for commit in grounds.commits],
+            "hunks": [{"path": h.path, "line": h.line, "diff": h.diff} for h in grounds.hunks],
+        }
+    return entry
+
+
 def _claim_entry(project: str, file: str, result: Result) -> ClaimEntry:
     claim, evidence, commit = result.claim, result.evidence, result.evidence.broke_at
-    broke_at: BrokeAt | None = None
-    if commit:
-        day = commit.date.date().isoformat()
-        broke_at = {"commit": commit.id, "date": day, "subject": commit.subject}
     return {
         "id": result.id,
         "project": project,
@@ -204,7 +235,7 @@ def _claim_entry(project: str, file: str, result: Result) -> ClaimEntry:
         "verdict": str(evidence.verdict),
         "reason": evidence.reason,
         "message": evidence.message + (_UNCOMMITTED if evidence.uncommitted else ""),
-        "broke_at": broke_at,
+        "broke_at": _commit_entry(commit) if commit else None,
         "suggestion": evidence.suggestion,
         "detail": {
             "sentence": claim.sentence,

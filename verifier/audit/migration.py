@@ -10,5 +10,12 @@ from verifier.audit import old_secrets
 if TYPE_CHECKING:
     from verifier.audit.store import Store
 
+
+def _add_passages(store: Store) -> None:
+    """Format 1 did not know a note's passages. The next run does."""
+    for file, note in store.items("notes").items():
+        store.put("notes", file, {**note, "passages": []})
+
+
 # In this order and in one transaction, which `Store.upgrade` holds.
-STEPS: tuple[Callable[[Store], None], ...] = (old_secrets.clean,)
+STEPS: tuple[Callable[[Store], None], ...] = (old_secrets.clean, _add_passages)

@@ -13,6 +13,7 @@ from verifier.identity import stable_id
 from verifier.masking.results import masked_result, secrets_of
 from verifier.model import (
     Claim,
+    DatedPassage,
     Evidence,
     Note,
     Problem,
@@ -38,6 +39,7 @@ class Settled(msgspec.Struct, frozen=True):
     results: list[Result]
     open: list[Open]
     problems: list[Problem]
+    passages: list[DatedPassage]
     # Files outside git's view that an answer rests on, and whether each existed.
     witnesses: dict[str, bool]
 

@@ -11,6 +11,7 @@ from functools import cache
 
 from verifier.engine import drift
 from verifier.engine.cache import Open, Settled, finished
+from verifier.engine.passages import dated_passages
 from verifier.engine.readings import ask_repository
 from verifier.identity import stable_id
 from verifier.kinds.registry import ROWS, finders, row_for
@@ -100,7 +101,9 @@ def _settle(note: Note, claims: list[Claim], context: Context) -> Settled:
         elif answer := answers[index]:
             results.append(finished(question, answer, note))
     problems = drift.problems(note, results, context)
-    return Settled(dating.last_edit, results, left_open, problems, dict(context.witnesses))
+    passages = dated_passages(note, claims, dating)
+    witnesses = dict(context.witnesses)
+    return Settled(dating.last_edit, results, left_open, problems, passages, witnesses)
 
 
 def _identified(

@@ -90,6 +90,7 @@ def check_notes(
                 found.last_edit,
                 tuple(results),
                 tuple(found.problems),
+                tuple(found.passages),
             )
         )
     return reports, failures

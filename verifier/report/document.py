@@ -22,6 +22,8 @@ from verifier.audit.entries import (
     TrendPoint,
     stamp,
 )
+from verifier.report.causes import Cause, causes_of
+from verifier.report.passages import Coverage, PassageEntry, coverage, judged_passages
 
 __all__ = [
     "BrokeAt",
@@ -71,6 +73,8 @@ class PublicNote(TypedDict):
     age_days: int
     freshness: str
     problems: list[ProblemEntry]
+    coverage: Coverage  # how many of its passages are in each state
+    passages: list[PassageEntry]
     advice: str | None  # proposes deleting the note, and says why
 
 
@@ -93,6 +97,7 @@ class PublicDocument(TypedDict):
     errors: list[ErrorEntry]
     notes: list[PublicNote]
     claims: list[PublicClaim]
+    causes: list[Cause]
 
 
 class Document(TypedDict):
@@ -128,6 +133,7 @@ def public(document: Document) -> PublicDocument:
         "errors": document["errors"],
         "notes": without_detail(document["notes"]),
         "claims": without_detail(document["claims"]),
+        "causes": causes_of(document),
     }
 
 
@@ -211,13 +217,17 @@ def _judge(
     counts = count(claims)
     written = datetime.fromisoformat(note["written"])
     confirmed = decisions.confirmed.get(note["file"])
+    passages = judged_passages(note["passages"], claims, problems, confirmed, now)
+    age = max(0, (now - max(written, confirmed or written)).days)
     entry: NoteEntry = {
         "project": note["project"],
         "file": note["file"],
         "type": note["type"],
-        "age_days": max(0, (now - max(written, confirmed or written)).days),
+        "age_days": max((passage["age_days"] for passage in passages), default=age),
         "freshness": _freshness(counts, problems),
         "problems": problems,
+        "coverage": coverage(passages),
+        "passages": passages,
         "advice": _advice(counts, claims),
         "detail": {
             "path": note["path"],

@@ -184,7 +184,7 @@ def _scope(
 
 def _broken_by(commits: frozenset[str], notes: list[CheckedNote]) -> list[CheckedNote]:
     for note in notes:
-        note["problems"] = []
+        note["problems"], note["passages"] = [], []
         note["claims"] = [
             claim
             for claim in note["claims"]

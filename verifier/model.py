@@ -54,6 +54,7 @@ class Kind(StrEnum):
     TICKET = "ticket"
     VERSION = "version"
     VALUE = "value"
+    ROUTE = "route"
     DATE = "date"
     COUNT = "count"
     LIST = "list"

@@ -46,6 +46,7 @@ ROWS = {
     "signature": Row(_FACT, "signature", "signature"),
     "line-number": Row(_FACT, "line_number.observe", "line_number.find"),
     "heading": Row(_FACT, "heading", "heading"),
+    "route": Row(Assertion.STATEMENT, "route.observe", "route.find", covers=True),
     "version": Row(_FACT, "version.observe", "version.find"),
     "commit": Row(_FACT, "commit", "commit"),
     "branch": Row(_FACT, "branch.observe", "branch.find"),

@@ -56,16 +56,22 @@ def _of_group(claim: AbsenceClaim, group: Group, context: Context) -> Observatio
         is_plain = not (is_task or claim.fields.scope or claim.fields.wording is Wording.BARE)
         message = f"holds: a search for {name or group.what} finds nothing"
         return present(group.place, message) if is_plain and not name else NO_REFERENCE
-    found = min(group.today, key=len)
     timeline = _when_empty(claim, group, context)
     if timeline is None and claim.fields.wording is Wording.PENDING and group.past.last:
         first = group.past.stretch(lambda files: not group.members(files), 0)
         timeline = first if first.end and may_be_older(claim, context, first.end) else None
+    found = _witness(group, timeline)
     if timeline is None:
         message = f"may mean something other than {found}, which was there when this was written"
         return uncertain("predates", message) if name and not is_task else NO_REFERENCE
     is_remark = claim.fields.wording is Wording.BARE and claim.near
     return _arrived(claim, f"there is {found}", timeline, not is_remark, group.description)
+
+
+def _witness(group: Group, timeline: Timeline | None) -> str:
+    """If possible, a file of the commit that the report names."""
+    changed = {c.path for c in timeline.end.changes} if timeline and timeline.end else set()
+    return min(group.today, key=lambda path: (path not in changed, len(path), path))
 
 
 def _arrived(
@@ -95,8 +101,9 @@ def _of_feature(claim: AbsenceClaim, context: Context) -> Observation:
         return NO_REFERENCE
     looked = f"the names of files, and the subjects of commits, for {' '.join(words)}"
     if timeline:
-        found = min(group.today, key=len)
-        return _arrived(claim, f"there is {found}", timeline, bool(announced), looked)
+        return _arrived(
+            claim, f"there is {_witness(group, timeline)}", timeline, bool(announced), looked
+        )
     if announced and len(words) > 1:
         return _arrived(
             claim, "a commit says that it adds this", Timeline(announced[-1]), False, looked

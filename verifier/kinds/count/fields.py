@@ -26,7 +26,7 @@ class CountFields:
     beside: tuple[str, ...]  # the code spans of its sentence, nearest first
     total: bool  # "the", "all", "in total": it counts the whole and not some part
     itemised: bool  # the things, or other figures, follow, so a new number alone would not do
-    in_row_of_a_name: bool
+    in_entry: bool  # its line opens with a name or a folder, and describes it
 
     @property
     def noun(self) -> str:

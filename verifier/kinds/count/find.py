@@ -54,6 +54,7 @@ _UNITS = set(
 )
 _COMPOUND_HEADS = ("files", "classes", "modules", "cases", "functions", "definitions")
 _ITEMISED = lazy(r"[*`)]{0,3}(?: in `[^`]+`)? ?(?:[:(—–]|- )|[^.\n]{0,40}\b\d")
+_ENTRY = lazy(r"[\W_]*?(?:`[^`]+`|[\w./-]+/)\**\s*(?:[|:(#—–→←]|- )")
 _SNAPSHOT = lazy(r"(?i)\bas of\b|\b20\d\d-\d\d|\bat the time\b|\bbaseline\b")
 _ELSEWHERE = (Stance.PLAN, Stance.EXAMPLE, Stance.FOREIGN, Stance.PROHIBITION, Stance.DOUBTFUL)
 _MAX_BESIDE = 3
@@ -83,7 +84,7 @@ def find(passage: Passage) -> Iterator[Mention]:
             nearby_words.code_beside(passage, span)[:_MAX_BESIDE],
             total=bool(_TOTAL.search(before)) or span.start < match.start(),
             itemised=passage.style is Style.HEADING or bool(_ITEMISED.match(text, span.end)),
-            in_row_of_a_name=passage.style is Style.ROW and text.lstrip("| *").startswith("`"),
+            in_entry=bool(_ENTRY.match(nearby_words.line_before(text, span.start))),
         )
         yield Mention(Kind.COUNT, *span, words[-1], fields, overrules=_is_loose_cue)
 

@@ -96,6 +96,7 @@ def _changed(claim: CountClaim, matches: list[_Match], context: Context) -> Obse
     corrected = claim.text.replace(fields.numeral, _spelt(actual, fields.numeral), 1)
     agreed = all(len(match.group.today) == actual for match in matches)
     certain = agreed and actual > 1 and fields.bound is Bound.EXACT and not fields.itemised
+    certain = certain and not (group.what == "tests" and group.place.endswith("/"))  # see _drifted
     return broken(
         "count-changed",
         f"no longer matches: there {'is' if actual == 1 else 'are'} {_tally(group)}",

@@ -69,7 +69,7 @@ def unplaced(claim: CountClaim, context: Context) -> Iterator[Group]:
     if noun in _FILES - {"module", "script"}:
         return
     called = [p for p in folders.called(_SAME_FOLDER.get(noun, noun)) if p.startswith(home)]
-    called = [p for p in called if standing(f"{p}/-") is not Standing.TEST]
+    called = [p for p in called if standing(f"{p}/-") is not Standing.TEST and _is_for_many(p)]
     fitting = [p for p in called if not set(fields.words[:-1]).isdisjoint(words_in(p))] or called
     for folder in fitting if len(fitting) <= _MAX_FOLDERS else ():
         yield from _contents(folder, fields, context)
@@ -81,9 +81,14 @@ def unplaced(claim: CountClaim, context: Context) -> Iterator[Group]:
         yield from _declared("", fields, context)
 
 
+def _is_for_many(folder: str) -> bool:
+    """`mail_jobs/` and `job/` hold jobs; `mail_job/` is one."""
+    return folder.endswith("s") or len(words_in(base_name(folder))) == 1
+
+
 def _has_another_subject(claim: CountClaim) -> bool:
     """Then "12 tests" are those of that file or that row, whatever else has twelve."""
-    if claim.fields.in_row_of_a_name:
+    if claim.fields.in_entry and not claim.near:
         return True
     own = any(base_name(tidy(path)) in claim.sentence for path in claim.near)
     return own and _topic(claim.fields) in _TESTS
@@ -167,7 +172,7 @@ def _in_folder(
         return
     is_named = topic in words_in(base_name(folder))
     is_plain = fields.noun in _FILES | _FOLDERS
-    is_telling = fields.number >= _LEAST_UNNAMED and fields.bound is Bound.EXACT
+    is_telling = fields.in_entry and fields.number >= _LEAST_UNNAMED and fields.bound is Bound.EXACT
     if is_named or (is_subject and (is_plain or is_telling)):
         yield from _contents(folder, fields, context)
     if is_subject:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from verifier.filetypes import Standing, base_name, extension, parent, standing, stem
 from verifier.kinds.list.fields import ListFields, Shape
 from verifier.model import Claim
-from verifier.reading.mentions.shapes import has_extension
+from verifier.reading.mentions.shapes import has_extension, is_distinctive
 from verifier.reading.nouns import folded
 from verifier.repo.outline.shapes import Sort
 from verifier.resolve.context import Context
@@ -91,7 +91,8 @@ def _folders(claim: ListClaim, items: list[str], context: Context) -> list[str]:
     likely = [folder for folder in likely if f"/{folder}".endswith(parent(items[0]).lstrip("./"))]
     named = [locate(path, claim, context) for path in claim.near[:3] if not has_extension(path)]
     placed = [path for path in named if path is not None and path in index.folders]
-    return list(dict.fromkeys([*placed, *(likely if len(likely) == 1 else ())]))
+    is_prose = fields.shape is Shape.WORDS and not any(map(is_distinctive, items))
+    return list(dict.fromkeys([*placed, *(likely if len(likely) == 1 and not is_prose else ())]))
 
 
 def _names(items: tuple[str, ...]) -> list[str]:

@@ -38,8 +38,9 @@ def is_scaffolding(member: str) -> bool:
         return True
     if member.endswith("/"):
         return False
+    is_for_tests = is_test(name) or not {"test", "testdata", "story"}.isdisjoint(words_in(name))
     among_tests = standing(f"{parent(member)}/-") is Standing.TEST
-    return stem(name).lower() in _SCAFFOLDING or (is_test(name) and not among_tests)
+    return stem(name).lower() in _SCAFFOLDING or (is_for_tests and not among_tests)
 
 
 def is_test(path: str) -> bool:

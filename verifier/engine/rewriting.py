@@ -37,5 +37,10 @@ def _holds_on_main(evidence: Evidence, context: Context) -> bool:
     if evidence.reason == "renamed" and (found := repository.names.sighting(new)):
         blob = main.files.get(found.path)
         return bool(blob and repository.code.outline(found.path, blob).defining(new))
+    if evidence.reason == "count-changed" and evidence.looked[-1].endswith("/"):
+        folder = evidence.looked[-1].removeprefix("./")
+        files = {*main.files, *repository.tree.files}
+        below = (path for path in files if path.startswith(folder))
+        return all(main.files.get(path) == repository.tree.files.get(path) for path in below)
     paths = {place.rpartition(":")[0] or place for place in places} & repository.tree.files.keys()
     return bool(paths) and all(main.files.get(p) == repository.tree.files[p] for p in paths)

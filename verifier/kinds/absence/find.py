@@ -112,7 +112,7 @@ def _is_own_cue(reading: Reading) -> bool:
 def _after_no(passage: Passage, no: re.Match[str]) -> Iterator[Mention]:
     """ "There is no linter or CI yet", "`api/` has no tests"."""
     text, line = passage.text, nearby_words.line_before(passage.text, no.start())
-    things = []
+    things: list[re.Match[str]] = []
     position = no.end()
     while len(things) < _MAX_THINGS and (thing := _THING.match(text, position)):
         things.append(thing)
@@ -172,8 +172,6 @@ def _task(passage: Passage) -> Iterator[Mention]:
     if thing is None or (not verb and _OTHER_VERB.match(text, start)):
         return
     subject, place = subject_of(thing[0]), _FOR.match(text, thing.end())
-    if subject.name and not verb:
-        return  # "`a.py`: handle errors" is work on something that may come to exist before it
     scope = subject_of(place["scope"]) if place else Subject()
     end = place.end() if place else thing.end()
     yield from _mention(Span(start, end), AbsenceFields(subject, Wording.TASK, scope))

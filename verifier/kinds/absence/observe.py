@@ -32,7 +32,8 @@ def _observe(claim: AbsenceClaim, context: Context) -> Observation:
     if thing.name:
         group = None if wording is Wording.BARE else readings.of_name(claim, context)
         return _of_group(claim, group, context) if group else NO_REFERENCE
-    if facility := facility_called(thing.words):
+    claim = readings.with_leading_folder(claim, context)
+    if facility := facility_called(claim.fields.thing.words):
         if facility.what == "code" and wording is not Wording.PENDING:
             return NO_REFERENCE  # "no code in titles"
         group = readings.of_facility(facility, claim, context)
@@ -64,7 +65,10 @@ def _of_group(claim: AbsenceClaim, group: Group, context: Context) -> Observatio
     if timeline is None:
         message = f"may mean something other than {found}, which was there when this was written"
         return uncertain("predates", message) if name and not is_task else NO_REFERENCE
-    is_remark = claim.fields.wording is Wording.BARE and claim.near
+    # "[ ] `a.py` with retries" may ask for more than the file.
+    is_remark = (claim.fields.wording is Wording.BARE and claim.near) or (
+        is_task and name and claim.text.lstrip("`").startswith(name)
+    )
     return _arrived(claim, f"there is {found}", timeline, not is_remark, group.description)
 
 
@@ -92,10 +96,10 @@ def _of_feature(claim: AbsenceClaim, context: Context) -> Observation:
         return NO_REFERENCE
     features = context.shared(Features)
     paths = list(filter(is_code, features.files_named(words)))
-    group = Group("./", "code", context.shared(Folders).past_of(paths), sorted)
+    group = Group("./", "code", Folders(context.repo).past_of(paths), sorted)
     timeline = _when_empty(claim, group, context) if group.today else None
-    if group.today and timeline is None:
-        return NO_REFERENCE  # the note knew of it, and means more than that
+    if timeline is None and (group.today or len(words) < 2):
+        return NO_REFERENCE  # the note knew of it and means more; or one word is too little
     announced = features.announcements(words)
     if announced and announced[-1].time <= (written_at(claim, context) or context.now.timestamp()):
         return NO_REFERENCE
@@ -104,7 +108,7 @@ def _of_feature(claim: AbsenceClaim, context: Context) -> Observation:
         return _arrived(
             claim, f"there is {_witness(group, timeline)}", timeline, bool(announced), looked
         )
-    if announced and len(words) > 1:
+    if announced:
         return _arrived(
             claim, "a commit says that it adds this", Timeline(announced[-1]), False, looked
         )

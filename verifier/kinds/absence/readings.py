@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 from itertools import islice
 
 from verifier.filetypes import WELL_KNOWN_NAMES, Standing, base_name, parent, standing, stem
-from verifier.kinds.absence.facilities import TESTS, Facility, is_test_file
+from verifier.kinds.absence.facilities import TESTS, Facility, facility_called, is_test_file
 from verifier.kinds.absence.features import Features
 from verifier.kinds.absence.fields import AbsenceFields, Subject
 from verifier.model import Claim
@@ -21,10 +22,11 @@ from verifier.resolve.paths import PLACEHOLDER, tidy
 
 AbsenceClaim = Claim[AbsenceFields]
 
-_MAX_FILES = 40  # that have a name; a commoner one was there before
+_MAX_FILES = 40  # that define a name or lost it; a commoner one was there before
 _NOUNS = set(
     "file folder directory dir module package crate function method class type struct field "
-    "component hook helper table column variant enum endpoint service script command".split()
+    "component hook helper table column variant enum endpoint service script command "
+    "interface trait".split()
 )
 
 
@@ -45,12 +47,23 @@ def _place(scope: Subject, claim: AbsenceClaim, context: Context) -> str | None:
     return locate(written, claim, context) if written else None
 
 
+def with_leading_folder(claim: AbsenceClaim, context: Context) -> AbsenceClaim:
+    """ "No frontend tests" is "no tests in `frontend/`", if there is such a folder."""
+    words = claim.fields.thing.words
+    if claim.fields.scope or facility_called(words) or not facility_called(words[1:]):
+        return claim
+    if locate(f"{words[0]}/", claim, context) not in context.repo.path_index.folders:
+        return claim
+    scope = Subject(f"{words[0]}/")
+    return replace(claim, fields=replace(claim.fields, thing=Subject("", words[1:]), scope=scope))
+
+
 def _of_paths(place: str, what: str, paths: list[str], context: Context) -> Group:
-    return Group(f"{place or '.'}/", what, context.shared(Folders).past_of(paths), sorted)
+    return Group(f"{place or '.'}/", what, Folders(context.repo).past_of(paths), sorted)
 
 
 def of_facility(facility: Facility, claim: AbsenceClaim, context: Context) -> Group | None:
-    scope, folders = claim.fields.scope, context.shared(Folders)
+    scope, folders = claim.fields.scope, Folders(context.repo)
     if not scope:  # "`api/`: no tests"
         own = (
             p for p in claim.near if base_name(tidy(p)) in claim.sentence.partition(claim.text)[0]
@@ -76,7 +89,7 @@ def of_name(claim: AbsenceClaim, context: Context) -> Group | None:
         return _of_script(thing.name, place, context)
     if is_path(thing.name):
         return None if place in context.repo.tree.files else _of_path(thing.name, place, context)
-    return _of_definition(thing.name, place, context)
+    return _of_definition(thing, place, context)
 
 
 def _of_script(name: str, place: str, context: Context) -> Group | None:
@@ -99,23 +112,25 @@ def _of_path(name: str, place: str, context: Context) -> Group:
     is_common = stem(name).lower() in ("index", "readme", "main", "package") or name.endswith("/")
     if is_common and "/" not in tidy(name):
         found = [path for path in found if parent(path) in (place, f"{place}/src".lstrip("/"))]
-    folders = context.shared(Folders)
+    folders = Folders(context.repo)
     paths = [file for path in found if is_ours(path) for file in folders.below(path) or [path]]
     return _of_paths(place, "files", paths, context)
 
 
-def _of_definition(name: str, place: str, context: Context) -> Group | None:
-    """It is missing while no code has the word, and there once something defines it."""
+def _of_definition(thing: Subject, place: str, context: Context) -> Group | None:
+    """Files that lost the word are read too, since a definition that only moved is not new."""
     names, code = context.repo.names, context.repo.code
-    *owners, name = re.split(r"\.|::", name)
+    *owners, name = re.split(r"\.|::", thing.name)
     if not name.isidentifier():
         return None
     if owners and not place:
         place = next((found.path for found in names.definitions(owners[-1])), "")
     is_file = place in code.files
-    if not (is_file or (is_distinctive(name) and not owners)):
+    if not (is_file or ((is_distinctive(name) or thing.words) and not owners)):
         return None
-    paths = [*names.files_with(name), *(change.path for change in names.changes_removing(name))]
+    paths = [place] if is_file else [found.path for found in names.definitions(name)]
+    if paths:
+        paths += (change.path for change in names.changes_removing(name))
     paths = [p for p in paths if standing(p) is not Standing.CONFIG and f"{p}/".startswith(place)]
     if len(set(paths)) > _MAX_FILES:
         return None
@@ -124,5 +139,5 @@ def _of_definition(name: str, place: str, context: Context) -> Group | None:
         versions = (file for file in files.items() if name.encode() in code.content(*file))
         return [path for path, blob in versions if code.outline(path, blob).defining(name)]
 
-    past = context.shared(Folders).past_of(paths, edits=True)
+    past = Folders(context.repo).past_of(paths, edits=True)
     return Group(place or "./", "definitions", past, members)

@@ -104,7 +104,7 @@ def _changed(claim: CountClaim, matches: list[_Match], context: Context) -> Obse
         timeline.born,
         suggestion=corrected if agreed else None,
         replacement=corrected if certain else None,
-        looked=tuple(dict.fromkeys(match.group.description for match in matches)),
+        looked=(*dict.fromkeys(match.group.description for match in matches), group.place),
     )
 
 

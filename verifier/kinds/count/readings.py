@@ -23,6 +23,7 @@ from verifier.resolve.groups.folders import (
 )
 from verifier.resolve.groups.group import Group
 from verifier.resolve.groups.members import Holder, Part, group_in, holders_called
+from verifier.resolve.groups.routes import routes
 from verifier.resolve.paths import tidy
 
 CountClaim = Claim[CountFields]
@@ -32,6 +33,10 @@ _FOLDERS = {"folder", "directory", "subdirectory", "subfolder", "dir", "package"
 _MEMBERS = {"member", "variant", "value", "field", "entry", "item", "key", "case", "option"}
 _METHODS = {"method", "function", "export", "helper"}
 _TESTS = {"test", "spec", "suite"}
+_SUFFIXES = set(  # of the names of files
+    "controller service model handler repository component page screen view router store job "
+    "worker tool provider adapter entity module command agent gateway".split()
+)
 _SAME_FOLDER = {"subcommand": "command", "subagent": "agent", "language": "locale"}
 # A small number fits too many groups by chance, and the more so the looser the tie.
 _LEAST_UNPLACED = 4
@@ -45,7 +50,7 @@ def placed(claim: CountClaim, context: Context) -> Iterator[Group]:
     own = [path for path in claim.near if base_name(tidy(path)) in claim.sentence]
     for written in own[:2] or claim.near[:1]:
         path = locate(written, claim, context)
-        if path in context.repo.tree.files:
+        if path and path in context.repo.tree.files:
             yield from _in_file(path, fields, context)
         elif path:
             yield from _in_folder(path, fields, context, is_subject=bool(own))
@@ -58,7 +63,7 @@ def placed(claim: CountClaim, context: Context) -> Iterator[Group]:
 
 def unplaced(claim: CountClaim, context: Context) -> Iterator[Group]:
     """The groups that the noun alone names."""
-    fields, folders = claim.fields, context.shared(Folders)
+    fields, folders = claim.fields, Folders(context.repo)
     if fields.number < _LEAST_UNPLACED - fields.total or _has_another_subject(claim):
         return
     home, noun = note_folder(claim, context), _topic(fields)
@@ -69,21 +74,17 @@ def unplaced(claim: CountClaim, context: Context) -> Iterator[Group]:
     if noun in _FILES - {"module", "script"}:
         return
     called = [p for p in folders.called(_SAME_FOLDER.get(noun, noun)) if p.startswith(home)]
-    called = [p for p in called if standing(f"{p}/-") is not Standing.TEST and _is_for_many(p)]
+    called = [p for p in called if standing(f"{p}/-") is not Standing.TEST]
     fitting = [p for p in called if not set(fields.words[:-1]).isdisjoint(words_in(p))] or called
     for folder in fitting if len(fitting) <= _MAX_FOLDERS else ():
         yield from _contents(folder, fields, context)
     if fields.bound is Bound.EXACT:
-        past = folders.past_of(p for p in folders.files_called(noun) if p.startswith(home))
-        yield Group(f"{home or '.'}/", f"files named after a {noun}", past, list)
+        if noun in _SUFFIXES:
+            past = folders.past_of(p for p in folders.files_called(noun) if p.startswith(home))
+            yield Group(f"{home or '.'}/", f"files named after a {noun}", past, list)
         yield from _named_by_words(fields, context)
     if fields.number >= _LEAST_UNNAMED or fields.total:
         yield from _declared("", fields, context)
-
-
-def _is_for_many(folder: str) -> bool:
-    """`mail_jobs/` and `job/` hold jobs; `mail_job/` is one."""
-    return folder.endswith("s") or len(words_in(base_name(folder))) == 1
 
 
 def _has_another_subject(claim: CountClaim) -> bool:
@@ -103,11 +104,15 @@ def _topic(fields: CountFields) -> str:
 def _tests(place: str, fields: CountFields, context: Context) -> list[Group]:
     if fields.noun not in ("file", "module", "suite"):
         return context.shared(Declarations).tests(place)
-    folders = context.shared(Folders)
+    folders = Folders(context.repo)
     return [folders.descendants(place, "test files", lambda p: is_test(p) and may_hold_tests(p))]
 
 
 def _declared(place: str, fields: CountFields, context: Context) -> Iterator[Group]:
+    if fields.noun in ("route", "endpoint"):
+        yield from routes(place, fields.noun == "route", context)
+    if fields.noun not in ("table", "model", "tool"):
+        return
     declarations = context.shared(Declarations)
     if fields.noun == "table":
         yield from declarations.tables(place)
@@ -181,7 +186,7 @@ def _in_folder(
 
 def _contents(folder: str, fields: CountFields, context: Context) -> Iterator[Group]:
     """The likeliest first, since the first that fits gives today's number."""
-    folders, topic = context.shared(Folders), _topic(fields)
+    folders, topic = Folders(context.repo), _topic(fields)
 
     def is_file(member: str) -> bool:
         return not member.endswith("/") and not is_scaffolding(member)

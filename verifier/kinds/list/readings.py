@@ -15,6 +15,7 @@ from verifier.reading.mentions.shapes import has_extension, is_distinctive
 from verifier.reading.nouns import folded
 from verifier.repo.outline.shapes import Sort
 from verifier.resolve.context import Context
+from verifier.resolve.groups.declarations import Declarations
 from verifier.resolve.groups.folders import Folders, is_ours, is_scaffolding, locate
 from verifier.resolve.groups.group import Group
 from verifier.resolve.groups.members import Holder, Part, group_in, holders_called
@@ -22,6 +23,7 @@ from verifier.resolve.groups.members import Holder, Part, group_in, holders_call
 ListClaim = Claim[ListFields]
 
 _NAME = re.compile(r"[\w:-]+")
+_TABLES = re.compile(r"(?i)\b(?:tables|models)\b")
 _MAX_FILES = 3  # parsed for one list
 _MAX_SHARING = 12  # when more files have all its words, they are too common to tell
 
@@ -52,7 +54,7 @@ def _of_folders(claim: ListClaim, context: Context) -> Iterator[Reading]:
         return
     listed = frozenset(map(_entry_key, items))
     for folder in _folders(claim, items, context):
-        everything = context.shared(Folders).children(folder, "entries", bool)
+        everything = Folders(context.repo).children(folder, "entries", bool)
         named = [member for member in everything.today if _entry_key(member) in listed]
         if sorts := {_sort_of(member) for member in named if not is_scaffolding(member)}:
             yield Reading(_entries(folder, sorts, listed, context), listed, _entry_key)
@@ -72,7 +74,7 @@ def _entries(folder: str, sorts: set[str], listed: frozenset[str], context: Cont
         is_alike = _sort_of(member) in sorts and (bool(folder) or member.endswith("/"))
         return is_alike and not is_scaffolding(member) and is_ours(member)
 
-    return context.shared(Folders).children(folder, "entries", belongs)
+    return Folders(context.repo).children(folder, "entries", belongs)
 
 
 def _folders(claim: ListClaim, items: list[str], context: Context) -> list[str]:
@@ -110,6 +112,10 @@ def _in_files(claim: ListClaim, context: Context) -> Iterator[Reading]:
     if len(set(names)) < 3 or any(map(has_extension, claim.fields.items)):
         return
     listed = frozenset(map(folded, names))
+    if _TABLES.search(claim.sentence.partition(claim.text)[0]):
+        declarations = context.shared(Declarations)
+        for group in (*declarations.tables(""), *declarations.models(dumps=True)):
+            yield Reading(group, listed, folded)
     for owner in claim.fields.owners:
         if owner.isidentifier() and not owner.islower():
             for found in islice(repository.names.definitions(owner), 1):

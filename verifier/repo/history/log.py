@@ -122,6 +122,10 @@ class History:
             record(lookups.EVERYTHING)
         return self._revisions
 
+    def reaches(self, moment: float) -> bool:
+        """Whether it begins no later than that."""
+        return bool(self._revisions) and self._revisions[-1].time <= moment
+
     @lookups.index
     def by_path(self) -> ChangesByPath:
         return ChangesByPath(self._recent, self._older, self._recorded)

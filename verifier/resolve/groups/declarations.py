@@ -104,16 +104,18 @@ class Declarations:
         endings = (".prisma", "db/schema.rb") if dumps else (".prisma",)
         paths = [path for path in self._folders.below("") if path.endswith(endings)]
         paths += (p for p in self._with_words(*_MODEL_WORDS) if standing(p) is Standing.SOURCE)
-        return self._group("the schema", "tables", paths, partial(_matches, _MODEL))
+        return self._group("./", "tables", paths, partial(_matches, _MODEL))
 
     def tables(self, place: str) -> Iterator[Group]:
         """What the SQL of a file, or the migrations in their order, leave standing."""
         paths = self._folders.below(place) or [place]
+        label = place
         if place not in self._repository.tree.files:
+            label = f"{place or '.'}/"
             paths = [p for p in paths if standing(p) is Standing.MIGRATION and is_ours(p)]
         parts = [paths, list(filter(is_migration, paths))]
         for part in parts[: 1 + (parts[0] != parts[1])]:
-            for group in self._group(place or "the schema", "statements", part, _statements):
+            for group in self._group(label, "statements", part, _statements):
                 yield Group(group.place, "tables", group.past, partial(_standing, group))
 
 

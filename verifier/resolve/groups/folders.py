@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left
+import re
 from collections.abc import Callable, Iterable
-from functools import cached_property
 
 from verifier.filetypes import (
     GENERATED_FOLDERS,
@@ -16,7 +15,8 @@ from verifier.filetypes import (
     stem,
 )
 from verifier.model import Claim
-from verifier.reading.nouns import words_in
+from verifier.reading.nouns import plural, words_in
+from verifier.repo import lookups
 from verifier.repo.history.past import Past
 from verifier.repo.repository import Repository
 from verifier.repo.timeline import Files
@@ -61,10 +61,11 @@ class Folders:
 
     def below(self, folder: str) -> list[str]:
         """Present and former files."""
-        paths = self._index.everything
-        if folder:
-            paths = paths[bisect_left(paths, f"{folder}/") : bisect_left(paths, f"{folder}0")]
-        return [p for p in paths if p in self._index.files or p in self._index.gone_files]
+        return self._files_among(self._index.below(folder))
+
+    def _files_among(self, paths: list[str]) -> list[str]:
+        with lookups.indexing():  # the search that found them is recorded
+            return [p for p in paths if p in self._index.files or p in self._index.gone_files]
 
     def past_of(self, paths: Iterable[str], edits: bool = False) -> Past:
         return Past(self._repository.history, self._index.files, paths, edits)
@@ -89,28 +90,15 @@ class Folders:
         )
 
     def called(self, noun: str) -> list[str]:
-        """Today's folders whose name ends in this word."""
-        return self._by_last_word[0].get(noun, [])
+        """Today's folders of this name, in the singular or the plural."""
+        named = (path for name in (plural(noun), noun) for path in self._index.named(name))
+        return [path for path in named if path in self._index.folders and is_ours(path)]
 
     def files_called(self, noun: str) -> list[str]:
         """Present and former: `OrderService.java` and `order.service.ts` for "service"."""
-        return self._by_last_word[1].get(noun, [])
-
-    @cached_property
-    def _by_last_word(self) -> tuple[dict[str, list[str]], dict[str, list[str]]]:
-        folders: dict[str, list[str]] = {}
-        files: dict[str, list[str]] = {}
-        for path in self._index.everything:
-            name = base_name(path)
-            if path in self._index.folders:
-                words, index = words_in(name), folders
-            elif path not in self._index.gone_folders and standing(path) is Standing.SOURCE:
-                words, index = words_in(name.rpartition(".")[0]), files
-            else:
-                continue
-            if words and is_ours(path):
-                index.setdefault(words[-1], []).append(path)
-        return folders, files
+        name = re.compile(rf".+(?:[._-]{re.escape(noun)}|{re.escape(noun.title())})\.\w+")
+        files = self._files_among(self._index.named_like(name))
+        return [path for path in files if standing(path) is Standing.SOURCE and is_ours(path)]
 
 
 def note_folder(claim: Claim, context: Context) -> str:

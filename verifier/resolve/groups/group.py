@@ -25,13 +25,13 @@ class Group:
 
     @property
     def description(self) -> str:
-        return f"{self.what} in {self.place}"
+        return f"{self.what} in {'the repository' if self.place == './' else self.place}"
 
 
 def written_at(claim: Claim, context: Context) -> float | None:
     """None when the line is older than the history that we have, which then shows nothing."""
-    moment, revisions = context.written(claim).date.timestamp(), context.repo.history.revisions
-    return moment if revisions and revisions[-1].time <= moment else None
+    moment = context.written(claim).date.timestamp()
+    return moment if context.repo.history.reaches(moment) else None
 
 
 def is_dated_by_its_file(claim: Claim, context: Context) -> bool:

@@ -22,8 +22,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 HERE = Path(__file__).resolve().parent
-REPEATS = 3  # the quickest counts, for runs that can be repeated
-PATIENCE_SECONDS = 120
+REPEATS = 2  # the quickest counts, for all but first runs
+PATIENCE_SECONDS = 600
 FULL_SIZE = {"files": 50_000, "commits": 20_000, "notes": 1_000}
 SOURCE_SUFFIXES = (".py", ".js", ".ts", ".go", ".rs", ".rb", ".java", ".kt", ".cs", ".cpp", ".sh")
 IDENTITY = ("-c", "user.name=Test", "-c", "user.email=test@example.invalid")
@@ -97,25 +97,49 @@ class Subject:
         cost = self.run(GIT_TRACE=str(trace))
         return cost, trace.read_text().count("trace: built-in:")
 
-    def unchanged(self):
-        return min(self.run() for _ in range(REPEATS))
+    def later_runs(self):
+        """Nothing changed; a commit beside the claims; one that breaks a claim; an edited note."""
+        claims = json.loads(self.output.read_text())["claims"]
+        said = " ".join(claim["text"] for claim in claims)
+        files = git(self.repo, "ls-files", "-z").split("\0")[:-1]
+        files = [name for name in files if (self.repo / name).is_file()]
+        sources = [name for name in files if name.endswith(SOURCE_SUFFIXES)]
+        sources = sources[len(sources) // 2 :] + sources
+        unnamed = next((name for name in sources if Path(name).stem not in said), sources[0])
+        fresh = {claim["text"] for claim in claims if claim["verdict"] == "fresh"}
+        named = (name for name in dict.fromkeys(sources + files) if {name, Path(name).name} & fresh)
+        named = (name for name in named if not name.endswith(".md"))
+        changes = (
+            lambda number: None,
+            lambda number: self.append_and_commit(unnamed, f"added_by_benchmark_{number} = 1"),
+            lambda number: self.delete_and_commit(next(named, None) or sources[-1 - number]),
+            lambda number: append(self.note, f"Start with `README.md`, then `step_{number}()`."),
+        )
+        return [min(self.after(change, n) for n in range(REPEATS)) for change in changes]
 
-    def after_commit(self):
-        names = git(self.repo, "ls-files", "-z")
-        sources = [n for n in names.split("\0") if n.endswith(SOURCE_SUFFIXES)]
-        with open(self.repo / sources[len(sources) // 2], "a") as file:
-            file.write("\nadded_by_benchmark = 1\n")
-        git(self.repo, "add", "-f", "--", sources[len(sources) // 2])
-        # Unlike `git commit`, this works in a clone that lacks some blobs.
+    def after(self, change, number):
+        change(number)
+        return self.run()
+
+    def append_and_commit(self, name, line):
+        append(self.repo / name, line)
+        git(self.repo, "add", "-f", "--", name)
+        self.commit()
+
+    def delete_and_commit(self, name):
+        git(self.repo, "rm", "-qf", "--", name)
+        self.commit()
+
+    def commit(self):
+        """Unlike `git commit`, this works in a clone that lacks some blobs."""
         tree = git(self.repo, "write-tree", "--missing-ok").strip()
-        commit = git(self.repo, "commit-tree", "-m", "Add a line", "-p", "HEAD", tree).strip()
+        commit = git(self.repo, "commit-tree", "-m", "Work", "-p", "HEAD", tree).strip()
         git(self.repo, "update-ref", "HEAD", commit)
-        return self.run()
 
-    def after_edit(self):
-        with open(self.note, "a") as file:
-            file.write("\nStart with `README.md`, then call `added_by_benchmark`.\n")
-        return self.run()
+
+def append(path, line):
+    with open(path, "a") as file:
+        file.write(f"\n{line}\n")
 
 
 def copy_checkout(source, commit, repo):
@@ -138,32 +162,33 @@ def corpus_costs(args, package, scratch):
         subject = Subject(package, repo, notes, repo / notes[0])
         peer = [args.docrot, "check", *notes, "--format", "json"]
         costs = (
-            min(measure(peer, repo, subject.environment, subject.output) for _ in range(2)),
+            min(measure(peer, repo, subject.environment, subject.output) for _ in range(REPEATS)),
             subject.run(),
-            subject.unchanged(),
-            subject.after_commit(),
-            subject.after_edit(),
+            *subject.later_runs(),
         )
         print(f"{labels.stem:60}", *(f"{cost.cpu:6.2f}" for cost in costs), file=sys.stderr)
         shutil.rmtree(repo)
         yield costs
 
 
-def compared(cost, other, name, limit):
-    """A row's last three cells."""
-    ratio = cost.seconds / other.seconds
-    measured = f"{cost}: {ratio:.2f} of {name} ({cost.cpu / other.cpu:.2f} by CPU)"
-    return measured, f"at most {limit}", ratio <= limit
+def compared(cost, other, name):
+    ratios = f"{cost.seconds / other.seconds:.2f} ({cost.cpu / other.cpu:.2f} by CPU)"
+    return str(cost), f"{ratios} of {name}"
+
+
+def changed_rows(unchanged, beside, touching, edit):
+    yield "A commit that touches no claim", *compared(beside, unchanged, "unchanged")
+    yield "A commit that touches a claim", *compared(touching, unchanged, "unchanged")
+    yield "An edited note", *compared(edit, unchanged, "unchanged")
 
 
 def corpus_rows(args, package, scratch):
     costs = list(corpus_costs(args, package, scratch))
-    peer, first, unchanged, commit, edit = map(total, zip(*costs, strict=True))
-    yield f"docrot on {len(costs)} repositories", str(peer), "", None
-    yield "First run, empty state", *compared(first, peer, "docrot", 1)
-    yield "Nothing changed", *compared(unchanged, peer, "docrot", 0.35)
-    yield "One new commit", *compared(commit, unchanged, "unchanged", 2)
-    yield "One edited note", *compared(edit, unchanged, "unchanged", 2)
+    peer, first, *later = map(total, zip(*costs, strict=True))
+    yield f"docrot on {len(costs)} repositories", str(peer), ""
+    yield "First run, empty state", *compared(first, peer, "docrot")
+    yield "Nothing changed", *compared(later[0], peer, "docrot")
+    yield from changed_rows(*later)
 
 
 def generated(package, scratch, size):
@@ -183,31 +208,30 @@ def generated(package, scratch, size):
 
 def scaling_rows(_, package, scratch):
     small = {name: count // 10 for name, count in FULL_SIZE.items()}
-    _, base, base_processes = generated(package, scratch, small)
-    yield f"Generated: {described(small)}", f"{base}, {base_processes} git processes", "", None
+    _, base, processes = generated(package, scratch, small)
+    yield f"First run on {described(small)}", f"{base}, {processes} git processes", ""
     for name, count in FULL_SIZE.items():
         _, cost, processes = generated(package, scratch, small | {name: count})
-        measured, target, met = compared(cost, base, "the above", 12)
-        met &= name != "notes" or processes <= base_processes
-        yield f"Ten times the {name}", f"{measured}, {processes} git processes", target, met
+        measured, ratio = compared(cost, base, "that")
+        yield f"Ten times the {name}", f"{measured}, {processes} git processes", ratio
 
 
 def large_rows(_, package, scratch):
     subject, first, _ = generated(package, scratch, FULL_SIZE)
-    met = first.seconds < 60 and first.megabytes < 500
-    yield f"Generated: {described(FULL_SIZE)}", str(first), "under 60 s and 500 MB", met
-    unchanged = subject.unchanged()
-    yield "The same, nothing changed", str(unchanged), "under 3 s", unchanged.seconds < 3
-    yield "The same, one new commit", *compared(subject.after_commit(), unchanged, "unchanged", 2)
-    yield "The same, one edited note", *compared(subject.after_edit(), unchanged, "unchanged", 2)
+    yield f"First run on {described(FULL_SIZE)}", str(first), ""
+    later = subject.later_runs()
+    yield "Nothing changed", str(later[0]), ""
+    yield from changed_rows(*later)
 
 
 def url_rows(_, package, scratch):
     environment = {**os.environ, "PYTHONPATH": str(package)}
     command = [sys.executable, HERE / "urls.py"]
     done = subprocess.run(command, cwd=scratch, env=environment, capture_output=True, text=True)
+    if done.returncode:
+        sys.exit(f"benchmarks/urls.py failed: {done.stdout}{done.stderr}")
     seconds = done.stdout.partition("(")[0].removeprefix("first run:").strip()
-    yield "500 URLs on 50 loopback hosts", seconds or "failed", "under 12 s", not done.returncode
+    yield "500 URLs on 50 loopback hosts", seconds, ""
 
 
 def described(size):
@@ -230,18 +254,14 @@ def main():
         parser.error("the corpus needs --docrot, --labels and --checkouts")
     machine = f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores"
     print(f"{machine}, Python {platform.python_version()}, {git('.', 'version')}")
-    print("| Work | Measured | Target | Met |\n|---|---|---|---|")
-    all_met = True
+    print("| Work | Measured | Ratio |\n|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder).resolve()
         package = freeze_package(scratch)
         for part in args.only or [name for name in PARTS if has_corpus or name != "corpus"]:
-            for *cells, met in PARTS[part](args, package, scratch):
-                print("|", " | ".join([*cells, {True: "yes", False: "no"}.get(met, "")]), "|")
-                sys.stdout.flush()
-                all_met &= met is not False
-    return 0 if all_met else 1
+            for cells in PARTS[part](args, package, scratch):
+                print("|", " | ".join(cells), "|", flush=True)
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

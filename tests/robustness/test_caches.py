@@ -63,6 +63,17 @@ def test_only_the_notes_that_a_change_touches_are_checked_again(repo, tmp_path):
     assert notes_checked(repo, cache) == 1
 
 
+def test_a_note_with_a_secret_is_cached_unless_an_open_claim_holds_it(repo, tmp_path):
+    secret = "Xk29fjQ81mZp07Lw"
+    notes = {
+        "CLAUDE.md": f"Start `a.py` with DB_PASS={secret} set.\n",
+        "AGENTS.md": f"The board is at http://127.0.0.1:9/board?token={secret} now.\n",
+    }
+    repo.commit("Start", {"a.py": "x = 1\n"} | notes)
+    assert [notes_checked(repo, tmp_path / "cache") for _ in range(2)] == [2, 1]
+    assert not any(secret.encode() in f.read_bytes() for f in (tmp_path / "cache").iterdir())
+
+
 def test_no_token_lies_in_the_cache(repo, tmp_path):
     tokens = ["ghp_" + "Zq" * 18, "xoxb-2468013579-1357924680-" + "Wv" * 12, "AKIA" + "QZ" * 8]
     code = "".join(f'key_{n} = "{token}"\n' for n, token in enumerate(tokens))

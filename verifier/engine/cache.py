@@ -50,8 +50,14 @@ def finished(question: Open, answer: Evidence, note: Note) -> Result:
     return masked_result(Result(question.id, claim, answer, question.written), note.text)
 
 
-def may_be_cached(note: Note) -> bool:
-    return not secrets_of(note.text).lines  # a secret is not copied to disk
+def _would_leak(note: Note, found: Settled, stored: bytes) -> bool:
+    """Results are masked already. Open claims and keys are as the note has them."""
+    secrets = secrets_of(note.text)
+    claims = [question.claim for question in found.open] if secrets.lines else []
+    return any(
+        claim.line in secrets.lines or secrets.mask(claim.sentence, claim.line) != claim.sentence
+        for claim in claims
+    ) or any(value.encode(errors="replace") in stored for value in secrets.distinctive)
 
 
 class _Entry(msgspec.Struct, array_like=True):
@@ -99,11 +105,15 @@ class NoteCache:
         return found if unchanged else None
 
     def put(self, note: Note, found: Settled, keys: set[Key]) -> None:
-        if may_be_cached(note):
-            name, token = stable_id(note.file), os.urandom(8)
-            with suppress(UnicodeEncodeError):  # a file name that is not UTF-8
-                self._cache.put(name, token + msgspec.msgpack.encode(found))
-                self._index.entries[name] = _Entry(self._stamp(note), token, StoredKeys.of(keys))
+        name, entry = (
+            stable_id(note.file),
+            _Entry(self._stamp(note), os.urandom(8), StoredKeys.of(keys)),
+        )
+        with suppress(UnicodeEncodeError):  # a file name that is not UTF-8
+            encoded = msgspec.msgpack.encode(found)
+            if not _would_leak(note, found, encoded + msgspec.msgpack.encode(entry.keys.wildcards)):
+                self._cache.put(name, entry.token + encoded)
+                self._index.entries[name] = entry
                 self._changed = True
 
     def save(self) -> None:

@@ -21,6 +21,7 @@ CLAIMS = [
     "Read `docs/guide.md:5` before starting.",
     "Run `python shop/prices.py --dry-run` to try it.",
     "`MAX_ITEMS` is 10.",
+    "`docs/` has 2 files.",
     "We use httpx 0.27.",
     "The work on branch `feature/tax` is not merged yet.",
     "The tax rules are in `shop/tax.py`.",
@@ -72,6 +73,9 @@ class Worker:
                 with suppress(OSError, IndexError, subprocess.CalledProcessError):  # not just now
                     getattr(self, action)()
                     yield action
+                    if action == "do_work_elsewhere":  # before anything else comes between
+                        self.repo.git("reset", "-q", self.commits[-1])
+                        yield "catch up"
 
     def _pick(self, paths, present=True):
         return self.chance.choice([p for p in paths if (self.repo.root / p).exists() == present])
@@ -131,8 +135,13 @@ class Worker:
         git("reset", "-q", "HEAD^")
         (root / "shop/tax.py").unlink()
 
-    def do_fast_forward(self):
-        self.repo.git("merge", "-q", "--ff-only", self.commits[-1])
+    def do_change_the_remotes_default(self):
+        git, default = self.repo.git, "refs/remotes/origin/trunk"
+        if git("for-each-ref", default):
+            git("update-ref", "-d", default)
+        else:
+            git("update-ref", default, self.commits[-1])
+            git("symbolic-ref", "refs/remotes/origin/HEAD", default)
 
     def do_merge(self):
         self.repo.git("merge", "-q", "--no-edit", "--no-ff", "-sours", self.chance.choice(BRANCHES))

@@ -18,6 +18,7 @@ from verifier.repo.index.paths import Departure, PathIndex
 from verifier.repo.names import Names
 from verifier.repo.programs import Programs
 from verifier.repo.repository import Repository
+from verifier.resolve.main_branch import MainBranch
 
 FOLDERS = ["shop", "till", "till/core", "docs", "manual"]
 SORTS = {
@@ -39,6 +40,7 @@ def questions(commits):
             SOURCES + PAGES,
             content=lambda r, p: r.code.content(p),
             changes=lambda r, p: list(r.history.lineage(p)),
+            steps=lambda r, p: r.history.arrivals_and_departures(p),
             is_file=lambda r, p: p in r.tree.files,
             ignored=lambda r, p: r.path_index.is_ignored(p),
         )
@@ -70,6 +72,7 @@ def questions(commits):
             unmerged=lambda r, _: r.unmerged.revisions,
             state=lambda r, _: r.state,
             refs=lambda r, _: r.refs,
+            main=lambda r, _: [(main := MainBranch(r)).name, *map(main.has, SOURCES + FOLDERS)],
         )
     )
 

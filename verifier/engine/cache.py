@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
@@ -94,15 +95,20 @@ class NoteCache:
         facts = (note.digest, note.mtime, note.role, note.folder, recall.confirmed.get(note.file))
         return stable_id(self._setting, repr(facts), recall.dates_stamp.get(note.file, ""))
 
-    def get(self, note: Note) -> Settled | None:
-        name = stable_id(note.file)
-        entry = self._index.entries.get(name)
-        stored = self._cache.get(name) if entry and entry.stamp == self._stamp(note) else None
-        if not (entry and stored and stored.startswith(entry.token)):
-            return None
-        found = msgspec.msgpack.decode(memoryview(stored)[len(entry.token) :], type=Settled)
-        unchanged = all(os.path.lexists(path) == seen for path, seen in found.witnesses.items())
-        return found if unchanged else None
+    def get(self, notes: Sequence[Note]) -> Iterator[tuple[str, Settled]]:
+        """The results that still hold, by file."""
+        named = {stable_id(note.file): note for note in notes}
+        entries = {
+            name: entry
+            for name, note in named.items()
+            if (entry := self._index.entries.get(name)) and entry.stamp == self._stamp(note)
+        }
+        for name, stored in zip(entries, self._cache.get_all(list(entries)), strict=True):
+            token = entries[name].token
+            if stored and stored.startswith(token):
+                found = msgspec.msgpack.decode(memoryview(stored)[len(token) :], type=Settled)
+                if all(os.path.lexists(path) == seen for path, seen in found.witnesses.items()):
+                    yield named[name].file, found
 
     def put(self, note: Note, found: Settled, keys: set[Key]) -> None:
         name, entry = (

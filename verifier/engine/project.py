@@ -48,10 +48,10 @@ def check_notes(
         project, settings, {note.file: note for note in notes}, repository, recall, now
     )
     cache = NoteCache(context, repository) if repository else None
-    settled: dict[str, Settled | NoteRefusedError] = {
-        note.file: cached for note in notes if cache and (cached := cache.get(note))
-    }
+    settled: dict[str, Settled | NoteRefusedError] = dict(cache.get(notes) if cache else ())
     if unchecked := [note for note in notes if note.file not in settled]:
+        if repository:
+            repository.code.expect(())  # on a first run, this sets another core to work
         from verifier.engine.note import settle  # the readers and checks take time to import
 
         for note, found, keys in settle(unchecked, context, progress):

@@ -18,8 +18,10 @@ from verifier.identity import stable_id
 from verifier.repo.secrets import holds_token
 
 T = TypeVar("T")
+_Rows = dict[int, tuple[int, object, object]]  # id, seal and value, by id
 
 _BATCH = 900  # keys in one query
+_SMALL_BYTES = 1_000_000  # such a file is read in one query, since each takes a lock
 _WAIT_SECONDS = 2  # for another run that is writing
 _SPARE_KILOBYTES = 64_000
 _SCHEMA = "CREATE TABLE IF NOT EXISTS entries (id INTEGER PRIMARY KEY, seal INTEGER, value BLOB)"
@@ -43,6 +45,11 @@ def _seal(row: int, value: bytes) -> int:
     return zlib.crc32(value, (row ^ _build()) & 0xFFFFFFFF)
 
 
+def _unsealed(row: int, stored: tuple[int, object, object] | None) -> bytes | None:
+    _, seal, value = stored or (row, None, None)
+    return value if isinstance(value, bytes) and seal == _seal(row, value) else None
+
+
 class Caches:
     """The caches of one repository. What is put in is written at once by `save`, so no run holds
     a lock for long. A missing entry always means "not known", never "there is none"."""
@@ -51,6 +58,7 @@ class Caches:
         self._path = cache_dir / f"{stable_id(owner)}.sqlite" if cache_dir else None
         self._connection: sqlite3.Connection | None = None
         self._unsaved: dict[int, bytes] = {}
+        self._whole: _Rows | None = None
         self._void = False  # what is on disk must not be read, and goes with the next save
 
     def __getitem__(self, name: str) -> Cache:
@@ -83,22 +91,28 @@ class Caches:
             connection.close()
 
     def read(self, rows: Sequence[int]) -> list[bytes | None]:
-        found = {row: self._unsaved[row] for row in rows if row in self._unsaved}
-        wanted = [row for row in rows if row not in found]
+        wanted = [row for row in rows if row not in self._unsaved]
+        stored: _Rows = {}
         if wanted and self._path and not self._void:
-            if self._connection is None and not os.path.exists(self._path):
-                self._void = True
-                return list(map(found.get, rows))
             with self._forgiving():
-                for start in range(0, len(wanted), _BATCH):
-                    found.update(self._select(self._path, wanted[start : start + _BATCH]))
-        return list(map(found.get, rows))
+                stored = self._select(self._path, wanted)
+        return [self._unsaved.get(row, _unsealed(row, stored.get(row))) for row in rows]
 
-    def _select(self, path: Path, rows: list[int]) -> Iterator[tuple[int, bytes]]:
-        query = f"SELECT id, seal, value FROM entries WHERE id IN ({','.join('?' * len(rows))})"
-        for row, seal, value in self._connect(path).execute(query, rows).fetchall():
-            if isinstance(value, bytes) and seal == _seal(row, value):
-                yield row, value
+    def _select(self, path: Path, rows: list[int]) -> _Rows:
+        query = "SELECT id, seal, value FROM entries"
+        if self._connection is None and self._whole is None:
+            if not os.path.exists(path):
+                self._whole = {}
+            elif os.path.getsize(path) <= _SMALL_BYTES:
+                self._whole = {row[0]: row for row in self._connect(path).execute(query)}
+        if self._whole is not None:
+            return self._whole
+        found = {}
+        for start in range(0, len(rows), _BATCH):
+            batch = rows[start : start + _BATCH]
+            among = f"{query} WHERE id IN ({','.join('?' * len(batch))})"
+            found.update({row[0]: row for row in self._connect(path).execute(among, batch)})
+        return found
 
     def write(self, row: int, value: bytes) -> None:
         self._unsaved[row] = value
@@ -113,7 +127,7 @@ class Caches:
             with self._forgiving():
                 self._write(self._path)
         self._close()
-        self._unsaved, self._void = {}, False
+        self._unsaved, self._whole, self._void = {}, None, False
 
     def _write(self, path: Path) -> None:
         if not path.exists():

@@ -58,7 +58,7 @@ class StoredKeys(msgspec.Struct, array_like=True):
 class State(msgspec.Struct, array_like=True):
     setting: str  # with another, nothing is comparable
     commit: str
-    refs: str
+    other_refs: str
     unmerged: str
     # The words that each uncommitted change touched. Its content is gone once it is edited again.
     uncommitted: dict[bytes, bytes | None]
@@ -71,8 +71,9 @@ def state_of(repository: Repository, earlier: State | None) -> State:
         checkout.depth_stamp() if checkout else "no git",
         *sorted(repository.tree.portals),
     )
-    refs = stable_id(commit, repr((repository.refs, checkout and checkout.branch)))
-    if earlier and (earlier.setting, earlier.refs) == (setting, refs):
+    own = f"refs/heads/{checkout.branch}" if checkout and checkout.branch else ""
+    refs = stable_id(own, *(f"{ref} {tip}" for ref, tip in repository.refs.items() if ref != own))
+    if earlier and (earlier.setting, earlier.commit, earlier.other_refs) == (setting, commit, refs):
         unmerged = earlier.unmerged
     else:
         unmerged = stable_id(*(revision.id for revision in repository.unmerged_commits))
@@ -115,6 +116,7 @@ def touched_between(earlier: State, now: State, repository: Repository) -> Touch
     wide = {
         lookups.EVERYTHING: True,
         lookups.UNCOMMITTED: bool(uncommitted),
+        lookups.OTHER_REFS: earlier.other_refs != now.other_refs,
         lookups.UNMERGED: earlier.unmerged != now.unmerged,
     }
     keys = [key for key, is_touched in wide.items() if is_touched]

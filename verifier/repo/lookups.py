@@ -36,6 +36,7 @@ WILDCARDS = (GLOB, NAMES_LIKE, SPELLING)
 ALL_PATHS = ("all paths", "")
 UNCOMMITTED = ("uncommitted", "")
 UNMERGED = ("unmerged", "")
+OTHER_REFS = ("other refs", "")  # all but where the branch that is checked out stands
 REVERTS = ("reverts", "")
 EVERYTHING = ("everything", "")
 

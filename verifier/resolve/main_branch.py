@@ -5,6 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping
 from functools import cached_property
 
+from verifier.filetypes import parent
+from verifier.repo import lookups
+from verifier.repo.index.names_of_paths import ancestors
 from verifier.repo.repository import Repository
 from verifier.repo.tree import committed_tree
 
@@ -19,6 +22,11 @@ class MainBranch:
     @cached_property
     def name(self) -> str | None:
         """The remote's default, else a usual name, else the only branch."""
+        lookups.record(lookups.OTHER_REFS)
+        with lookups.indexing():
+            return self._find_name()
+
+    def _find_name(self) -> str | None:
         git, refs = self._repository.git, self._repository.refs
         names = list(_USUAL_NAMES)
         if git and f"{_REMOTE}HEAD" in refs:
@@ -30,16 +38,28 @@ class MainBranch:
     @cached_property
     def files(self) -> Mapping[str, str]:
         """Blobs by path, at the later of the local tip and the remote's. Empty if it is unknown."""
-        git = self._repository.git
-        if not (git and self.name):
-            return {}
-        tip = git.output("rev-list", "--date-order", "-1", *self._tips(self.name), "--")
-        return committed_tree(git, tip.decode().strip()).files
+        repository, name = self._repository, self.name
+        with lookups.indexing():
+            git, head, branch = repository.git, repository.commit, repository.state.branch
+            if not (git and name):
+                return {}
+            tip = git.output("rev-list", "--date-order", "-1", *self._tips(name), "--").decode()
+        if name == branch and tip.strip() != head:
+            lookups.record(lookups.EVERYTHING)  # the next commit here may overtake the remote's
+        return committed_tree(git, tip.strip()).files
+
+    @cached_property
+    def _folders(self) -> set[str]:
+        files = self.files
+        with lookups.indexing():
+            return {
+                above for folder in set(map(parent, files)) for above in ancestors(f"{folder}/")
+            }
 
     def has(self, path: str) -> bool:
         """A file or a folder."""
-        folder = path.rstrip("/") + "/"
-        return path in self.files or any(file.startswith(folder) for file in self.files)
+        lookups.record((lookups.BELOW, path.rstrip("/")))
+        return path in self.files or path.rstrip("/") in self._folders
 
     def _tips(self, name: str) -> list[str]:
         refs = self._repository.refs

@@ -144,8 +144,14 @@ class History:
             found[revision.id[:SHORT_ID]].append(revision)
         return found
 
+    def arrivals_and_departures(self, path: str) -> list[Change]:
+        record((lookups.PATH, path))
+        return [c for c in self.by_path.unrecorded(path) if not (c.old and c.new)]
+
     def deletion(self, path: str) -> Change | None:
-        return next((change for change in self.by_path.get(path, ()) if not change.new), None)
+        return next(
+            (change for change in self.arrivals_and_departures(path) if not change.new), None
+        )
 
     def born(self, path: str) -> int:
         return min((change.revision.time for change in self.by_path.get(path, ())), default=0)

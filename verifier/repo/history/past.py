@@ -5,10 +5,9 @@ from __future__ import annotations
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from contextlib import AbstractContextManager, nullcontext
 from functools import cached_property
 
-from verifier.repo import lookups
+from verifier.repo.git.blobs import OPAQUE
 from verifier.repo.history.log import Change, History, Revision
 from verifier.repo.timeline import Files, Timeline
 
@@ -23,21 +22,16 @@ class Past:
         self._history = history
         self._paths = list(dict.fromkeys(paths))
         self._edits = edits
-        with self._recorded():
-            self.today: Files = {path: files[path] for path in self._paths if path in files}
-
-    def _recorded(self) -> AbstractContextManager[None]:
-        """The search that found the paths already depends on their coming and going."""
-        return nullcontext() if self._edits else lookups.indexing()
+        self.today: Files = {p: files[p] if edits else OPAQUE for p in self._paths if p in files}
 
     @cached_property
     def _changes(self) -> dict[Revision, list[Change]]:
         changes: dict[Revision, list[Change]] = defaultdict(list)
-        with self._recorded():
-            for path in self._paths:
-                for change in self._history.by_path.get(path, ()):
-                    if self._edits or not (change.old and change.new):
-                        changes[change.revision].append(change)
+        history = self._history
+        steps = history.by_path.get if self._edits else history.arrivals_and_departures
+        for path in self._paths:
+            for change in steps(path) or ():
+                changes[change.revision].append(change)
         return changes
 
     @cached_property
@@ -53,7 +47,6 @@ class Past:
         return bisect_right(self.revisions, moment, key=lambda revision: revision.time)
 
     def at(self, step: int) -> Files:
-        lookups.check_time()
         files = dict(self.today)
         for revision in reversed(self.revisions[step:]):
             for change in self._changes[revision]:

@@ -30,6 +30,8 @@ def test_verdicts(shop):
         "`MAX_ITEMS` is 50.\n\n"
         "`scripts/deploy.sh` was removed.\n\n"
         "Never create `shop/utils.py`.\n\n"
+        "The legacy till is in `shop/till.py`.\n\n"
+        "Read `../diary.md`.\n\n"
         "See [[pricing]].\n",
     )
     assert {text: verdict for text, (verdict, _) in found.items()} == {
@@ -39,6 +41,8 @@ def test_verdicts(shop):
         "MAX_ITEMS": "stale",
         "scripts/deploy.sh": "ignored",
         "shop/utils.py": "ignored",
+        "shop/till.py": "suspect",
+        "../diary.md": "unknown",
         "[[pricing]]": "ignored",
     }
     assert found["ops/smoke.sh"] == ("stale", "never-seen")

@@ -1,5 +1,7 @@
 import itertools
 import json
+import os
+import re
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 
@@ -71,7 +73,7 @@ def agent(shop, monkeypatch):
 def test_the_start_tells_of_what_claude_code_loads_at_launch(agent, shop):
     shop.git("revert", "--no-edit", "HEAD")
     stale = "Run `scripts/deploy.sh`.\n"
-    others = ("docs/ops.md", ".cursorrules", "shop/CLAUDE.md")
+    others = ("docs/ops.md", ".cursorrules", "shop/CLAUDE.md", "AGENTS.md")
     shop.commit("Notes", {"CLAUDE.local.md": "@docs/ops.md\n", **dict.fromkeys(others, stale)})
     assert hears(Agent(shop, "clean").start()) == ""
     shop.commit("Drop it", {"scripts/deploy.sh": None})
@@ -79,6 +81,19 @@ def test_the_start_tells_of_what_claude_code_loads_at_launch(agent, shop):
     assert sorted(places) == ["- CLAUDE.md:3", "- docs/ops.md:1"]
     assert hears(agent.read("CLAUDE.md")) == ""
     assert "line 1: `scripts/deploy.sh`" in hears(Agent(shop, "two").read("docs/ops.md"))
+    shop.write({"CLAUDE.md": None, "CLAUDE.local.md": None})
+    assert "- AGENTS.md:1" in hears(Agent(shop, "three").start())
+
+
+def test_the_start_tells_of_the_index_of_auto_memory(agent, shop, home):
+    folder = home / ".claude/projects" / re.sub("[^A-Za-z0-9]", "-", str(shop.root)) / "memory"
+    folder.mkdir(parents=True)
+    for name in ("MEMORY.md", "topic.md"):
+        (folder / name).write_text("- Deploy with `scripts/deploy.sh`.\n")
+        os.utime(folder / name, (shop.clock.timestamp() - 3600,) * 2)
+    text = hears(agent.start())
+    assert "memory/MEMORY.md:1: `scripts/deploy.sh`" in text
+    assert "topic.md" not in text
 
 
 def test_a_note_is_told_of_once_in_a_conversation(agent, shop):

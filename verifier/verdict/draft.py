@@ -31,10 +31,12 @@ def held_to_today(
 
 def _not_there(observed: Observed) -> Evidence | None:
     claim, seen = observed.claim, observed.observation
-    if claim.stance is not Stance.CURRENT or observed.assertion is Assertion.ADDRESS:
+    doubted = claim.stance in (Stance.DOUBTFUL, Stance.ENDING) and seen.state is State.ABSENT
+    if not (claim.stance is Stance.CURRENT or doubted) or observed.assertion is Assertion.ADDRESS:
         return None
     if seen.state is State.ABSENT:
-        if not (claim.form.is_stated or _is_unmistakable(claim)):
+        may_be_outside = claim.target.startswith("../")
+        if may_be_outside or not (claim.form.is_stated or _is_unmistakable(claim)):
             return None
     elif seen.state not in (State.BROKEN, State.DIFFERENT) or not seen.firm:
         return None
@@ -42,7 +44,7 @@ def _not_there(observed: Observed) -> Evidence | None:
     # A bare name in prose may well be a library's.
     unsure = seen.state is State.ABSENT and not claim.form.is_stated and claim.kind is not Kind.PATH
     return Evidence(
-        Verdict.SUSPECT if unsure else Verdict.STALE,
+        Verdict.SUSPECT if unsure or doubted else Verdict.STALE,
         "unmerged" if seen.on_other_branch else seen.reason,
         "exists only on another branch" if seen.on_other_branch else seen.message,
         broke_at=end.commit if end else None,

@@ -16,7 +16,10 @@ _INSTRUCTIONS = ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md")
 
 def loaded_at_launch(live: Live, cwd: Path) -> list[Note]:
     by_path = {note.path: note for note in live.notes}
-    on_the_way = {real_path(f / name) for f in (cwd, *cwd.parents) for name in _INSTRUCTIONS}
+    folders = (cwd, *cwd.parents)
+    on_the_way = {real_path(folder / name) for folder in folders for name in _INSTRUCTIONS}
+    if on_the_way.isdisjoint(by_path):  # then it reads the other agents' file
+        on_the_way = {real_path(folder / "AGENTS.md") for folder in folders}
     loaded = {
         note.path: note
         for note in live.notes
@@ -32,7 +35,7 @@ def loaded_at_launch(live: Live, cwd: Path) -> list[Note]:
 
 
 def _is_for_claude_code(note: Note, live: Live) -> bool:
-    """Its rules, or the index of a memory folder outside the repository."""
+    """Its rules, or the index of a memory folder."""
     layout = origin_of(note.path, live.project).layout
     if layout and layout.agent != "Any":
         return layout.agent == "Claude Code"

@@ -154,8 +154,8 @@ def _refuse_faults(live: Live, note: Note, change: Substitution) -> None:
     if faults:
         raise EditRefusedError(
             f"`new` names what is not there (quoted data: {_listed(faults)}). Look up the right"
-            " name. If it is gone or only planned, say so in the same sentence. If it is a library's"
-            " name, write it without backticks"
+            " name. If it is gone or only planned, say so in the same sentence. If it is a"
+            " library's name, write it without backticks"
         )
 
 

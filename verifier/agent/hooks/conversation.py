@@ -9,9 +9,8 @@ from __future__ import annotations
 import binascii
 import json
 import os
+import sys
 import time
-
-import platformdirs
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -41,8 +40,7 @@ class Conversation:
     """Without an id, or without a folder to write to, it remembers nothing."""
 
     def __init__(self, session: str, agent: str) -> None:
-        cache = platformdirs.user_cache_dir("verify-memory", appauthor=False)
-        self._all = os.path.join(cache, "conversations")
+        self._all = os.path.normpath(os.path.join(_cache_folder(), "conversations"))
         self._folder = os.path.join(self._all, _name(session)) if session else None
         self._agent = agent  # a subagent has a context of its own
 
@@ -78,7 +76,7 @@ class Conversation:
             return None
 
     def remember(self, notes: KnownNotes) -> None:
-        import contextlib
+        import contextlib  # only the second process gets here
 
         if self._folder:
             with contextlib.suppress(OSError):
@@ -92,6 +90,14 @@ class Conversation:
 
     def _path(self, folder: str, mark: str) -> str:
         return os.path.join(folder, _name(f"{self._agent}\0{mark}"))
+
+
+def _cache_folder() -> str:
+    """As platformdirs has it, whose import would add a quarter to the time of a silent hook."""
+    if sys.platform == "win32":
+        return os.path.expandvars("%LOCALAPPDATA%/verify-memory/Cache")
+    usual = "~/Library/Caches" if sys.platform == "darwin" else "~/.cache"
+    return os.path.expanduser(f"{os.environ.get('XDG_CACHE_HOME') or usual}/verify-memory")
 
 
 def _name(text: str) -> str:

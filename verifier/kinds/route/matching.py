@@ -110,6 +110,8 @@ def _overlap(shape: Shape, route: Route) -> bool:
     served = route.shape
     if REST in served:
         start = served[: served.index(REST)]
+        if route.is_rooted and not start:
+            return shape == served  # a fallback for whatever is not found serves nothing
         places = range(len(shape) - len(start) + 1)
         return any(_agree(shape[at : at + len(start)], start) for at in places)
     common = min(len(shape), len(served))

@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
+from itertools import islice, takewhile
 
 from verifier.filetypes import Standing, standing, stem
 from verifier.kinds.route import successor
 from verifier.kinds.route.fields import RouteClaim
 from verifier.kinds.route.matching import Fit, Routes, Wanted
 from verifier.kinds.route.versions import Versions
+from verifier.lazy_regex import lazy
 from verifier.repo.history.log import Change, Revision
 from verifier.repo.routes.shapes import Route, is_literal
 from verifier.repo.routes.table import is_specified
@@ -23,6 +24,9 @@ _NOT_OURS = uncertain("never-seen", "is no route that this repository was seen t
 _UNSURE = uncertain("ambiguous", "is no longer declared as it was, and a newer route may serve it")
 _MAX_TRIES = 3  # versions of the table, for a line whose date is only an upper bound
 _MANY_ROUTES = 5
+_MAX_CALLERS = 100
+_REMOVES = lazy(r"(?i)\b(?:remov|delet|drop|retir|eliminat)")
+_REARRANGES = lazy(r"(?i)\b(?:extract|mov(?:e|ing)|split|migrat|rewrit|port(?:ed)?\b|shared)")
 
 
 def observe(claims: Sequence[RouteClaim], context: Context) -> list[Observation]:
@@ -67,7 +71,8 @@ def _steps(claim: RouteClaim, wanted: Wanted, context: Context) -> Iterator[int]
     past, moment = versions.past, written.date.timestamp()
     first, last = past.step_at(moment), past.step_at(moment + SAME_WORK)
     # A note may be saved just before the commit of what it describes.
-    yield from (step for step in dict.fromkeys((first, min(first + 1, last))) if step < past.last)
+    steps = dict.fromkeys((first, min(first + 1, last), last))
+    yield from (step for step in steps if step < past.last)
     words = list(filter(is_literal, wanted.shape))
     if words and written.source in ("mtime", "frontmatter"):
         earlier = (step for step in versions.steps_before_losing(words[-1]) if step < first)
@@ -130,7 +135,7 @@ def _ended(held: _Held, context: Context) -> Observation:
     new = heir or successor.lookalike(old, before, after, today)
     keeps_path = any(route.shape == old.shape for route in after.all if route.file == old.file)
     firm = keeps_path or not _may_live_on(old, new, end, context)
-    firm = firm and bool(heir or not _is_exodus(before, after))
+    firm = firm and bool(heir or not _moved_out(old, before, after, end, context))
     subject = f"{held.wanted.method} " * (len(claim.fields.methods) > 1)
     if new is None:
         gone = f"no longer takes {subject.strip()}:" if subject else "is no longer a route:"
@@ -156,9 +161,20 @@ def _ended(held: _Held, context: Context) -> Observation:
     )
 
 
-def _is_exodus(before: Routes, after: Routes) -> bool:
-    """Most routes went at once: to another repository, or to a framework that is not read."""
-    return len(before.keys) >= _MANY_ROUTES and len(after.keys) < len(before.keys) / 4
+def _moved_out(old: Route, before: Routes, after: Routes, end: Revision, context: Context) -> bool:
+    """Many routes went at once, perhaps to a library, to another repository or to a framework that
+    is not read: most of them went, or the commit says so, or the code still asks for this one."""
+    if len(before.keys) - len(after.keys) < _MANY_ROUTES:
+        return False
+    if not _REMOVES.search(end.subject) and (
+        len(after.keys) < len(before.keys) / 4 or _REARRANGES.search(end.subject)
+    ):
+        return True
+    start, code = list(takewhile(is_literal, old.segments)), context.repo.code
+    files = code.words.holding(start[-1])[:_MAX_CALLERS] if len(start) > 1 else []
+    path = f"/{'/'.join(start)}".encode()
+    callers = (file for file in files if standing(file) is Standing.SOURCE)
+    return any(path in code.content(file) and path in code.source(file) for file in callers)
 
 
 def _may_live_on(old: Route, new: Route | None, end: Revision, context: Context) -> bool:

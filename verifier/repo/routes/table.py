@@ -10,9 +10,11 @@ from typing import NamedTuple
 from verifier.filetypes import (
     VENDORED_FOLDERS,
     Standing,
+    base_name,
     extension,
     is_archived,
     is_sample,
+    parent,
     standing,
 )
 from verifier.repo.repository import Repository
@@ -22,6 +24,7 @@ from verifier.repo.routes.shapes import Declared, Route
 from verifier.repo.timeline import Files
 
 _MAX_BYTES = 1_000_000
+_ROUTE_FOLDERS = ("routes", "routers", "endpoints", "api")
 
 
 class _Family(NamedTuple):
@@ -133,7 +136,11 @@ def _can_hold(path: str, family: _Family) -> bool:
 
 
 def _is_ours(path: str) -> bool:
-    if file_based.is_route(path):  # `app/api/test/route.ts` is no test
+    """Below the top, a name may be a feature's: `com/example/`, `app/api/test/route.ts`."""
+    if file_based.is_route(path):
         path = file_based.project_of(path) + "page.js"
-    aside = is_sample(path) or is_archived(path) or path.partition("/")[0] in VENDORED_FOLDERS
+    elif base_name(parent(path)) in _ROUTE_FOLDERS and path.endswith("_tests.py"):
+        path = parent(path) + "/routes.py"
+    top = "/".join(path.partition("src/")[0].split("/")[:2]) + "/"
+    aside = is_sample(top) or is_archived(top) or path.partition("/")[0] in VENDORED_FOLDERS
     return standing(path) <= Standing.CONFIG and not aside

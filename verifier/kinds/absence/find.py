@@ -80,12 +80,21 @@ _ROUTINE = lazy(
     r"|criteria|every|each|workflow|review)\b"
 )
 _DONE = lazy(r"(?i)[✅✓✔]|\b(?:done|completed?|shipped|implemented|partial\w*|in progress)\b")
+# Far cheaper than the patterns above, each of which needs one of these.
+_NEGATIVE = lazy(r"no[ *]|not |n't|unimpl|não|kein|nicht|pas de|[无有未待存は미]")
 _MAX_THINGS = 5
 
 
 def find(passage: Passage) -> Iterator[Mention]:
     if passage.style is Style.FENCE:
         return
+    if _NEGATIVE.search(passage.text.lower()):
+        yield from _negations(passage)
+    if passage.listed or "TODO" in passage.text[:8]:
+        yield from _task(passage)
+
+
+def _negations(passage: Passage) -> Iterator[Mention]:
     code = nearby_words.SpanIndex(passage.code)
     for pattern, read in ((_NO, _after_no), (_NOT_THERE, _before_not)):
         for match in pattern.finditer(passage.text):
@@ -93,8 +102,6 @@ def find(passage: Passage) -> Iterator[Mention]:
             is_quoted = code.around(match.start()) or is_struck(passage, match.start())
             if not (is_quoted or _CONDITION.search(before) or passage.ticked is not None):
                 yield from read(passage, match)
-    if passage.listed or "TODO" in passage.text[:8]:
-        yield from _task(passage)
 
 
 def _mention(span: Span, fields: AbsenceFields) -> Iterator[Mention]:

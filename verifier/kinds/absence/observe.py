@@ -69,7 +69,7 @@ def _of_group(claim: AbsenceClaim, group: Group, context: Context) -> Observatio
     is_remark = (claim.fields.wording is Wording.BARE and claim.near) or (
         is_task and name and claim.text.lstrip("`").startswith(name)
     )
-    return _arrived(claim, f"there is {found}", timeline, not is_remark, group.description)
+    return _arrived(claim, f"it arrived with {found}", timeline, not is_remark, group.description)
 
 
 def _witness(group: Group, timeline: Timeline | None) -> str:
@@ -106,10 +106,8 @@ def _of_feature(claim: AbsenceClaim, context: Context) -> Observation:
     looked = f"the names of files, and the subjects of commits, for {' '.join(words)}"
     if timeline:
         return _arrived(
-            claim, f"there is {_witness(group, timeline)}", timeline, bool(announced), looked
+            claim, f"it arrived with {_witness(group, timeline)}", timeline, bool(announced), looked
         )
     if announced:
-        return _arrived(
-            claim, "a commit says that it adds this", Timeline(announced[-1]), False, looked
-        )
+        return _arrived(claim, "its arrival is announced", Timeline(announced[-1]), False, looked)
     return NO_REFERENCE

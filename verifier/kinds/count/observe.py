@@ -8,6 +8,7 @@ from typing import NamedTuple
 from verifier.kinds.count import readings
 from verifier.kinds.count.fields import NUMBER_WORDS, Bound, CountFields
 from verifier.kinds.count.readings import CountClaim
+from verifier.reading.nouns import words_in
 from verifier.repo.timeline import SAME_WORK, Files, Timeline
 from verifier.resolve.context import Context
 from verifier.resolve.groups.group import Group, is_dated_by_its_file, written_at
@@ -97,9 +98,11 @@ def _changed(claim: CountClaim, matches: list[_Match], context: Context) -> Obse
     agreed = all(len(match.group.today) == actual for match in matches)
     certain = agreed and actual > 1 and fields.bound is Bound.EXACT and not fields.itemised
     certain = certain and not (group.what == "tests" and group.place.endswith("/"))  # see _drifted
+    # Of "three report skills", nothing shows that a fourth skill is for reports too.
+    certain = certain and set(fields.words[:-1]) <= set(words_in(group.description))
     return broken(
         "count-changed",
-        f"no longer matches: there {'is' if actual == 1 else 'are'} {_tally(group)}",
+        f"is now {actual} ({group.description}), having first changed",
         timeline.end,
         timeline.born,
         suggestion=corrected if agreed else None,
@@ -123,7 +126,7 @@ def _drifted(claim: CountClaim, groups: list[Group], context: Context) -> Observ
 
     if not 1 - _FAR <= then[group] / fields.number <= 1 + _CLOSE or is_as_then(group.past.today):
         return NO_REFERENCE
-    message = f"is probably out of date: there are {_tally(group)}, and were {then[group]}"
+    message = f"is probably out of date: the {_tally(group)} were {then[group]}, and first drifted"
     end = group.past.stretch(is_as_then, steps[group]).end
     return broken("count-changed", message, end, firm=False, looked=(group.description,))
 

@@ -82,7 +82,8 @@ def unplaced(claim: CountClaim, context: Context) -> Iterator[Group]:
         if noun in _SUFFIXES:
             past = folders.past_of(p for p in folders.files_called(noun) if p.startswith(home))
             yield Group(f"{home or '.'}/", f"files named after a {noun}", past, list)
-        yield from _named_by_words(fields, context)
+        if fields.total or fields.itemised:
+            yield from _named_by_words(fields, context)
     if fields.number >= _LEAST_UNNAMED or fields.total:
         yield from _declared("", fields, context)
 
@@ -197,6 +198,12 @@ def _contents(folder: str, fields: CountFields, context: Context) -> Iterator[Gr
     def is_named(member: str) -> bool:
         return is_file(member) and topic in words_in(base_name(member))
 
+    for word in fields.words[:-1]:  # "three report skills" among others
+
+        def is_meant(member: str, word: str = word) -> bool:
+            return word in words_in(base_name(member.rstrip("/"))) and not is_scaffolding(member)
+
+        yield folders.children(folder, f"entries named after {word}", is_meant)
     if fields.noun != "file":
         yield folders.children(folder, "folders", is_folder)
     if fields.noun in _FOLDERS:

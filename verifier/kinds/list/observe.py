@@ -78,7 +78,7 @@ def _incomplete(
     message = f"{verb.get(claim.fields.shape, 'lacks')} {', '.join(names[:_MAX_NAMED])}{more}"
     return broken(
         "incomplete",
-        f"{message} ({group.description})",
+        f"{message} ({group.description}), having fallen behind",
         timeline.end,
         timeline.born,
         firm=claim.fields.complete,

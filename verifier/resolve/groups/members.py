@@ -73,7 +73,11 @@ def members_of(holder: Holder, code: Code, path: str, blob: str | None = None) -
 
 def _outermost(own: list[Definition], definitions: tuple[Definition, ...]) -> list[Definition]:
     """Not the keys of a nested literal, nor what a method defines."""
-    around = [d for d in definitions if d.sort in (Sort.FUNCTION, Sort.FIELD)]
+    if not own:
+        return own
+    start, end = own[0].start, own[-1].end
+    near = (d for d in definitions if d.end > start and d.start < end)
+    around = [d for d in near if d.sort in (Sort.FUNCTION, Sort.FIELD)]
     hidden, reach = set(), 0
     for each in sorted({*own, *around}, key=lambda d: (d.start, -d.end)):
         if each.end < reach:

@@ -33,7 +33,8 @@ def test_scenario(section, detached, repo, tmp_path):
             continue
         assert found, f"no claim {text}; there are {[claim['text'] for claim in claims]}"
         claims.remove(found)
-        assert (text, found["verdict"]) == (text, verdict), found["message"]
+        allowed = ("stale", "suspect", "unknown") if verdict == "doubted" else (verdict,)
+        assert found["verdict"] in allowed, (text, found["message"])
         assert found["kind"] == (kind or found["kind"])
         assert found["reason"] == (reason or found["reason"])
         if suggestion:

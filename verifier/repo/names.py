@@ -160,7 +160,7 @@ class Names:
     @remembered
     def removal(self, name: str) -> Removal | None:
         """The change that removed its definition or, failing that, its last use."""
-        found = self.undefined_by(name) or self._last_use(name)
+        found = self.undefined_by(name) or self.last_use(name)
         if not (found or self._removed_words(name).complete):
             cut_off(PAST)
         return found
@@ -169,7 +169,7 @@ class Names:
         """For a helper or a fixture. Tests are most of many histories, so they are read last."""
         return self.undefined_by(name, changes=self.code.removed_test_words.holding(key_word(name)))
 
-    def _last_use(self, name: str) -> Removal | None:
+    def last_use(self, name: str) -> Removal | None:
         changes = capped(self.changes_removing(name), _MAX_PARSED, PAST)
         ended = last_break(changes, lambda path, blob: self.in_file(name, path, blob))
         return Removal(ended.before.hold, ended.change) if ended else None

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from difflib import get_close_matches
 from fnmatch import fnmatchcase
 
 from verifier.filetypes import base_name, parent
 from verifier.model import Role
 from verifier.reading.fields import CommandClaim
+from verifier.repo.history.substitutions import substitute_for
+from verifier.repo.history.successors import is_respelling
 from verifier.repo.lookups import capped
 from verifier.repo.manifests.tasks import PROGRAM_MANIFESTS, RUNNER_OF, Runner
 from verifier.repo.outline.shapes import Sort
@@ -101,8 +102,14 @@ def _task(claim: CommandClaim, context: Context, runner: Runner, words: list[str
         programs.declared(runner.tasks, change.path, blob) or set() for blob in change[2:]
     )
     still = programs.declared(runner.tasks, change.path) or set()
-    similar = get_close_matches(task, sorted((after - before) & still), 1)
-    suggestion = claim.target.replace(task, similar[0]) if similar else None
+    content = context.repo.code.content
+    in_place = substitute_for(
+        task, [(content(change.path, change.old), content(change.path, change.new))]
+    )
+    new = sorted((after - before) & still)
+    similar = [name for name in new if in_place and name == in_place.name]
+    similar = similar or [name for name in new if is_respelling(task, name)]
+    suggestion = claim.target.replace(task, similar[0]) if len(similar) == 1 else None
     message = f"removed from {change.path}"
     if heir := next(
         (p for p in packages if task in (programs.declared(runner.tasks, p) or ())), ""

@@ -95,9 +95,13 @@ class _Observer:
     def _gone(self, claim: PathClaim, path: str, referent: Referent) -> Observation:
         if untracked.left_git_only(claim, self.context, path, referent):
             return untracked.IGNORED_FILE
-        return self._behind_portal(referent.path) or observe_former(
+        found = self._behind_portal(referent.path) or observe_former(
             claim, self.context, path, referent
         )
+        if found.suggestion and self.paths.is_one_of_several(claim, path, referent):
+            message = f"{referent.path} {found.message}"
+            return replace(found, message=message, suggestion=None, replacement=None)
+        return found
 
     def _by_fixed_part(self, claim: PathClaim, path: str) -> Observation | None:
         """`api/handlers/<name>.py` still says that `api/handlers/` exists."""

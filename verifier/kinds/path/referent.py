@@ -17,12 +17,16 @@ from verifier.repo.index.paths import ancestors
 from verifier.repo.outline.shapes import Outline
 from verifier.repo.repository import Repository
 from verifier.repo.timeline import SAME_WORK
+from verifier.repo.usage import Usage
 from verifier.resolve.context import Context
 from verifier.resolve.dates import held_when_written
 from verifier.resolve.paths import PLACEHOLDER, Locator, is_pattern, joined, tidy
 
 _MAX_HOPS = 10
+_MAX_RIVALS = 20
 _QUOTED_NAME = re.compile(r"`(\w+)[`(]")
+# A script that is handed to an interpreter is named from the working folder, not in shorthand.
+_RUN = Usage(rb"\b(?:python3?|node|bash|sh|ruby|tsx|php|uv run) ")
 _CLEAR_LEAD = 2  # folders more in common with the note's other paths
 
 
@@ -77,6 +81,21 @@ class NotePaths:
         holder = self._locator.ending_in(above)
         return Referent(holder.gone[0], False) if holder.gone and not holder.live else None
 
+    def is_one_of_several(self, claim: PathClaim, path: str, referent: Referent) -> bool:
+        """Another former path fits the line as well, and did not end in the same place."""
+        if referent.exact or claim.fields.parent:
+            return False
+        successor, closeness = (
+            self._path_index.departure(referent.path).successor,
+            self._closeness(referent.path),
+        )
+        return any(
+            self._closeness(other) >= closeness
+            and self._held(claim, other)
+            and self._path_index.departure(other).successor != successor
+            for other in self._locator.ending_in(path).gone[:_MAX_RIVALS]
+        )
+
     def _listed(self, claim: PathClaim, path: str) -> Referent | None:
         """An item under a folder's item, if that folder holds it or did."""
         within = claim.fields.within
@@ -129,7 +148,7 @@ class NotePaths:
             return self._likeliest(claim, in_program)
         scoped = [base for base in bases if base not in ("", self._prefix, self.home)]
         whole = "/" in path.strip("/") or claim.form in (Form.TREE, Form.TREE_WORD)
-        placed = whole or path.endswith("/")
+        placed = whole or path.endswith("/") or _RUN.occurs(claim.text, claim.sentence.encode())
         for base in bases:
             candidate = joined(base, tidy(path))
             stated = base in scoped and self._is_stated(claim, base)

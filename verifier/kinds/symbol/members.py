@@ -67,6 +67,10 @@ def observe_member(
     return removed(claim, context, member, removal, scoped=True)
 
 
+def is_member(names: Names, owner: str, member: str) -> bool:
+    return bool(_member_now(names, owner, member) or inherited(names, owner, member))
+
+
 def _member_now(names: Names, owner: str, member: str) -> Sighting | None:
     code = names.code
     in_module = [p for p in names.files_with(member) if owner in (stem(p), base_name(parent(p)))]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -10,7 +11,12 @@ from verifier.filetypes import Standing, base_name, extension, is_manual, standi
 from verifier.kinds.symbol import members
 from verifier.kinds.symbol.file_names import file_called, former_file, in_named_folder
 from verifier.kinds.symbol.homes import left_its_subject
-from verifier.kinds.symbol.namesakes import left_its_company, outlived_by_stranger
+from verifier.kinds.symbol.namesakes import (
+    left_its_company,
+    left_its_siblings,
+    left_the_program,
+    outlived_by_stranger,
+)
 from verifier.kinds.symbol.removed import kind_of, removed
 from verifier.kinds.symbol.unseen import never_seen
 from verifier.model import Form, Kind
@@ -19,6 +25,7 @@ from verifier.reading.mentions.shapes import is_distinctive
 from verifier.repo.lookups import capped
 from verifier.repo.names import Hold, Removal, Sighting
 from verifier.repo.outline.shapes import Sort
+from verifier.repo.timeline import last_break
 from verifier.repo.usage import Usage
 from verifier.resolve.context import Context
 from verifier.resolve.names import is_spelt_out
@@ -33,16 +40,41 @@ from verifier.resolve.observation import (
 )
 
 _MAX_SPELLINGS = 30
+_MAX_NEIGHBOURS = 8
 _MAX_FILES_READ = 200
 _ABOUT_TESTS = re.compile(r"(?i)test|helper|fixture|mock|spec\b|测试|テスト|테스트")
 _QUERIED = Usage(rb'(?i:\b(?:from|join|into|update|table))\s+"?')
 _WHOLE_STRING = Usage(rb"""["'./:]""", rb"""["'(]""")
+_IN_QUOTES = Usage(rb"""["']""", rb"""["']""")
 _WHOLE_VALUE = Usage(rb"[:=-] ", rb"[ \t]*(?:\r?\n|\Z)")
 
 
 def observe(claims: Sequence[SymbolClaim], context: Context) -> list[Observation]:
-    seen = ((claim, _observe(claim, context)) for claim in claims)
-    return [never_seen(c, context) if each.state is State.ABSENT else each for c, each in seen]
+    on_line: dict[tuple[str, int], list[str]] = defaultdict(list)
+    for claim in claims:
+        if claim.form in (Form.MARKED, Form.QUOTED) and claim.target.isidentifier():
+            on_line[claim.file, claim.line].append(claim.target)
+    answers = []
+    for claim in claims:
+        found = _observe(claim, context)
+        if found.state is State.ABSENT:
+            found = never_seen(claim, context)
+        elif found.is_present and claim.target in on_line[claim.file, claim.line]:
+            # In quoted code each member has a line of its own.
+            steps = (-1, 1) if claim.form is Form.QUOTED else (0,)
+            beside = [word for step in steps for word in on_line[claim.file, claim.line + step]]
+            found = _namesake(claim, set(beside[:_MAX_NEIGHBOURS]), context) or found
+        answers.append(found)
+    return answers
+
+
+def _namesake(claim: SymbolClaim, beside: set[str], context: Context) -> Observation | None:
+    """For a name that is somewhere, when the note does not say where it should be."""
+    if claim.fields.owner or claim.fields.file:
+        return None
+    return left_the_program(claim, context) or left_its_siblings(
+        claim, beside - {claim.target}, context
+    )
 
 
 def _observe(claim: SymbolClaim, context: Context) -> Observation:
@@ -112,7 +144,25 @@ def _qualified(claim: SymbolClaim, context: Context, parts: list[str]) -> Observ
         sighting = names.sighting(parts[-1])  # the owner is only the writer's name for a value
         if sighting and sighting.definition and is_distinctive(parts[-1]):
             return answers[-1]
-    return absent()
+    return _as_string(claim, context, parts) or absent()
+
+
+def _as_string(claim: SymbolClaim, context: Context, parts: list[str]) -> Observation | None:
+    """An event, a permission or a message's key stands whole in one string."""
+    names, code, text = context.repo.names, context.repo.code, claim.target
+
+    def holds(path: str, blob: str | None = None) -> bool:
+        return _IN_QUOTES.occurs(text, code.content(path, blob))
+
+    for path in capped(names.files_with(*parts, tests=True), _MAX_FILES_READ):
+        if text.encode() in code.content(path) and text.encode() in code.source(path):
+            return present(path, f"is used in {path}", leftover=True) if holds(path) else None
+    first, *others = (names.changes_removing(part) for part in parts)
+    shared = set(first).intersection(*others)
+    ended = last_break([change for change in first if change in shared][:_MAX_SPELLINGS], holds)
+    return ended and removed(
+        claim, context, text, Removal(Hold.QUOTED, ended.change), scoped=claim.form.is_stated
+    )
 
 
 def _is_in_another_package(parts: list[str], place: str, context: Context) -> bool:
@@ -135,7 +185,7 @@ def _by_name(claim: SymbolClaim, context: Context, name: str) -> Observation:
     if file := file_called(name, context):
         return present(file, f"names {file}")
     about_tests = claim.kind is Kind.ENV or _ABOUT_TESTS.search(
-        " ".join((claim.sentence, *claim.near))
+        " ".join((claim.sentence, *claim.near, *claim.file.split("/")[-2:]))
     )
     removal = names.removal(name) or (names.removal_from_tests(name) if about_tests else None)
     found = removed(claim, context, name, removal) if removal else absent()

@@ -39,6 +39,7 @@ _EVERYONES = frozenset(
 _VERSIONED = re.compile(r"-v?\d")  # a model or an image: a value, not a name of ours
 _IMPORTING = re.compile(rb"\s*(?:import|from|use|using|#include)\b|.{0,200}\brequire\(|\s*\w+,\s*$")
 _CLASS_ATTRIBUTE = re.compile(rb"\bclass(?:Name)?=")
+_SCHEMAS = ("prisma", "graphql", "gql")  # a field or a case opens its line
 _STYLE_SHEETS = ("css", "scss", "sass", "less")
 _DECLARED = (*_MAJOR, Sort.VARIABLE, Sort.ENV)
 
@@ -58,7 +59,8 @@ def removed(
     scoped: bool = False,
 ) -> Observation:
     """`scoped` says that the note names the owner or the file from which it was removed."""
-    change, definition = removal.change, removal.definition
+    ending = _ending(name, removal, context)
+    change, definition = ending.change, removal.definition
     held = held_when_written(claim, context, 0, change.revision)
     held = held or (is_distinctive(name) and may_be_older(claim, context, change.revision))
     ours = _was_written_here(change.path, context) and (
@@ -67,7 +69,7 @@ def removed(
     if not (ours or claim.form.is_stated):
         return NO_REFERENCE
     reason, message, new, replacement = "removed", f"removed from {change.path}", None, None
-    found = successor_of(name, removal, context.repo.names, context.repo.path_index)
+    found = successor_of(name, ending, context.repo.names, context.repo.path_index)
     if definition and definition.sort is Sort.DROPPED:
         new = found.name if found else None
         message = (
@@ -91,6 +93,14 @@ def removed(
         leftover=survivor is not None,
         was=(definition.sort if definition else removal.hold).name.lower(),
     )
+
+
+def _ending(name: str, removal: Removal, context: Context) -> Removal:
+    """An environment variable lasts for as long as any code has it, however that reads it."""
+    is_variable = removal.definition and removal.definition.sort is Sort.ENV
+    last = context.repo.names.last_use(name) if is_variable else None
+    later = last and last.change.revision.age < removal.change.revision.age
+    return last if last and later and standing(last.change.path) is Standing.SOURCE else removal
 
 
 def _was_written_here(path: str, context: Context) -> bool:
@@ -161,6 +171,8 @@ def _was_bound(name: str, removal: Removal, context: Context) -> bool:
     lines = _former_lines(name, removal, context)
     if not name.isidentifier() or any(_IMPORTING.match(line) for line in lines):
         return False
+    if extension(removal.change.path) in _SCHEMAS:
+        return any(line.split()[0].rstrip(b":") == name.encode() for line in lines)
     word = re.escape(name).encode()
     bound = rb"(?<![\w.:>@$-])(?<!\w\()%b(?:\??: | = |[,\]}])" % word
     pattern = rb"^\s*case (?:\w+, )*%b\b(?![.:]| ?=>| ?->)" % word if name[0].isupper() else bound

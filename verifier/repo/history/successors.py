@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from difflib import SequenceMatcher
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from verifier.filetypes import extension, stem
@@ -18,6 +18,7 @@ from verifier.repo.outline.shapes import Definition, Sort
 _MAX_NEW_FILES = 6
 _MAX_EDITS = 6  # files of one commit whose lines are compared
 _MAX_RENAMES = 4
+_MAX_COMMITS = 3
 _TOKEN = re.compile(rb"\w+|\S")
 _PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _RENAMED_TO = re.compile(rb"""(?i)\A[^;]{0,200}?\brename\b[^;,]{0,80}?\bto\s+["`]?(\w+)""")
@@ -25,6 +26,7 @@ _ENOUGH_BODY = 12  # tokens; shorter definitions all look alike
 _LIKELY = 0.62
 _CLEAR_LEAD = 0.1
 _SAME_BODY = 0.95
+_NEAR_BODY = 0.8
 _MOVED_BODY = 0.4
 _CALLABLE = {Sort.FUNCTION, Sort.VARIABLE}
 
@@ -40,12 +42,24 @@ class _Rename(NamedTuple):
     certain: bool = False
 
 
+class _Candidate(NamedTuple):
+    score: float
+    same_body: float
+    spelling: float
+    name: str
+    path: str
+
+
 def _likeness(a: str, b: str) -> float:
     return SequenceMatcher(None, a.lower(), b.lower()).ratio()
 
 
 def _parts(name: str) -> list[str]:
     return [part.lower().removesuffix("s") for part in _PART.findall(name)]
+
+
+def _share_a_word(old: str, new: str) -> bool:
+    return not set(_parts(old)).isdisjoint(_parts(new))
 
 
 def is_respelling(old: str, new: str) -> bool:
@@ -91,7 +105,8 @@ def new_home(name: str, removal: Removal, names: Names) -> str | None:
             )
             if came_then or alike >= _MOVED_BODY:
                 homes[path] = alike + came_then
-    return max(homes, key=homes.__getitem__, default=None)
+    best = max(homes, key=homes.__getitem__, default=None)
+    return best if best and (len(homes) == 1 or homes[best] >= _NEAR_BODY) else None
 
 
 def _rename(name: str, removal: Removal, names: Names, paths: PathIndex) -> _Rename | None:
@@ -100,16 +115,25 @@ def _rename(name: str, removal: Removal, names: Names, paths: PathIndex) -> _Ren
         found = _RENAMED_TO.match(names.code.source(change.path, change.new)[old.start :])
         return _Rename(found[1].decode()) if found else None
     in_place = substituted(name, change.revision, names, paths)
-    alike = _redefined(old, change, names) if old and old.sort is not Sort.LOCAL else None
-    if in_place and alike and in_place != alike.name:
-        return None
-    return alike or (_Rename(in_place) if in_place else None)
+    if in_place is None and name.isupper():
+        # The last trace of a variable often goes some time after its renaming.
+        earlier = dict.fromkeys(c.revision for c in names.changes_removing(name))
+        found = (substituted(name, r, names, paths) for r in islice(earlier, _MAX_COMMITS))
+        in_place = next(filter(None, found), None)
+    ranked = sorted(_candidates(old, change, names), reverse=True) if old else []
+    alike = _redefined(name, ranked, change, names)
+    if alike:
+        return alike if in_place in (None, alike.name) else None
+    return _Rename(in_place) if in_place and not _is_split(name, in_place, ranked) else None
 
 
 def substituted(name: str, revision: Revision, names: Names, paths: PathIndex) -> str | None:
     """The word that a commit put in the name's place, in the lines that had it."""
     found = substitute_for(name, _versions(name, revision, names, paths))
-    if found is None or not (found.is_telling or is_respelling(name, found.name)):
+    if found is None:
+        return None
+    related = found.is_repeated and _share_a_word(name, found.name)
+    if not (found.is_telling or related or is_respelling(name, found.name)):
         return None
     # What was here before is an alternative that the code switched to, not a new name.
     earlier = names.files_with(found.name)[:_MAX_EDITS]
@@ -134,46 +158,58 @@ def _versions(
             yield names.code.content(change.path, change.old), names.code.content(change.path, new)
 
 
-def _redefined(old: Definition, change: Change, names: Names) -> _Rename | None:
+def _redefined(name: str, ranked: list[_Candidate], change: Change, names: Names) -> _Rename | None:
     """The one definition of the same sort that the commit added, alike in name or in body."""
+    if not ranked or ranked[0].score < _LIKELY:
+        return None
+    best = ranked[0]
+    rivals = [each for each in ranked if each.name != best.name]
+    if best.same_body < _SAME_BODY:
+        close = rivals and rivals[0].score > best.score - _CLEAR_LEAD
+        split = _is_split(name, best.name, rivals)
+        unrelated = not _share_a_word(name, best.name) and best.same_body < _NEAR_BODY
+        return None if close or split or unrelated else _Rename(best.name)
+    twins = [each for each in rivals if each.same_body >= _SAME_BODY - _CLEAR_LEAD]
+    if (
+        twins
+        and twins[0].same_body == best.same_body
+        and twins[0].spelling > best.spelling - _CLEAR_LEAD
+    ):
+        return None
+    # A name that two languages shared may have gone another way in the other.
+    languages = {extension(change.path) for change in names.changes_removing(name)}
+    alone = languages <= {extension(change.path)} or best.spelling >= _LIKELY
+    all_compared = bool(change.new) or len(_new_files(change)) <= _MAX_NEW_FILES
+    alone = alone and (all_compared or stem(best.path) == stem(change.path))
+    return _Rename(best.name, alone and not twins)
+
+
+def _candidates(old: Definition, change: Change, names: Names) -> Iterator[_Candidate]:
+    if old.sort is Sort.LOCAL:
+        return
     code = names.code
     before = _body(names, change.path, change.old, old)
     had = {definition.name for definition in code.outline(change.path, change.old).definitions}
-    scored = []
     for place in _heirs(change):
         for new in code.outline(place.path, place.new).definitions:
             if new.sort is not old.sort or new.name in had:
                 continue
-            respelt = is_respelling(old.name, new.name)
+            respelt, spelling = is_respelling(old.name, new.name), _likeness(old.name, new.name)
             if len(before) >= _ENOUGH_BODY:
                 after = _body(names, place.path, place.new, new)
                 same_body = len(before & after) / len(before | after)
-                score = max(
-                    same_body, (max(_likeness(old.name, new.name), respelt) + same_body) / 2
-                )
-                scored.append((score, same_body, new.name, place.path))
+                score = max(same_body, (max(spelling, respelt) + same_body) / 2)
+                yield _Candidate(score, same_body, spelling, new.name, place.path)
             elif respelt and new.owner == old.owner:
-                scored.append((_LIKELY, 0.0, new.name, place.path))
-    scored.sort(reverse=True)
-    if not scored or scored[0][0] < _LIKELY:
-        return None
-    score, same_body, name, path = scored[0]
-    rivals = [entry for entry in scored if entry[2] != name]
-    if rivals and rivals[0][0] > score - _CLEAR_LEAD and same_body < _SAME_BODY:
-        return None  # it was split, or its siblings are as alike
-    if (
-        rivals
-        and rivals[0][0] == score
-        and is_respelling(old.name, name) == is_respelling(old.name, rivals[0][2])
-    ):
-        return None
-    # A name that two languages shared may have gone another way in the other.
-    languages = {extension(change.path) for change in names.changes_removing(old.name)}
-    alone = languages <= {extension(change.path)} or _likeness(old.name, name) >= _LIKELY
-    all_compared = bool(change.new) or len(_new_files(change)) <= _MAX_NEW_FILES
-    alone = alone and (all_compared or stem(path) == stem(change.path))
-    alone = alone and not any(entry[1] >= _SAME_BODY - _CLEAR_LEAD for entry in rivals)
-    return _Rename(name, alone and same_body >= _SAME_BODY)
+                yield _Candidate(_LIKELY, 0.0, spelling, new.name, place.path)
+
+
+def _is_split(old: str, new: str, candidates: list[_Candidate]) -> bool:
+    """`on_save_error` and `on_load_error` share the work of `on_sync_error`."""
+    parts = set(_parts(old))
+    kept = parts.intersection(_parts(new))
+    others = (parts.intersection(_parts(each.name)) for each in candidates if each.name != new)
+    return len(kept) >= max(2, len(parts) - 1) and kept in others
 
 
 def _heirs(change: Change) -> list[Change]:

@@ -31,6 +31,8 @@ if TYPE_CHECKING:
 _OUTPUT_FOLDERS = {"build", "out", "output", "target", "obj", "tmp", "temp", "logs", "cache"}
 _MAX_HOPS = 20
 _MANY_DELETIONS = 4
+_ONE_MIGRATION = 14 * 86_400  # seconds in which a folder may be emptied, a file at a time
+_WHOLE_FOLDER = 3  # files
 _FOLDER_SAMPLE = 40  # files whose moves vote on where their folder went
 
 
@@ -193,7 +195,11 @@ class PathIndex:
         """Where most of its files went, keeping their places in it."""
         last = self.left_in(folder)
         every = self._former_files(folder)
-        latest = [path for path in every if self.left_in(path) is last]
+        since = last.time - _ONE_MIGRATION if last else 0
+        latest = [path for path in every if (left := self.left_in(path)) and left.time >= since]
+        at_once = [path for path in latest if self.left_in(path) is last]
+        if len(at_once) >= _WHOLE_FOLDER or last is None or not last.id:
+            latest = at_once
         # The last commit may only have swept up what an earlier move left behind.
         return self._voted(folder, latest) or (
             self._voted(folder, every) if len(every) > len(latest) else None
@@ -203,9 +209,12 @@ class PathIndex:
         # Spread out, since the first files alone may all lie in one subfolder.
         files = files[:: max(1, len(files) // _FOLDER_SAMPLE)][:_FOLDER_SAMPLE]
         votes: Counter[str | None] = Counter()
+        voters = len(files)
         for path in files:
             move, tail = self._step(path), path[len(folder) :]
-            if move and not move.path.startswith(f"{folder}/"):
+            if move and move.path.startswith(f"{folder}/"):
+                voters -= 1  # an earlier name of another of its files
+            elif move:
                 below = move.path.rsplit("/", tail.count("/"))[0]
                 kept_its_place = parent(move.path) == parent(below + tail)
                 votes[below if kept_its_place and "/" in move.path else None] += 1
@@ -213,13 +222,13 @@ class PathIndex:
         if winner is None or not self.is_folder(winner):
             return None
         same_name = base_name(winner) == base_name(folder)
-        if count * 3 < votes.total() * 2 or count * (4 if same_name else 2) < len(files):
+        if count * 3 < votes.total() * 2 or count * (4 if same_name else 2) < voters:
             return None  # split up, or mostly deleted
-        if folder.startswith(f"{winner}/") and count < len(files):
+        if folder.startswith(f"{winner}/") and count < voters:
             return None
         # Files scattered into a folder of other things do not make it the same folder.
-        whole = count == votes.total() and count * 2 > len(files)
-        return Move(winner, whole and (same_name or count > 2))
+        whole = count == votes.total() and count * 2 > voters
+        return Move(winner, whole and (same_name or count >= _WHOLE_FOLDER))
 
     def is_ignored(self, path: str) -> bool:
         """By the repository's own ignore files, so that the answer is the same on any machine."""

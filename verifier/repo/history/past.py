@@ -9,6 +9,7 @@ from functools import cached_property
 
 from verifier.repo.git.blobs import OPAQUE
 from verifier.repo.history.log import Change, History, Revision
+from verifier.repo.lookups import check_time
 from verifier.repo.timeline import Files, Timeline
 
 
@@ -47,6 +48,7 @@ class Past:
         return bisect_right(self.revisions, moment, key=lambda revision: revision.time)
 
     def at(self, step: int) -> Files:
+        check_time()
         files = dict(self.today)
         for revision in reversed(self.revisions[step:]):
             for change in self._changes[revision]:

@@ -169,5 +169,13 @@ class Worker:
         self.remember("loose.md", self.note())
 
     def do_touch_notes(self):
-        for note in sorted(self.memory.iterdir())[::3] if self.memory else ():
-            os.utime(note, (self.repo.clock.timestamp() + 60,) * 2)
+        """Some become older than any record of them, and some newer."""
+        for number, note in enumerate(sorted(self.memory.iterdir()) if self.memory else ()):
+            os.utime(note, (note.stat().st_mtime + (number % 3 - 1) * 5 * 86_400,) * 2)
+
+    def do_restore_a_note(self):
+        """As an archive does: other words, the same date."""
+        if self.memory:
+            before = (self.memory / "n0.md").stat()
+            self.remember("n0.md", self.note())
+            os.utime(self.memory / "n0.md", ns=(before.st_atime_ns, before.st_mtime_ns))

@@ -36,11 +36,17 @@ def test_random_work(repo, tmp_path, monkeypatch, seed):
     worker, verdicts = Worker(repo, seed, tmp_path / "memory"), set()
     memory = [worker.memory, repo.root / "CLAUDE.md"]
     for number, step in enumerate(worker.steps(rounds=1)):
-        first = result(repo, tmp_path / f"empty-{number}", memory=memory)
-        assert result(repo, tmp_path / "kept", memory=memory) == first, step
+        # Now and then the record is lost, and with it the dates that it knew.
+        states = ["state", "lost"] if step == "do_touch_notes" else ["state"]
+        for state in states:
+            options = {"memory": memory, "state_dir": tmp_path / state}
+            first = result(repo, tmp_path / f"empty-{number}-{state}", **options)
+            assert result(repo, tmp_path / "kept", **options) == first, step
         verdicts.add(tuple(claim["verdict"] for claim in first["claims"]))
-        if number % 4 == 3:
-            result(repo, tmp_path / "kept", record=True, memory=memory)
+        if number % 4 == 0:
+            result(
+                repo, tmp_path / "kept", record=True, memory=memory, state_dir=tmp_path / "state"
+            )
     assert len(verdicts) > 4
 
 
@@ -61,6 +67,14 @@ def test_only_the_notes_that_a_change_touches_are_checked_again(repo, tmp_path):
     assert notes_checked(repo, cache) == 1
     repo.write({"docs/b.md": "B\n"})
     assert notes_checked(repo, cache) == 1
+
+
+def test_a_note_that_changed_under_its_old_date(shop, tmp_path):
+    options = {"memory": [note := tmp_path / "note.md"]}
+    for name in ("apply_discount", "round_cents"):
+        note.write_text(f"Call `{name}()` for every order.\n")
+        os.utime(note, (shop.clock.timestamp(),) * 2)
+        assert result(shop, tmp_path / "kept", **options)["claims"][0]["text"] == name
 
 
 def test_a_note_with_a_secret_is_cached_unless_an_open_claim_holds_it(repo, tmp_path):

@@ -2,12 +2,15 @@
 
 import inspect
 import os
+import random
 import re
+from fnmatch import fnmatchcase
 from functools import cached_property
 
 import pytest
 from random_work import NAMES, PAGES, SOURCES, Worker
 
+from verifier.filetypes import base_name, stem
 from verifier.repo import lookups
 from verifier.repo.changed import StoredKeys, state_of, touched_between
 from verifier.repo.code import Code
@@ -140,3 +143,21 @@ def test_a_way_in_that_names_no_key_depends_on_everything(shop):
 def test_no_reader_keeps_an_answer_without_its_keys(reader):
     for name, member in inspect.getmembers(reader):
         assert type(member) is not cached_property and not hasattr(member, "cache_info"), name
+
+
+def test_short_cuts_find_the_paths_that_a_plain_search_finds(monkeypatch):
+    chance = random.Random(0)
+
+    def text(signs, most):
+        return "".join(chance.choices(signs, k=chance.randint(1, most)))
+
+    files = {"/".join(text("aAb.İ", 3) for _ in range(chance.randint(1, 3))) for _ in range(300)}
+    paths = sorted(files.union(*map(names_of_paths.ancestors, files)))
+    for few in (0, 5, 10_000):
+        monkeypatch.setattr(names_of_paths, "_FEW_QUESTIONS", few)
+        index = names_of_paths.NamesOfPaths(paths)
+        for _ in range(100):
+            glob, name = text("aAb./*", 5), text("ab.", 2)
+            assert index.matching(glob) == [p for p in paths if fnmatchcase(f"/{p}", f"*/{glob}")]
+            assert index.named(name) == [p for p in paths if base_name(p).lower() == name]
+            assert index.with_stem(name) == [p for p in paths if stem(p) == name]

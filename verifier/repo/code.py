@@ -53,7 +53,8 @@ class Code:
         self._expected: set[str] = set()
         self._source = lru_cache(maxsize=64)(self._read_source)
         self._removed: RemovedWords | None = None
-        if repository.git and not WordIndex.is_stored(self._indexes["words"]):
+        first_run = self.history.was_read_whole and not WordIndex.is_stored(self._indexes["words"])
+        if repository.git and first_run:
             self._removed = RemovedWords(self.history, blobs, tests=False)
             self._removed.read_ahead(repository.git)
 

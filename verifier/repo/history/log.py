@@ -114,6 +114,7 @@ class History:
         self._revisions = recent + self._older.revisions
         self._recorded = recorded
         self.complete = complete
+        self.was_read_whole = older is None
 
     @property
     def revisions(self) -> list[Revision]:

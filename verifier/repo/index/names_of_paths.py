@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from fnmatch import translate
 from functools import cached_property, lru_cache
+from itertools import accumulate
 
 from verifier.filetypes import base_name, parent, stem
 
@@ -42,17 +43,17 @@ class NamesOfPaths:
         return [path.rpartition("/")[2] for path in self.paths]
 
     @cached_property
-    def _listing(self) -> str:
-        """Each loose name between slashes, in the order of the paths."""
-        return "/" + "/".join(map(loosely, self._names)) + "/"
+    def _listing(self) -> tuple[str, list[int]]:
+        """Each loose name after a slash, in the order of the paths, and where those slashes are."""
+        names = list(map(loosely, self._names))
+        return f"/{'/'.join(names)}/", list(accumulate((len(n) + 1 for n in names), initial=0))
 
     def _containing(self, needle: str) -> Iterator[str]:
-        listing, number, counted = self._listing, -1, 0
-        at = listing.find(needle)
-        while 0 <= at < len(listing) - 1:
-            number, counted = number + listing.count("/", counted, at + 1), at + 1
-            yield self.paths[number]
-            at = listing.find(needle, listing.index("/", at + 1))
+        (listing, starts), at = self._listing, 0
+        while 0 <= (at := listing.find(needle, at)) < starts[-1]:
+            number = bisect_right(starts, at)
+            yield self.paths[number - 1]
+            at = starts[number]
 
     def _is_asked_often(self) -> bool:
         self._questions += 1

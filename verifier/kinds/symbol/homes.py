@@ -49,9 +49,7 @@ def left_its_subject(claim: SymbolClaim, context: Context) -> Observation | None
     if not has_extension(subject) and members.inherited(names, subject, name):
         return None
     found = members.left(claim, context, name, removal)
-    # What stands under a file's heading may only be what the file uses.
-    firm = not seen or subject in claim.sentence
-    return replace(found, replacement=None, firm=firm) if found.is_broken else None
+    return replace(found, replacement=None) if found.is_broken else None
 
 
 def homes_of(subject: str, context: Context) -> list[str]:

@@ -9,9 +9,9 @@ from dataclasses import replace
 from fnmatch import fnmatchcase
 from functools import cache
 
-from verifier.engine import drift
 from verifier.engine.cache import Open, Settled, finished
-from verifier.engine.passages import dated_passages
+from verifier.engine.changed import problems as changed
+from verifier.engine.passages import passages_of
 from verifier.engine.readings import ask_repository
 from verifier.identity import stable_id
 from verifier.kinds.registry import ROWS, finders, row_for
@@ -100,10 +100,10 @@ def _settle(note: Note, claims: list[Claim], context: Context) -> Settled:
             left_open.append(question)
         elif answer := answers[index]:
             results.append(finished(question, answer, note))
-    problems = drift.problems(note, results, context)
-    passages = dated_passages(note, claims, dating)
-    witnesses = dict(context.witnesses)
-    return Settled(dating.last_edit, results, left_open, problems, passages, witnesses)
+    passages = passages_of(note, claims, dating)
+    problems = changed.problems(note, passages, results, context)
+    dated, witnesses = [passage.dated for passage in passages], dict(context.witnesses)
+    return Settled(dating.last_edit, results, left_open, problems, dated, witnesses)
 
 
 def _identified(

@@ -1,0 +1,168 @@
+"""How well findings single out the passages that maintainers went on to correct.
+
+    python benchmarks/passages.py mine    --trees DIR --split dev > sheet.txt
+    python benchmarks/passages.py measure --trees DIR --split dev --work DIR
+    python benchmarks/passages.py sample  --trees DIR --split dev --work DIR > sheet.txt
+
+`mine` finds, in each small repository, the commits that touch only Markdown, say that they bring it
+up to date, and rewrite the most passages of CLAUDE.md or AGENTS.md. Whether a rewrite followed the
+code or only improved the wording is read from its sheet, and kept in passages.tsv.
+`measure` checks that note at the commit before. `sample` prints `changed` passages at the pinned
+commits, to be judged by reading. Trees come from verdicts/repositories.py.
+"""
+
+import argparse
+import csv
+import json
+import random
+import re
+from collections import Counter
+from difflib import SequenceMatcher
+from pathlib import Path
+
+from verdicts.repositories import git, pinned
+
+from verifier import config
+from verifier.memory.wording import blocks_by_line, likeness
+from verifier.model import Project
+from verifier.report.passages import passage_at
+from verifier.run.live import look_at
+
+LABELS = Path(__file__).with_suffix(".tsv")
+NOTES = ("CLAUDE.md", "AGENTS.md")
+CATCHES_UP = re.compile(
+    r"(?i)stale|outdated|out of date|sync|reflect|match|align|drift|correct|accura|current|refresh"
+    r"|fix|update|更新|同步|修正|actualiz|atualiz"
+)
+MOST_COMMITS, MOST_FILES = 1000, 1500
+# Dev has a fifth as many repositories.
+COMMITS_READ, COMMITS_KEPT = {"train": 6, "dev": 15}, {"train": 1, "dev": 3}
+REWRITES = range(2, 16)  # more is a new note
+SAME_PASSAGE = 0.5
+SAMPLE, SAMPLE_A_REPOSITORY = 100, 12
+
+
+def small(trees, split):
+    for row in pinned([split]):
+        tree = trees / row.folder
+        if (
+            tree.is_dir()
+            and git(tree, "ls-files").count("\n") <= MOST_FILES
+            and int(git(tree, "rev-list", "--count", "HEAD")) <= MOST_COMMITS
+        ):
+            yield row, tree
+
+
+def catching_up(tree):
+    """(commit, subject, file, old blob, new blob)"""
+    options = ("--no-merges", "--no-renames", "--full-diff", "--raw", "--format=%x00%H %s")
+    for entry in git(tree, "log", *options, "--", *NOTES, check=False).split("\0")[1:]:
+        head, *rows = filter(None, entry.split("\n"))
+        commit, _, subject = head.partition(" ")
+        if CATCHES_UP.search(subject) and all(row.endswith(".md") for row in rows):
+            for _, mode, old, new, status, file in (row.split(None, 5) for row in rows):
+                if status == "M" and file in NOTES and mode != "120000":
+                    yield commit, subject, file, old, new
+
+
+def rewrites(before, after):
+    """{line: the edit}, of the passages that lost words and are still recognisable."""
+    old, new = blocks_by_line(before), blocks_by_line(after).values()
+    kept, were = {block.key for block in new}, {block.key for block in old.values()}
+    added = [block.text for block in new if block.key not in were]
+    gone = {line: block.text for line, block in old.items() if block.key not in kept}
+    found = {}
+    for line, text in gone.items() if len(gone) * len(added) < 3000 else ():
+        alike, successor = max(((likeness(text, t, besides=""), t) for t in added), default=(0, ""))
+        lost = set(re.findall(r"\w+", text.lower())) - set(re.findall(r"\w+", successor.lower()))
+        if alike >= SAME_PASSAGE and lost and not old[line].source.startswith("#"):
+            found[line] = (text, successor)
+    return found
+
+
+def word_diff(before, after):
+    old, new, parts = before.split(), after.split(), []
+    for step, a, b, c, d in SequenceMatcher(None, old, new).get_opcodes():
+        if step == "equal":
+            parts += old[a:b] if b - a < 10 else [*old[a : a + 4], "…", *old[b - 4 : b]]
+        else:
+            parts.append(f"[{' '.join(old[a:b])[:90]} → {' '.join(new[c:d])[:70]}]")
+    return " ".join(parts)[:400]
+
+
+def mine(args):
+    for row, tree in small(args.trees, args.split):
+        found = []
+        for commit, subject, file, *blobs in list(catching_up(tree))[: COMMITS_READ[args.split]]:
+            edits = rewrites(*(git(tree, "cat-file", "blob", blob, check=False) for blob in blobs))
+            if len(edits) in REWRITES:
+                found.append((commit, subject, file, edits))
+        found.sort(key=lambda each: -len(each[3]))
+        for commit, subject, file, edits in found[: COMMITS_KEPT[args.split]]:
+            print(f"## {row.repo} {commit[:12]} {file} {subject}")
+            for line, pair in edits.items():
+                print(line, word_diff(*pair), flush=True)
+
+
+def checked(tree, ref, files, work):
+    """The notes' entries in the report, kept in `work`."""
+    kept = work / f"{tree.name} {ref} {files[0]}.json"
+    if not kept.exists():
+        folders = {"state_dir": work / "state", "cache_dir": work / "cache"}
+        settings = config.load(None, {"repo": tree, "offline": True, **folders})
+        with look_at(Project(tree, tree.name, tree.name, ref=ref), settings) as live:
+            document = live.check([note for note in live.notes if note.file in files])
+        kept.write_text(json.dumps(document["notes"]), encoding="utf-8")
+    return json.loads(kept.read_text(encoding="utf-8"))
+
+
+def labelled(split):
+    with LABELS.open(encoding="utf-8", newline="") as table:
+        return [row for row in csv.DictReader(table, delimiter="\t") if row["split"] == split]
+
+
+def measure(args):
+    states = {True: Counter(), False: Counter()}
+    cases = labelled(args.split)
+    for case in cases:
+        tree = args.trees / case["repo"].replace("/", "+")
+        for note in checked(tree, f"{case['commit']}^", [case["file"]], args.work):
+            corrected = [passage_at(note["passages"], int(n)) for n in case["lines"].split()]
+            for passage in note["passages"]:
+                states[passage in corrected][passage["state"]] += 1
+    print(f"{len(cases)} commits in {len({case['repo'] for case in cases})} repositories")
+    for name, counts in (("corrected", states[True]), ("other", states[False])):
+        found = counts["stale"] + counts["changed"] + counts["suspect"]
+        share = f"{found} of {counts.total()} ({found / counts.total():.1%})"
+        print(f"{name} passages with a finding: {share} {dict(counts)}")
+
+
+def sample(args):
+    chance, cards = random.Random(0), []
+    for row, tree in small(args.trees, args.split):
+        own = []
+        for note in checked(tree, row.commit, NOTES, args.work):
+            lines = git(tree, "show", f"{row.commit}:{note['file']}").split("\n")
+            for problem in (p for p in note["problems"] if p["code"] == "code-changed"):
+                passage, grounds = passage_at(note["passages"], problem["line"]), problem["grounds"]
+                head = f"## {row.repo} {note['file']}:{problem['line']} {grounds['score']}"
+                text = lines[problem["line"] - 1 : passage["end_line"]][:4]
+                diffs = [hunk["diff"] for hunk in grounds["hunks"]]
+                own.append("\n".join([head, *text, problem["message"], *diffs]))
+        cards += chance.sample(own, min(SAMPLE_A_REPOSITORY, len(own)))
+    print(*chance.sample(cards, min(SAMPLE, len(cards))), sep="\n\n")
+
+
+def main():
+    steps = {"mine": mine, "measure": measure, "sample": sample}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("step", choices=steps)
+    parser.add_argument("--trees", type=Path, required=True)
+    parser.add_argument("--split", choices=("train", "dev"), required=True)
+    parser.add_argument("--work", type=Path, default=Path("passages-work"))
+    args = parser.parse_args()
+    steps[args.step](args)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Passages whose code was rewritten after they were written."""

@@ -1,0 +1,178 @@
+"""How much of a passage's own words and values the commits took out of its subject."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+from functools import lru_cache
+from itertools import pairwise
+from math import prod
+from typing import NamedTuple
+
+from verifier.engine.changed import terms
+from verifier.engine.changed.subjects import Subject
+from verifier.engine.changed.terms import NAME, NUMBER, WORD, Term
+from verifier.filetypes import extension
+from verifier.model import Hunk
+from verifier.repo.code import Code
+from verifier.repo.history.hunks import hunks_between
+from verifier.repo.history.log import Change
+from verifier.repo.index.word_diff import lost_lines, text_of
+from verifier.repo.outline import plain
+from verifier.repo.outline.shapes import Definition, Sort, blanked
+
+# How much the loss of one term says, alone.
+_WEIGHTS = {NAME: 0.7, NUMBER: 0.7, WORD: 0.4}
+_WEIGHT_OF_REWRITE = 0.4
+_MOST_KEPT = 0.5  # of the old definition, for it to count as rewritten
+_LEAST_OLD = 0.2  # of a function that has grown, for it still to be the one described
+_FEWEST_CHANGED = 6  # pairs of tokens
+_EDITS_COMPARED = 30
+_LARGEST_FILE = 500_000  # bytes; a larger one is data
+# Formatters add and remove brackets, commas, semicolons and quotes, so those are no tokens.
+_TOKEN = re.compile(rb"[\w\x80-\xff]+|[-+*/%<>=!&|^~?\[]")
+
+Shape = Counter[tuple[bytes, bytes]]  # how often each token follows each other
+
+
+class Loss(NamedTuple):
+    subject: Subject
+    lost: Mapping[str, Term]
+    is_rewrite: bool  # little of the definition remains, whatever the passage's words
+    score: float
+
+
+def loss_in(subject: Subject, said: Mapping[str, Term], code: Code) -> Loss | None:
+    path, blobs = subject.path, (subject.then, subject.now)
+    contents = [text_of(code.content(path, blob)) for blob in blobs]
+    if not all(0 < len(content) <= _LARGEST_FILE for content in contents):
+        return None
+    if subject.definition is None and not _may_have_lost(said, extension(path), *contents):
+        return None
+    old, new = (_source(subject, blob, code) for blob in blobs)
+    if not (old and new):
+        return None
+    # What has only moved within the file, say into a helper, is still there.
+    arrived = b"\n".join(lost_lines(code.source(path, blobs[1]), code.source(path, blobs[0])))
+    remaining = new + b"\n" + arrived if subject.definition else new
+    shared = said.keys() & _terms(old)
+    gone = shared - _terms(remaining)
+    lost = _without_repeats({key: term for key, term in said.items() if key in gone})
+    lost |= _lost_numbers(said, old, remaining, is_narrow=subject.definition is not None)
+    is_rewrite = bool(subject.definition and _is_rewritten(old, new, subject.definition))
+    score = 1 - prod(1 - _WEIGHTS[term.sort] for term in lost.values())
+    score *= (1 + len(lost) / (len(lost) + len(shared - gone) or 1)) / 2
+    score += (1 - score) * _WEIGHT_OF_REWRITE * is_rewrite
+    return Loss(subject, lost, is_rewrite, score) if score else None
+
+
+_terms = lru_cache(maxsize=128)(terms.of_code)
+
+
+@lru_cache(maxsize=128)
+def _removed(kind: str, old: bytes, new: bytes) -> set[str]:
+    lines = b"\n".join(lost_lines(old, new))
+    today = terms.of_code(blanked(new, plain.comments_in(new, kind)))
+    return (terms.of_code(lines) - today) | terms.numbers_in(lines)
+
+
+def _may_have_lost(said: Mapping[str, Term], kind: str, old: bytes, new: bytes) -> bool:
+    """Cheaper than parsing both versions."""
+    return not _removed(kind, old, new).isdisjoint(said)
+
+
+def _source(subject: Subject, blob: str, code: Code) -> bytes:
+    """Without comments. Overloads count together."""
+    if subject.definition is None:
+        return code.source(subject.path, blob)
+    return b"\n".join(code.source(subject.path, blob, d) for d in _versions(subject, blob, code))
+
+
+def _versions(subject: Subject, blob: str, code: Code) -> list[Definition]:
+    like = subject.definition
+    found = code.outline(subject.path, blob).defining(like.name) if like else []
+    return [each for each in found if like and (each.sort, each.owner) == (like.sort, like.owner)]
+
+
+def _without_repeats(lost: dict[str, Term]) -> dict[str, Term]:
+    """A pair of words counts only where neither word was lost on its own."""
+    alone = {term.text for term in lost.values()}
+    return {
+        key: term
+        for key, term in lost.items()
+        if " " not in term.text or alone.isdisjoint(term.text.split())
+    }
+
+
+def _lost_numbers(
+    said: Mapping[str, Term], old: bytes, new: bytes, *, is_narrow: bool
+) -> dict[str, Term]:
+    """In a whole file, a number counts where it stood on a line with a word of the passage."""
+    numbers = {key for key, term in said.items() if term.sort == NUMBER} - {"0", "1"}
+
+    def stated(source: bytes) -> set[str]:
+        lines = (line for line in source.split(b"\n") if numbers & terms.numbers_in(line))
+        near = (line for line in lines if is_narrow or said.keys() & terms.of_code(line))
+        return numbers & terms.numbers_in(b"\n".join(near))
+
+    if not numbers:
+        return {}
+    arrived = terms.numbers_in(b"\n".join(lost_lines(new, old)))  # rewrapped, or given a name
+    return {key: said[key] for key in sorted(stated(old) - stated(new) - arrived)}
+
+
+def _shape(source: bytes) -> Shape:
+    return Counter(pairwise(_TOKEN.findall(source)))
+
+
+def _is_rewritten(before: bytes, after: bytes, definition: Definition) -> bool:
+    """A type that only gains members is still what the note says it is."""
+    old, new = _shape(before), _shape(after)
+    kept = (old & new).total()
+    if definition.sort is Sort.VARIABLE or max(old.total(), new.total()) - kept < _FEWEST_CHANGED:
+        return False
+    outgrown = definition.sort is Sort.FUNCTION and kept < _LEAST_OLD * new.total()
+    return kept < _MOST_KEPT * old.total() or outgrown
+
+
+def commits_behind(loss: Loss, code: Code) -> list[Change]:
+    """Those that took most away come first."""
+    subject, sizes = loss.subject, {}
+    for change in subject.commits[:_EDITS_COMPARED]:
+        if loss.lost:
+            old, new = (code.content(subject.path, blob) for blob in (change.old, change.new))
+            left, came = (b"\n".join(lost_lines(*pair)) for pair in ((old, new), (new, old)))
+            size = _held(loss, left) - _held(loss, came)
+        else:
+            before, after = (_shape(_source(subject, b, code)) for b in (change.old, change.new))
+            size = (before - after).total() + (after - before).total()
+        if size > 0:
+            sizes[change] = size
+    ranked = sorted(sizes, key=lambda change: -sizes[change])
+    return ranked or list(subject.commits[_EDITS_COMPARED:] or subject.commits)
+
+
+def _held(loss: Loss, lines: bytes) -> int:
+    """How often the lost terms stand in these lines."""
+    return sum(
+        len(loss.lost.keys() & (terms.of_code(line) | terms.numbers_in(line)))
+        for line in lines.split(b"\n")
+    )
+
+
+def hunks_behind(loss: Loss, code: Code) -> list[Hunk]:
+    subject = loss.subject
+    old, new = (code.content(subject.path, blob) for blob in (subject.then, subject.now))
+    spans = [
+        range(old.count(b"\n", 0, each.start), old.count(b"\n", 0, each.end) + 1)
+        for each in _versions(subject, subject.then, code)
+    ]
+    lines = code.source(subject.path, subject.then).split(b"\n")
+
+    def weight(index: int) -> float:
+        if spans and not any(index in span for span in spans):
+            return 0
+        return _held(loss, lines[index]) + loss.is_rewrite
+
+    return hunks_between(subject.path, old, new, weight)

@@ -1,0 +1,184 @@
+"""`code-changed`: one problem for each passage whose subject lost what the passage says of it."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from verifier.engine.changed import terms
+from verifier.engine.changed.loss import Loss, commits_behind, hunks_behind, loss_in
+from verifier.engine.changed.subjects import has_namesake, subject_of
+from verifier.engine.passages import Located
+from verifier.identity import stable_id
+from verifier.masking.results import secrets_of
+from verifier.memory.passages import Passage, Style
+from verifier.memory.wording import plain_words
+from verifier.model import Commit, Grounds, Kind, Note, Problem, Result, Stance, Verdict
+from verifier.repo import lookups
+from verifier.resolve.context import Context
+
+CODE = "code-changed"
+LEAST_SCORE = 0.3
+_INHERITED = 0.8  # of the score, when only its heading or its parent item names the subject
+_SAME_SITTING = 4 * 3600  # seconds: work is often described first and committed afterwards
+_FEWEST_WORDS = 2  # beside the names, for a sentence to describe anything
+_MOST_SUBJECTS = 12
+_MOST_PROBLEMS = 100  # of one note
+_COMMITS_KEPT = 5
+_NAMED = 3  # commits or words, in a message
+_NAMES = re.compile(r"`[^`]*`|[\w./]*(?:[_./]\w|[a-z][A-Z])[\w./]*", re.ASCII)
+_LABEL = re.compile(r"^[^`:]{1,40}:\**(?= `)")
+_WORD = re.compile(r"[A-Za-zÀ-ÿЀ-ӿ]{2,}|[\u3040-\ud7a3]{2}")
+
+
+class _Statement(NamedTuple):
+    """A passage, or one line of a block of code."""
+
+    line: int
+    text: str
+    since: float
+    own: list[Result]
+    inherited: list[Result]
+
+
+def problems(
+    note: Note, passages: Sequence[Located], results: Sequence[Result], context: Context
+) -> list[Problem]:
+    if context.repository is None or note.is_draft:
+        return []
+    found = []
+    for statement in _statements(note, passages, results, context):
+        lookups.check_time()
+        if losses := sorted(_losses(statement, context), key=lambda loss: -loss.score):
+            found.append((statement, losses))
+    found.sort(key=lambda each: -each[1][0].score)
+    seen: Counter[tuple[str, ...]] = Counter()
+    return [
+        _problem(
+            note, _identity(note, statement, losses, seen, context), statement, losses, context
+        )
+        for statement, losses in sorted(found[:_MOST_PROBLEMS], key=lambda each: each[0].line)
+    ]
+
+
+def _statements(
+    note: Note, passages: Sequence[Located], results: Sequence[Result], context: Context
+) -> Iterator[_Statement]:
+    on_line: dict[int, list[Result]] = defaultdict(list)
+    for result in results:
+        on_line[result.claim.line].append(result)
+    within = {
+        each.passage: [r for line in range(each.line, each.end_line + 1) for r in on_line[line]]
+        for each in passages
+    }
+    secrets, confirmed = secrets_of(note.text), context.recall.confirmed.get(note.file)
+    for passage, first, _, written in passages:
+        since = written.date.timestamp() + _SAME_SITTING * (written.source != "blame")
+        since = max(since, confirmed.timestamp() if confirmed else 0)
+        lines = list(enumerate(passage.text.strip().split("\n"), first))
+        lines = [(n, secrets.mask(text, n) if secrets.lines else text) for n, text in lines]
+        if passage.style is Style.FENCE:
+            yield from (_Statement(n, text, since, on_line[n], []) for n, text in lines)
+        else:
+            text = "\n".join(text for _, text in lines)
+            yield _Statement(first, text, since, within[passage], _inherited(passage, within))
+
+
+def _inherited(passage: Passage, within: dict[Passage, list[Result]]) -> list[Result]:
+    for above in (passage.lead, *passage.headings[-1:]):
+        if above and (results := within.get(above)):
+            return results
+    return []
+
+
+def _losses(statement: _Statement, context: Context) -> Iterator[Loss]:
+    candidates = [(result, 1.0) for result in statement.own]
+    candidates += [(result, _INHERITED) for result in statement.inherited]
+    said, places = None, set()
+    for result, share in candidates:
+        if result.evidence.found_at in places or len(places) == _MOST_SUBJECTS:
+            continue
+        if (subject := subject_of(result, statement.since, context)) is None:
+            continue
+        places.add(result.evidence.found_at)
+        said = said or terms.of_passage(statement.text, _judged_alone(statement.own))
+        loss = loss_in(subject, said, context.repo.code)
+        if loss is None or not (loss.lost or (share == 1 and _describes(result.claim.sentence))):
+            continue
+        if loss.score * share >= LEAST_SCORE and not has_namesake(subject, context):
+            yield loss._replace(score=loss.score * share)
+
+
+def _judged_alone(results: Sequence[Result]) -> Iterator[str]:
+    """A name that holds somewhere may still have left the file that the passage puts it in."""
+    for claim, evidence in ((result.claim, result.evidence) for result in results):
+        is_finding = evidence.verdict in (Verdict.STALE, Verdict.SUSPECT)
+        is_place = claim.kind in (Kind.PATH, Kind.LINK)
+        if is_finding or is_place or claim.stance is not Stance.CURRENT:
+            yield claim.text
+
+
+def _describes(sentence: str) -> bool:
+    """A list of names stays true whatever happens inside them."""
+    prose, names = _NAMES.subn(" ", _LABEL.sub("", sentence))
+    return len(_WORD.findall(prose)) >= max(_FEWEST_WORDS, names / 2)
+
+
+def _identity(
+    note: Note,
+    statement: _Statement,
+    losses: Sequence[Loss],
+    seen: Counter[tuple[str, ...]],
+    context: Context,
+) -> str:
+    """The first passage on a rewritten definition goes by that, and any other by its own words."""
+    for loss in losses:
+        if loss.is_rewrite and (definition := loss.subject.definition):
+            key: tuple[str, ...] = (loss.subject.path, definition.owner, definition.name)
+            if key not in seen:
+                seen[key] = 1
+                return stable_id(context.project.key, note.file, CODE, *key)
+    key = (losses[0].subject.path, stable_id(*plain_words(statement.text)))
+    seen[key] += 1
+    return stable_id(context.project.key, note.file, CODE, *key, seen[key])
+
+
+def _problem(
+    note: Note, id: str, statement: _Statement, losses: Sequence[Loss], context: Context
+) -> Problem:
+    loss, code, secrets = losses[0], context.repo.code, secrets_of(note.text)
+    path, definition = loss.subject.path, loss.subject.definition
+
+    def masked(text: str) -> str:
+        return secrets.mask(text, 0)
+
+    changes = commits_behind(loss, code)
+    commits = [replace(c, subject=masked(c.subject)) for x in changes if (c := x.revision.commit)]
+    words = [term.text for term in loss.lost.values()]
+    lines = note.text.split("\n")[statement.line - 1 :][: statement.text.count("\n") + 1]
+    places = ((n, w) for w in words for n, text in enumerate(lines, statement.line) if w in text)
+    line, text = next(places, (statement.line if words else loss.subject.claim.line, ""))
+    about = f"{definition.name} ({path}:{definition.line})" if definition else path
+    quoted = [f'"{word}"' for word in words]
+    happened = f"lost {_listed(quoted)}" if words else "was rewritten"
+    message = f"{about} {happened} after this was written, in {_listed(_named(commits))}"
+    grounds = Grounds(
+        masked(definition.name if definition else path),
+        text,
+        round(loss.score, 2),
+        tuple(commits[:_COMMITS_KEPT]),
+        tuple(replace(hunk, diff=masked(hunk.diff)) for hunk in hunks_behind(loss, code)),
+    )
+    return Problem(id, CODE, line, masked(message), grounds)
+
+
+def _named(commits: Sequence[Commit]) -> list[str]:
+    return [f'{commit.id[:7]} ("{commit.subject}")' for commit in commits]
+
+
+def _listed(items: Sequence[str]) -> str:
+    more = len(items) - _NAMED
+    return ", ".join(items[:_NAMED]) + (f" and {more} more" if more > 0 else "")

@@ -1,0 +1,71 @@
+"""The files and definitions that a passage speaks of."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from verifier.filetypes import Standing, standing
+from verifier.model import Claim, Kind, Result, Stance, Verdict
+from verifier.repo.history.file_versions import edits_after
+from verifier.repo.history.log import Change
+from verifier.repo.outline.shapes import Definition, Sort
+from verifier.resolve.context import Context
+
+_NAMING_FILES = (Kind.PATH, Kind.LINK, Kind.COMMAND, Kind.VERSION)
+_DESCRIBED = (Sort.FUNCTION, Sort.TYPE, Sort.VARIABLE)
+
+
+class Subject(NamedTuple):
+    claim: Claim
+    path: str
+    definition: Definition | None  # None for the whole file
+    commits: tuple[Change, ...]  # since the passage was written, newest first
+
+    @property
+    def then(self) -> str:
+        return self.commits[-1].old
+
+    @property
+    def now(self) -> str:
+        return self.commits[0].new
+
+
+def subject_of(result: Result, since: float, context: Context) -> Subject | None:
+    """None unless the claim names something that holds today, and that commits have touched."""
+    claim, place = result.claim, result.evidence.found_at
+    if not place or result.evidence.verdict is not Verdict.FRESH:
+        return None
+    if claim.stance is not Stance.CURRENT or claim.kind not in (*_NAMING_FILES, Kind.SYMBOL):
+        return None
+    path, _, line = place.partition(":")
+    if standing(path) > Standing.TEST:
+        return None
+    later = edits_after(context.repo.history, path, since)
+    commits = tuple(change for change in later if change.revision.id)
+    if not commits:
+        return None
+    if claim.kind is not Kind.SYMBOL:
+        return Subject(claim, path, None, commits)
+    code, name = context.repo.code, claim.target.rpartition(".")[2]
+    definition = next((d for d in code.outline(path).defining(name) if str(d.line) == line), None)
+    if definition is None or definition.sort not in _DESCRIBED:
+        return None
+    subject = Subject(claim, path, definition, commits)
+    if code.content(path)[definition.start : definition.end] in code.content(path, subject.then):
+        return None  # untouched, and the old version need not be parsed
+    return subject
+
+
+def has_namesake(subject: Subject, context: Context) -> bool:
+    """Whether the note may mean another definition of that name."""
+    claim, path = subject.claim, subject.path
+    if subject.definition is None or "." in claim.target:
+        return False
+    places = {
+        (found.path, found.definition.owner)
+        for found in context.repo.names.definitions(claim.target)
+        if found.definition and found.definition.sort in _DESCRIBED
+    }
+    if any(f"/{path}".endswith(f"/{near}") for near in claim.near):
+        places = {place for place in places if place[0] == path}
+    return len(places) > 1

@@ -1,0 +1,76 @@
+"""The words that a passage and a piece of code can have in common, spelt alike."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+from itertools import pairwise
+from typing import NamedTuple
+
+from verifier.memory.words import COMMON, parts, stem
+
+NAME, NUMBER, WORD = "name", "number", "word"
+
+_IDENTIFIER = re.compile(r"[A-Za-z][A-Za-z0-9]*(?:[_-]+[A-Za-z0-9]+)*")
+_NUMBER = re.compile(r"(?<![\w.#])\d+(?:[_,]\d{3})*(?:\.\d+)*(?![\d_])")
+_CODE_SPAN = re.compile(r"`([^`]+)`")
+_ADDRESS = re.compile(r"://\S*|\]\([^)\s]*")
+# What a passage rules out is meant to leave the code.
+_DENIED = re.compile(
+    r"(?i)(?:\b(?:not|never|no|without|avoid|instead of|rather than|formerly|previously)"
+    r"|n't)\b[^,;:()—]*?(?=[,;:()—]|\.\s|$)"
+)
+_SEPARATORS = bytes(b if bytes([b]).isalnum() or b in b"_-" else 32 for b in range(256))
+_SHORTEST = 3
+
+
+class Term(NamedTuple):
+    sort: str
+    text: str  # as the passage has it
+
+
+def of_passage(text: str, besides: Iterable[str]) -> dict[str, Term]:
+    """By their spelling in `of_code`. `besides` are references that are judged on their own."""
+    text = _DENIED.sub(" ", _ADDRESS.sub(" ", text))
+    for reference in sorted(besides, key=len, reverse=True):
+        text = re.sub(rf"(?<![\w-]){re.escape(reference)}(?![\w-])", " ", text)
+    marked = {word for span in _CODE_SPAN.findall(text) for word in _IDENTIFIER.findall(span)}
+    terms = {_digits(number): Term(NUMBER, number) for number in _NUMBER.findall(text)}
+    words = _IDENTIFIER.findall(text)
+    for first, second in pairwise(words):  # "local storage" for `localStorage`
+        if f"{first} {second}" in text and COMMON.isdisjoint((stem(first), stem(second))):
+            terms[_joined(first + second)] = Term(WORD, f"{first} {second}")
+    for word in words:
+        is_compound = len(parts(word)) > 1 and (word in marked or "-" not in word)
+        if is_compound:
+            terms[_joined(word)] = Term(NAME, word)
+            continue
+        for part in parts(word):
+            if len(part) >= _SHORTEST and stem(part) not in COMMON:
+                terms[stem(part)] = Term(NAME if word in marked else WORD, part)
+    return terms
+
+
+def of_code(code: bytes) -> set[str]:
+    """Its identifiers and their parts. Numbers mean nothing away from their lines."""
+    return set().union(*map(_spellings, set(code.translate(_SEPARATORS).split())))
+
+
+def numbers_in(code: bytes) -> set[str]:
+    return set(map(_digits, _NUMBER.findall(code.decode("latin-1"))))
+
+
+@lru_cache(maxsize=1 << 16)
+def _spellings(token: bytes) -> tuple[str, ...]:
+    word = token.decode()
+    pieces = parts(word)
+    return (_joined(word), *map(stem, pieces), *(_joined(a + b) for a, b in pairwise(pieces)))
+
+
+def _joined(word: str) -> str:
+    return stem(word.replace("_", "").replace("-", ""))
+
+
+def _digits(number: str) -> str:
+    return number.replace("_", "").replace(",", "").removesuffix(".0")

@@ -42,6 +42,28 @@ def logged(shop):
     return cli("log", cwd=shop.root).stdout
 
 
+async def test_a_review_packet_pages_changed_passages_within_its_size(shop):
+    files = [f"shop/part{n}.py" for n in range(12)]
+    notes = "".join(f"- `{file}` caches in memcached.\n" for file in files)
+    code = f'cache = memcached("{TOKEN}")\n' * 8
+    shop.commit("Cache", {"CLAUDE.md": notes, **dict.fromkeys(files, code)})
+    shop.commit("Use a table", dict.fromkeys(files, "cache = {}\n"))
+    lines, offset, pages = [], 0, 0
+    async with server(shop.root) as client:
+        while offset is not None:
+            packet = await call(
+                client, "review_packet", file="CLAUDE.md", offset=offset, max_characters=4000
+            )
+            sent = json.dumps(packet, ensure_ascii=False, separators=(",", ":"))
+            assert len(sent) <= 4000 and TOKEN not in sent
+            lines += [passage["line"] for passage in packet["passages"]]
+            offset, pages = packet.get("next_offset"), pages + 1
+    assert lines == list(range(1, 13)) and pages > 1 and packet["coverage"]["changed"] == 12
+    quoted = packet["passages"][-1]["quoted"]
+    assert quoted["passage"] == ["- `shop/part11.py` caches in memcached."]
+    assert quoted["commits"][0].endswith("Use a table") and "+cache = {}" in quoted["hunks"][0]
+
+
 async def test_reading_tools_see_changes_and_change_nothing(shop, home):
     async with server(shop.root / "shop") as client:
         tools = (await client.list_tools()).tools

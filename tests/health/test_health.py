@@ -78,6 +78,18 @@ def test_a_handoff_expires_only_once_commits_follow(problems, repo):
     assert "1 commit came" in problems("past-lifespan", {}, days=30)["HANDOFF.md"].message
 
 
+def test_a_handoff_that_many_commits_followed_is_out_of_date_at_once(problems, repo):
+    problems("past-lifespan", {"HANDOFF.md": "Next: tests\n"})
+    repo.commit("Hand off")
+    for number in range(19):
+        repo.commit("Work on", {"a.py": str(number)})
+    later = repo.clock
+    assert problems("past-lifespan", {}, days=2) == {}
+    repo.clock = later
+    repo.commit("Work on", {"a.py": ""})
+    assert "20 commits came" in problems("past-lifespan", {}, days=2)["HANDOFF.md"].message
+
+
 def test_not_indexed(problems):
     index = "[A](a%20b.md#top) [[by-name]] `old-*` [More](sub/index.md)\n| bare.md |\nlogs/\n"
     reached = ["a b.md", "old-1.md", "sub/deep.md", "logs/x.md", "diary.md", "archive/z.md"]

@@ -13,7 +13,7 @@ from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
-from verifier.agent import queries, repairs
+from verifier.agent import packets, queries, repairs
 from verifier.agent.workspace import Workspace
 from verifier.edit.files import EditRefusedError
 from verifier.masking import mask
@@ -40,6 +40,7 @@ TOOLS: dict[Callable[..., Any], ToolAnnotations] = {
     queries.check_note: _READS,
     queries.list_findings: _READS,
     queries.explain: _READS,
+    packets.review_packet: _READS,
     repairs.edit_note: _REWRITES,
     repairs.archive_note: _REWRITES,
     repairs.confirm_note: _DECIDES,

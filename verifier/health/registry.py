@@ -10,6 +10,7 @@ from verifier.health import (
     age,
     content,
     dead_rules,
+    disagreements,
     duplicates,
     form,
     index,
@@ -17,6 +18,7 @@ from verifier.health import (
     noise,
     ownership,
     relative_dates,
+    repeats,
 )
 from verifier.health.survey import Finding, History, Survey
 from verifier.identity import stable_id
@@ -33,6 +35,8 @@ CHECKS: dict[Callable[[Survey], Iterable[Finding]], set[str]] = {
     ownership.find: {"shared-memory", "stranded-memory"},
     form.find: {"bad-frontmatter", "missing-why"},
     duplicates.find: {"duplicate"},
+    repeats.find: {repeats.CODE},
+    disagreements.find: {disagreements.CODE},
     relative_dates.find: {"relative-date"},
     noise.find: {"automated-noise"},
     content.find_bad_encoding: {"bad-encoding"},
@@ -59,11 +63,11 @@ def find_problems(
     problems |= {report.file: list(report.problems) for report in reports}
     seen: Counter[tuple[str, ...]] = Counter()
     for check, codes in CHECKS.items():
-        for note, code, line, message, about in () if codes <= ignored else check(survey):
+        for note, code, line, message, about, grounds in () if codes <= ignored else check(survey):
             identity = (project.key, note.file, code, about)
             seen[identity] += 1
-            problem = Problem(stable_id(*identity, seen[identity]), code, line, mask(message))
-            problems[note.file].append(problem)
+            id = stable_id(*identity, seen[identity])
+            problems[note.file].append(Problem(id, code, line, mask(message), grounds))
     caches.save()
     return {
         file: tuple(sorted((p for p in found if p.code not in ignored), key=lambda p: p.line))

@@ -10,7 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
-from verifier.model import Note, NoteReport, Project, Recall, Role
+from verifier.model import Grounds, Note, NoteReport, Project, Recall, Role
 from verifier.repo.cache import Cache
 from verifier.settings import Settings
 
@@ -34,6 +34,7 @@ class Finding(NamedTuple):
     line: int
     message: str
     about: str = ""  # tells a note's findings of one code apart, wherever they stand
+    grounds: Grounds | None = None
 
 
 @dataclass(frozen=True)

@@ -23,6 +23,8 @@ def render(document: Document, sightings: Mapping[str, Sighting]) -> bytes:
                 "freshness": note["freshness"],
                 "checked_at": checked_at,
                 "last_confirmed": note["detail"]["confirmed"],
+                "coverage": note["coverage"],
+                "passages": note["passages"],
                 "problems": note["problems"],
                 "claims": [_claim(claim, sighting, checked_at) for claim in claims],
             }

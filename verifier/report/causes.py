@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import TYPE_CHECKING, NamedTuple, TypedDict
 
-from verifier.audit.entries import BrokeAt
+from verifier.audit.entries import BrokeAt, ClaimEntry, ProblemEntry
 from verifier.identity import stable_id
 
 if TYPE_CHECKING:
-    from verifier.report.document import Document
+    from verifier.report.document import Document, NoteEntry
+
+_MANY = 4
 
 
 class Cause(TypedDict):
@@ -45,6 +47,34 @@ def causes_of(document: Document) -> list[Cause]:
     for cause in causes.values():
         cause["about"] = list(dict.fromkeys(cause["about"]))
     return sorted(causes.values(), key=lambda cause: (-cause["stale"], -len(cause["findings"])))
+
+
+class Shared(NamedTuple):
+    """A cause with its findings, note by note."""
+
+    cause: Cause
+    notes: list[tuple[NoteEntry, list[ClaimEntry], list[ProblemEntry]]]
+
+
+def shared_causes(document: Document, shown: Collection[str]) -> list[Shared]:
+    """Those that tie some of the `shown` findings together: across notes, or many in one."""
+    notes = {(note["project"], note["file"]): note for note in document["notes"]}
+    claims = {claim["id"]: claim for claim in document["claims"] if claim["id"] in shown}
+    problems = {p["id"]: (key, p) for key, note in notes.items() for p in note["problems"]}
+    found = []
+    for cause in causes_of(document):
+        ids = [id for id in cause["findings"] if id in shown]
+        own: dict[tuple[str, str], tuple[NoteEntry, list[ClaimEntry], list[ProblemEntry]]] = {}
+        for id in ids:
+            if claim := claims.get(id):
+                key = claim["project"], claim["file"]
+                own.setdefault(key, (notes[key], [], []))[1].append(claim)
+            else:
+                key, problem = problems[id]
+                own.setdefault(key, (notes[key], [], []))[2].append(problem)
+        if len(own) > 1 or len(ids) >= _MANY:
+            found.append(Shared({**cause, "findings": ids}, list(own.values())))
+    return found
 
 
 def _findings(document: Document) -> Iterator[_Finding]:

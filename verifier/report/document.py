@@ -23,7 +23,7 @@ from verifier.audit.entries import (
     stamp,
 )
 from verifier.report.causes import Cause, causes_of
-from verifier.report.passages import Coverage, PassageEntry, coverage, judged_passages
+from verifier.report.passages import Coverage, PassageEntry, casts_doubt, coverage, judged_passages
 
 __all__ = [
     "BrokeAt",
@@ -43,6 +43,7 @@ __all__ = [
 
 SCHEMA = 1
 AGE_PROBLEMS = ("past-lifespan", "code-changed")  # they make a note suspect, until it is confirmed
+_FOLLOWING = ("repeats-stale", "notes-disagree")  # from the verdict on a claim elsewhere
 _FEWEST_STALE_TO_DELETE = 3
 
 
@@ -162,7 +163,9 @@ def claims_by_note(document: Document) -> list[tuple[NoteEntry, list[ClaimEntry]
 def project_document(
     run: LastRun, notes: Iterable[CheckedNote], decisions: Decisions, now: datetime
 ) -> Document:
-    judged = sorted((_judge(note, decisions, now) for note in notes), key=_review_order)
+    notes = list(notes)
+    settled = _dismissed_things(notes, decisions)
+    judged = sorted((_judge(note, decisions, settled, now) for note in notes), key=_review_order)
     project: ProjectEntry = {
         "repo": run["project"],
         "commit": run["commit"],
@@ -205,15 +208,30 @@ def _document(
     }
 
 
+def _dismissed_things(notes: list[CheckedNote], decisions: Decisions) -> set[str]:
+    """What follows from a false alarm is one too."""
+    dismissed: dict[str, bool] = {}
+    for claim in (c for note in notes if decisions.dismissals for c in note["claims"]):
+        if claim["verdict"] in ("stale", "suspect"):
+            thing = claim["detail"]["target"]
+            dismissed[thing] = dismissed.get(thing, True) and claim["id"] in decisions.dismissals
+    return {thing for thing, everywhere in dismissed.items() if everywhere}
+
+
 def _judge(
-    note: CheckedNote, decisions: Decisions, now: datetime
+    note: CheckedNote, decisions: Decisions, settled: set[str], now: datetime
 ) -> tuple[NoteEntry, list[ClaimEntry]]:
     claims, problems, dismissals = note["claims"], note["problems"], decisions.dismissals
     if dismissals:
         claims = [
             _dismissed(c, dismissals[c["id"]]) if c["id"] in dismissals else c for c in claims
         ]
-        problems = [problem for problem in problems if problem["id"] not in dismissals]
+        problems = [
+            problem
+            for problem in problems
+            if problem["id"] not in dismissals
+            and not (problem["code"] in _FOLLOWING and problem["grounds"]["about"] in settled)
+        ]
     counts = count(claims)
     written = datetime.fromisoformat(note["written"])
     confirmed = decisions.confirmed.get(note["file"])
@@ -262,7 +280,7 @@ def dismissal_words(dismissal: Dismissal) -> str:
 def _freshness(counts: Counts, problems: list[ProblemEntry]) -> str:
     if counts["stale"]:
         return "stale"
-    if counts["suspect"] or any(problem["code"] in AGE_PROBLEMS for problem in problems):
+    if counts["suspect"] or any(p["code"] in AGE_PROBLEMS or casts_doubt(p) for p in problems):
         return "suspect"
     return "fresh" if counts["fresh"] else "unknown"
 

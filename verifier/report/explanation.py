@@ -92,17 +92,25 @@ def of_problem(note: NoteEntry, problem: ProblemEntry, look: Look) -> str:
     place = look.paint(f"{words.short_path(note['file'])}:{problem['line']}", "bold")
     return (
         f"{place}   {problem['code']}   {look.paint(problem['id'], 'dim')}\n"
-        f"  {plain(problem['message'])}\n"
+        f"  {plain(problem['message'])}\n{''.join(_hunks(problem, look))}"
         f"  `verify-memory dismiss {problem['id'][: words.SHORT_ID]}` sets this one aside;"
         f' ignore_problems = ["{problem["code"]}"] switches the kind off.\n'
     )
+
+
+def _hunks(problem: ProblemEntry, look: Look) -> Iterator[str]:
+    for hunk in problem["grounds"]["hunks"] if "grounds" in problem else ():
+        yield f"    {look.paint('{path}:{line}'.format_map(hunk), 'dim')}\n"
+        for row in hunk["diff"].expandtabs(4).split("\n"):
+            yield f"    {look.paint(row, {'-': 'stale', '+': 'fresh'}.get(row[:1], ''))}\n"
 
 
 def of_note(note: NoteEntry, claims: list[ClaimEntry], look: Look, today: str) -> str:
     """One line a claim, as a note can hold hundreds."""
     lines = [note_heading(note, look), *claim_rows(claims, look, today, label_stale=True)]
     lines += [] if claims else ["  Nothing in it was read as a reference."]
-    lines += problem_rows(note, look)
+    lines += problem_rows(note["problems"], look)
+    lines += [f"  {words.coverage([note])}"] if note["passages"] else []
     lines += [f"  {note['advice']}"] if note["advice"] else []
     if claims:
         lines += ["", look.paint("`verify-memory explain ID` or NOTE:LINE tells more.", "dim")]

@@ -12,6 +12,7 @@ from verifier.report import words
 from verifier.report.checkout_paths import place_of
 from verifier.report.document import Document, NoteEntry, claims_by_note
 from verifier.report.escape import plain
+from verifier.report.passages import casts_doubt
 
 _LEVELS = {"stale": "error", "suspect": "warning"}
 _SHOWN_PER_LEVEL = 10  # in one step
@@ -46,6 +47,8 @@ def _lines(document: Document) -> Iterator[str]:
             message = f"{properties['file']}:{properties['line']}: {message}"
         yield _command(level, message, properties)
     yield " · ".join(words.summary(document["notes"]))
+    if coverage := words.coverage(document["notes"]):
+        yield coverage
 
 
 def _annotations(document: Document) -> Iterator[_Annotation]:
@@ -66,6 +69,9 @@ def _annotations(document: Document) -> Iterator[_Annotation]:
                     "title": f"{claim['verdict'].capitalize()} {claim['kind']} in a note",
                 }
                 yield _Annotation(level, f"{claim['text']}: {finding} [{claim['id']}]", properties)
+        for problem in filter(casts_doubt, note["problems"]):
+            place = {"file": file, "line": problem["line"], "title": problem["code"]}
+            yield _Annotation("warning", f"{problem['message']} [{problem['id']}]", place)
     for gap in dict.fromkeys(project["history_gap"] for project in document["projects"]):
         if gap:
             yield _Annotation("notice", gap, {"title": "Missing history"})

@@ -2,33 +2,32 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping
 from urllib.parse import quote
 
 from verifier.audit.entries import LastRun
 from verifier.audit.files import REPORT
 from verifier.report import words
-from verifier.report.document import ClaimEntry, Document, NoteEntry, claims_by_note
-from verifier.report.escape import code, markdown
+from verifier.report.causes import causes_of, shared_causes
+from verifier.report.document import ClaimEntry, Document, NoteEntry, ProblemEntry, claims_by_note
+from verifier.report.escape import code, markdown, plain
 
 BANNER = "Generated for people. Do not load or import this file into an agent's memory."
 
 
 def render(document: Document) -> str:
-    several = len(document["projects"]) > 1
     lines = ["# verify-memory report", "", BANNER, "", *_projects(document), ""]
     lines += [f"**{' · '.join(words.summary(document['notes']))}**", ""]
+    if coverage := words.coverage(document["notes"]):
+        lines += [f"{coverage}.", ""]
     if document["errors"]:
         lines += ["## Errors", ""]
         for error in document["errors"]:
             where = code(error["file"] or error["project"])
             lines.append(f"- {where}: {markdown(error['message'])}")
         lines.append("")
-    pairs = claims_by_note(document)
-    if to_review := [pair for pair in pairs if _needs_review(pair[0])]:
-        lines += ["## Notes to review, worst first", ""]
-        for note, claims in to_review:
-            lines += _note(note, claims, document["checked_at"], several)
+    lines += _findings(document)
     lines += _problems(document["notes"])
     return "\n".join(lines)
 
@@ -46,35 +45,64 @@ def _projects(document: Document) -> Iterator[str]:
         yield f"{line}: {markdown(project['history_gap'])}" if project["history_gap"] else line
 
 
-def _needs_review(note: NoteEntry) -> bool:
-    """Age alone is left to the summary of problems."""
-    counts = note["detail"]["counts"]
-    drifted = any(problem["code"] == "code-changed" for problem in note["problems"])
-    return bool(counts["stale"] or counts["suspect"] or drifted)
+def _findings(document: Document) -> Iterator[str]:
+    """Those with a common cause first, then the rest note by note."""
+    today, several = document["checked_at"], len(document["projects"]) > 1
+    left = {id for cause in causes_of(document) for id in cause["findings"]}
+    to_review = [
+        (note, claims)
+        for note, claims in claims_by_note(document)
+        if any(claim["id"] in left for claim in claims)
+        or any("grounds" in problem for problem in note["problems"])
+    ]
+    if shared := shared_causes(document, left):
+        yield from ("## Findings with a common cause", "")
+    for cause, members in shared:
+        left.difference_update(cause["findings"])
+        yield from (f"### {markdown(words.cause(cause, len(members), today))}", "")
+        for note, claims, problems in members:
+            yield from (_name(note, several), "")
+            yield from _rows([{**c, "broke_at": None} for c in claims], problems, today)
+    if to_review:
+        yield from ("## Notes to review, worst first", "")
+    for note, claims in to_review:
+        yield from _heading(note, several)
+        problems = [problem for problem in note["problems"] if problem["id"] in left]
+        yield from _rows([claim for claim in claims if claim["id"] in left], problems, today)
 
 
-def _note(note: NoteEntry, claims: list[ClaimEntry], today: str, several: bool) -> Iterator[str]:
-    project = f", in {code(note['project'])}" if several else ""
-    yield f"### {code(note['file'])}"
-    yield ""
-    yield f"**{note['freshness']}**: {markdown(words.kind_and_age(note))}{project}"
-    yield ""
+def _name(note: NoteEntry, several: bool) -> str:
+    return code(note["file"]) + (f", in {code(note['project'])}" if several else "")
+
+
+def _heading(note: NoteEntry, several: bool) -> Iterator[str]:
+    facts = filter(None, (words.kind_and_age(note), words.coverage([note])))
+    yield from (f"### {_name(note, several)}", "")
+    yield from (f"**{note['freshness']}**: {markdown('; '.join(facts))}", "")
     if note["advice"]:
         yield from (note["advice"], "")
-    for verdict in ("stale", "suspect"):
-        for claim in claims:
-            if claim["verdict"] == verdict:
-                said = f"{code(claim['text'])} {markdown(words.finding(claim, today))}"
-                yield f"- {verdict}, line {claim['line']}: {said} ({code(claim['id'])})"
-    for problem in note["problems"]:
-        if problem["code"] == "code-changed":
-            said = markdown(problem["message"])
-            yield f"- code-changed, line {problem['line']}: {said} ({code(problem['id'])})"
-    yield ""
+
+
+def _rows(claims: list[ClaimEntry], problems: list[ProblemEntry], today: str) -> Iterator[str]:
+    for claim in sorted(claims, key=lambda claim: claim["verdict"] != "stale"):
+        said = f"{code(claim['text'])} {markdown(words.finding(claim, today))}"
+        yield f"- {claim['verdict']}, line {claim['line']}: {said} ({code(claim['id'])})"
+    for problem in sorted(problems, key=lambda problem: -problem["grounds"]["score"]):
+        said = markdown(problem["message"])
+        yield f"- {problem['code']}, line {problem['line']}: {said} ({code(problem['id'])})"
+        for hunk in problem["grounds"]["hunks"]:
+            rows = [f"@@ {hunk['path']}:{hunk['line']}", *hunk["diff"].expandtabs(4).split("\n")]
+            rows = [plain(row) for row in rows]
+            fence = "`" * max(3, 1 + max(map(len, re.findall("`*", "".join(rows)))))
+            yield from (f"  {row}" for row in (f"{fence}diff", *rows, fence))
+    if claims or problems:
+        yield ""
 
 
 def _problems(notes: list[NoteEntry]) -> Iterator[str]:
-    summary = [entry for entry in words.problem_summary(notes) if entry[0] != "code-changed"]
+    """Those of the notes themselves."""
+    notes = [{**n, "problems": [p for p in n["problems"] if "grounds" not in p]} for n in notes]
+    summary = words.problem_summary(notes)
     if summary:
         yield from ("## Problems", "")
     for kind, phrase in summary:

@@ -11,7 +11,7 @@ from verifier.audit.entries import ClaimEntry, ProblemEntry
 
 STATES = ("stale", "changed", "suspect", "holds", "unchecked")  # a passage takes the first it can
 _BY_VERDICT = {"stale": "stale", "suspect": "suspect", "fresh": "holds"}
-BY_PROBLEM = {"code-changed": "changed", "repeats-stale": "suspect", "notes-disagree": "suspect"}
+_BY_PROBLEM = {"code-changed": "changed", "repeats-stale": "suspect", "notes-disagree": "suspect"}
 _DAY = 86_400
 
 
@@ -48,11 +48,16 @@ def judged_passages(
         for line, end_line, written in dated
     ]
     marks = {(claim["line"], _BY_VERDICT.get(claim["verdict"])) for claim in claims}
-    marks.update((problem["line"], BY_PROBLEM.get(problem["code"])) for problem in problems)
+    marks.update((p["line"], _BY_PROBLEM.get(p["code"])) for p in problems if casts_doubt(p))
     for line, state in marks:
         if state and (passage := passage_at(passages, line)):
             passage["state"] = min(state, passage["state"], key=STATES.index)
     return passages
+
+
+def casts_doubt(problem: ProblemEntry) -> bool:
+    """Of two notes that disagree, the one that the code supports is not in doubt."""
+    return problem["grounds"]["score"] > 0 if "grounds" in problem else False
 
 
 def passage_at(passages: Sequence[PassageEntry], line: int) -> PassageEntry | None:

@@ -48,6 +48,7 @@ def render(document: Document) -> str:
         },
         "columnKind": "unicodeCodePoints",
         "results": results,
+        "properties": {"coverage": words.coverage(document["notes"])},
     }
     return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2) + "\n"
 

@@ -8,12 +8,23 @@ from pathlib import Path
 
 from verifier.audit.files import REPORT
 from verifier.report import words
-from verifier.report.document import ClaimEntry, Document, NoteEntry, claims_by_note, total
+from verifier.report.causes import shared_causes
+from verifier.report.document import (
+    BrokeAt,
+    ClaimEntry,
+    Document,
+    NoteEntry,
+    ProblemEntry,
+    claims_by_note,
+    total,
+)
 from verifier.report.escape import plain
+from verifier.report.passages import casts_doubt
 
 _STYLES = {"bold": "1", "dim": "2", "stale": "31", "fresh": "32", "suspect": "33"}
 _LONGEST_SUBJECT = 60
 _MOST_NAMES = 3
+_MOST_PROBLEMS = 10  # about the code, unless all are asked for
 _WIDEST_REFERENCE = 36  # longer ones push their own message aside, not everyone's
 
 
@@ -39,13 +50,17 @@ def render(
     since: str | None = None,
 ) -> str:
     """`new` holds the ids that this run logged as stale; `closing` ends the summary line."""
-    blocks = [*_notes(document, look, new), list(_remarks(document, look))]
+    blocks = [*_findings(document, look, new), list(_remarks(document, look))]
     parts = words.summary(document["notes"], len(new))
     if since is not None:  # the other claims were left out, so their counts would mislead
         parts = [f"{parts[0]} from the changes since {since}", parts[1]]
     stale = any(note["freshness"] == "stale" for note in document["notes"])
     head = look.paint(parts[0], "stale" if stale else "fresh")
-    blocks.append([" · ".join(filter(None, [head, *parts[1:], closing])), *_footer(document, look)])
+    summary = [
+        " · ".join(filter(None, [head, *parts[1:], closing])),
+        words.coverage(document["notes"]),
+    ]
+    blocks.append([*filter(None, summary), *_footer(document, look)])
     return "\n\n".join("\n".join(block) for block in blocks if block) + "\n"
 
 
@@ -92,18 +107,22 @@ def _briefly(claim: ClaimEntry, told: set[str]) -> ClaimEntry:
     broke_at = claim["broke_at"]
     if broke_at is None:
         return claim
-    commit, subject = broke_at["commit"], broke_at["subject"]
+    commit = broke_at["commit"]
     if commit in told:
         message = f"{claim['message']} in {commit[: words.SHORT_ID]}"
         return {**claim, "message": message, "broke_at": None}
     told.add(commit)
-    if len(subject) > _LONGEST_SUBJECT:
-        subject = f"{subject[: _LONGEST_SUBJECT - 3].rstrip()}..."
-    return {**claim, "broke_at": {**broke_at, "subject": subject}}
+    return {**claim, "broke_at": _shortened(broke_at)}
 
 
-def problem_rows(note: NoteEntry, look: Look) -> Iterator[str]:
-    for problem in note["problems"]:
+def _shortened(commit: BrokeAt) -> BrokeAt:
+    if len(commit["subject"]) <= _LONGEST_SUBJECT:
+        return commit
+    return {**commit, "subject": f"{commit['subject'][: _LONGEST_SUBJECT - 3].rstrip()}..."}
+
+
+def problem_rows(problems: list[ProblemEntry], look: Look) -> Iterator[str]:
+    for problem in problems:
         what = plain(f"{problem['code']}: {problem['message']}")
         yield f"  line {problem['line']}   {what}  {_handle(problem['id'], look)}"
 
@@ -112,22 +131,43 @@ def _handle(id: str, look: Look) -> str:
     return look.paint(f"[{id[: words.SHORT_ID]}]", "dim")
 
 
-def _notes(document: Document, look: Look, new: Collection[str]) -> Iterator[list[str]]:
+def _shown(document: Document, look: Look) -> set[str]:
+    """The ids of the findings that get a row."""
     listed = ("stale", "suspect") if look.verbose else ("stale",)
+    problems = [problem for note in document["notes"] for problem in note["problems"]]
+    if not look.verbose:
+        problems = sorted(filter(casts_doubt, problems), key=lambda p: -p["grounds"]["score"])
+        problems = problems[:_MOST_PROBLEMS]
+    claims = (claim for claim in document["claims"] if claim["verdict"] in listed)
+    return {claim["id"] for claim in claims} | {problem["id"] for problem in problems}
+
+
+def _findings(document: Document, look: Look, new: Collection[str]) -> Iterator[list[str]]:
+    """Those with a common cause first, then the rest note by note."""
+    today, left = document["checked_at"], _shown(document, look)
     some_are_new = 0 < len(new) < total(document["notes"])["stale"]
+    mark = look.paint(" new", "bold") * some_are_new
+
+    def rows(claims: list[ClaimEntry], problems: list[ProblemEntry]) -> list[str]:
+        own = zip(claim_rows(claims, look, today), claims, strict=True)
+        return [row + mark * (c["id"] in new) for row, c in own] + [*problem_rows(problems, look)]
+
     by_project: dict[str, list[list[str]]] = {}
+    for cause, members in shared_causes(document, left):
+        left.difference_update(cause["findings"])
+        commit = cause["commit"] and _shortened(cause["commit"])
+        block = [look.paint(words.cause({**cause, "commit": commit}, len(members), today), "bold")]
+        for note, claims, problems in members:
+            own = rows([{**claim, "broke_at": None} for claim in claims], problems)
+            block += (f"  {row}" for row in (note_heading(note, look), *own))
+        by_project.setdefault(cause["project"], []).append(block)
     for note, claims in claims_by_note(document):
-        shown = [claim for claim in claims if claim["verdict"] in listed]
-        rows = list(claim_rows(shown, look, document["checked_at"]))
-        if some_are_new:
-            mark = look.paint(" new", "bold")
-            rows = [r + mark * (c["id"] in new) for r, c in zip(rows, shown, strict=True)]
-        if look.verbose:
-            rows += problem_rows(note, look)
+        problems = [problem for problem in note["problems"] if problem["id"] in left]
+        block = rows([claim for claim in claims if claim["id"] in left], problems)
         if note["advice"]:
-            rows.append(f"  {note['advice']}")
-        if rows:
-            by_project.setdefault(note["project"], []).append([note_heading(note, look), *rows])
+            block.append(f"  {note['advice']}")
+        if block:
+            by_project.setdefault(note["project"], []).append([note_heading(note, look), *block])
     several = len(document["projects"]) > 1
     for project, blocks in by_project.items():
         if several:

@@ -8,15 +8,25 @@ from collections.abc import Iterable
 from datetime import date, datetime
 from pathlib import Path
 
+from verifier.report.causes import Cause
 from verifier.report.document import BrokeAt, Change, ClaimEntry, NoteEntry, total
 
 SHORT_ID = 7
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+_STATES = {  # of one passage, and of several
+    "holds": ("holds", "hold"),
+    "stale": ("is stale", "are stale"),
+    "suspect": ("is suspect", "are suspect"),
+    "changed": ("changed underneath", "changed underneath"),
+    "unchecked": ("makes no claim that can be checked", "make no claim that can be checked"),
+}
 _PROBLEMS = {  # what follows "3 notes"
     "secret": "with a credential",
     "stranded-memory": "in memory that a move left behind",
     "shared-memory": "in memory shared with another repository",
     "code-changed": "whose code was rewritten",
+    "repeats-stale": "repeating what no longer holds",
+    "notes-disagree": "disagreeing with another",
     "index-too-long": "near or past the length that the agent reads",
     "automated-noise": "with script output",
     "orphaned": "whose repository is gone",
@@ -80,6 +90,28 @@ def summary(notes: list[NoteEntry], new: int = 0) -> list[str]:
         f"{counts['fresh']:,} fresh",
         f"{counts['unknown']:,} unknown",
     ]
+
+
+def coverage(notes: Iterable[NoteEntry]) -> str:
+    """How much was checked. Empty when the passages are not known."""
+    counts: Counter[str] = Counter()
+    for note in notes:
+        counts.update(note["coverage"])
+    said = [
+        f"{counts[state]:,} {phrase[counts[state] != 1]}"
+        for state, phrase in _STATES.items()
+        if counts[state] or state not in ("stale", "suspect")
+    ]
+    return f"{plural(counts.total(), 'passage')}: {', '.join(said)}" if counts.total() else ""
+
+
+def cause(cause: Cause, notes: int, today: str = "") -> str:
+    """Heads its findings."""
+    found = plural(len(cause["findings"]), "finding")
+    found += f" in {notes:,} notes" if notes > 1 else ""
+    if commit := cause["commit"]:
+        return f"{found} from the change {in_commit(commit, today)}"
+    return f"{found} about {cause['about'][0]}"
 
 
 def problem_summary(notes: Iterable[NoteEntry]) -> list[tuple[str, str]]:

@@ -11,12 +11,14 @@ from typing import NamedTuple
 from verifier.engine.changed import terms
 from verifier.engine.changed.loss import Loss, commits_behind, hunks_behind, loss_in
 from verifier.engine.changed.subjects import has_namesake, subject_of
+from verifier.engine.changed.vanished import vanished
 from verifier.engine.passages import Located
 from verifier.identity import stable_id
 from verifier.masking.results import secrets_of
 from verifier.memory.passages import Passage, Style
 from verifier.memory.wording import plain_words
-from verifier.model import Commit, Grounds, Kind, Note, Problem, Result, Stance, Verdict
+from verifier.model import Commit, Grounds, Kind, Note, Problem, Result, Role, Stance, Verdict
+from verifier.reading.stance.titles import date_in
 from verifier.repo import lookups
 from verifier.resolve.context import Context
 
@@ -47,7 +49,7 @@ class _Statement(NamedTuple):
 def problems(
     note: Note, passages: Sequence[Located], results: Sequence[Result], context: Context
 ) -> list[Problem]:
-    if context.repository is None or note.is_draft:
+    if context.repository is None or note.is_draft or note.role is Role.DIARY:
         return []
     found = []
     for statement in _statements(note, passages, results, context):
@@ -76,6 +78,8 @@ def _statements(
     }
     secrets, confirmed = secrets_of(note.text), context.recall.confirmed.get(note.file)
     for passage, first, _, written in passages:
+        if any(date_in(heading.text) for heading in passage.headings):
+            continue  # the record of one day
         since = written.date.timestamp() + _SAME_SITTING * (written.source != "blame")
         since = max(since, confirmed.timestamp() if confirmed else 0)
         lines = list(enumerate(passage.text.strip().split("\n"), first))
@@ -97,19 +101,26 @@ def _inherited(passage: Passage, within: dict[Passage, list[Result]]) -> list[Re
 def _losses(statement: _Statement, context: Context) -> Iterator[Loss]:
     candidates = [(result, 1.0) for result in statement.own]
     candidates += [(result, _INHERITED) for result in statement.inherited]
-    said, places = None, set()
+    said, places = terms.of_passage(statement.text, _judged_alone(statement.own)), set()
     for result, share in candidates:
         if result.evidence.found_at in places or len(places) == _MOST_SUBJECTS:
             continue
         if (subject := subject_of(result, statement.since, context)) is None:
             continue
         places.add(result.evidence.found_at)
-        said = said or terms.of_passage(statement.text, _judged_alone(statement.own))
+        if subject.definition and share == 1 and not _describes(result.claim.sentence):
+            continue
         loss = loss_in(subject, said, context.repo.code)
-        if loss is None or not (loss.lost or (share == 1 and _describes(result.claim.sentence))):
+        if loss is None or not (loss.lost or share == 1):
             continue
         if loss.score * share >= LEAST_SCORE and not has_namesake(subject, context):
             yield loss._replace(score=loss.score * share)
+    # What the kinds looked for and judged is not judged again.
+    judged = " ".join(
+        r.claim.text for r in statement.own if r.evidence.verdict is not Verdict.UNKNOWN
+    )
+    prose = {key: term for key, term in said.items() if term.text not in judged}
+    yield from vanished(statement.text, prose, statement.since, context)
 
 
 def _judged_alone(results: Sequence[Result]) -> Iterator[str]:
@@ -150,7 +161,7 @@ def _problem(
     note: Note, id: str, statement: _Statement, losses: Sequence[Loss], context: Context
 ) -> Problem:
     loss, code, secrets = losses[0], context.repo.code, secrets_of(note.text)
-    path, definition = loss.subject.path, loss.subject.definition
+    claim, path, definition, _ = loss.subject
 
     def masked(text: str) -> str:
         return secrets.mask(text, 0)
@@ -160,7 +171,7 @@ def _problem(
     words = [term.text for term in loss.lost.values()]
     lines = note.text.split("\n")[statement.line - 1 :][: statement.text.count("\n") + 1]
     places = ((n, w) for w in words for n, text in enumerate(lines, statement.line) if w in text)
-    line, text = next(places, (statement.line if words else loss.subject.claim.line, ""))
+    line, text = next(places, (claim.line if claim and not words else statement.line, ""))
     about = f"{definition.name} ({path}:{definition.line})" if definition else path
     quoted = [f'"{word}"' for word in words]
     happened = f"lost {_listed(quoted)}" if words else "was rewritten"

@@ -16,7 +16,7 @@ _DESCRIBED = (Sort.FUNCTION, Sort.TYPE, Sort.VARIABLE)
 
 
 class Subject(NamedTuple):
-    claim: Claim
+    claim: Claim | None  # that names it
     path: str
     definition: Definition | None  # None for the whole file
     commits: tuple[Change, ...]  # since the passage was written, newest first
@@ -30,6 +30,10 @@ class Subject(NamedTuple):
         return self.commits[0].new
 
 
+def commits_after(path: str, since: float, context: Context) -> tuple[Change, ...]:
+    return tuple(c for c in edits_after(context.repo.history, path, since) if c.revision.id)
+
+
 def subject_of(result: Result, since: float, context: Context) -> Subject | None:
     """None unless the claim names something that holds today, and that commits have touched."""
     claim, place = result.claim, result.evidence.found_at
@@ -40,8 +44,7 @@ def subject_of(result: Result, since: float, context: Context) -> Subject | None
     path, _, line = place.partition(":")
     if standing(path) > Standing.TEST:
         return None
-    later = edits_after(context.repo.history, path, since)
-    commits = tuple(change for change in later if change.revision.id)
+    commits = commits_after(path, since, context)
     if not commits:
         return None
     if claim.kind is not Kind.SYMBOL:
@@ -59,7 +62,7 @@ def subject_of(result: Result, since: float, context: Context) -> Subject | None
 def has_namesake(subject: Subject, context: Context) -> bool:
     """Whether the note may mean another definition of that name."""
     claim, path = subject.claim, subject.path
-    if subject.definition is None or "." in claim.target:
+    if claim is None or subject.definition is None or "." in claim.target:
         return False
     places = {
         (found.path, found.definition.owner)

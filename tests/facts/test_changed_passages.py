@@ -1,0 +1,158 @@
+from datetime import timedelta
+
+import pytest
+
+from verifier.identity import stable_id
+
+OLD = """def apply_discount(price, rate):
+    cut = price * rate
+    if cut > LIMIT:
+        cut = LIMIT
+    return floor(price - cut, 'cents')
+"""
+REWRITTEN = """def apply_discount(price, rate):
+    for rule in active_rules():
+        price = rule.apply(price, Decimal(rate))
+    return price.quantize(CENT, ROUND_HALF_UP)
+"""
+REFORMATTED = '''def apply_discount(
+    price,
+    rate,
+):
+    """Takes the discount off, though never more than the limit allows, and rounds down."""
+    cut = (price*rate)  # the share, before it is capped by the limit of the shop
+    if (cut > LIMIT): cut = LIMIT
+    return floor(price - cut, "cents",)
+'''
+NOTE = "`apply_discount` rounds down."
+
+
+@pytest.fixture(autouse=True)
+def described(repo, read):
+    repo.commit("Start", {"shop/price.py": OLD})
+    read.write_now()
+
+
+def test_a_rewrite_names_its_commits_and_leaves_the_claim_fresh(repo, read):
+    rewrite = repo.commit("Use rules", {"shop/price.py": REWRITTEN})
+    other = repo.commit("Add tax", {"shop/price.py": REWRITTEN + "TAX = 1\n"})
+    repo.commit("Move", {"shop/price.py": None, "price.py": REWRITTEN + "TAX = 1\n"})
+    report = read.report(f"# Prices\n\n{NOTE}\n\n{NOTE}")
+    problem, again = report.problems
+    assert (problem.code, problem.line, again.line) == ("code-changed", 3, 5)
+    # Dismissals of format 1 hang on this id.
+    about = ("code-changed", "price.py", "", "apply_discount")
+    assert problem.id == stable_id("shop", report.file, *about) != again.id
+    assert rewrite[:7] in problem.message and other[:7] not in problem.message
+    assert {result.evidence.verdict for result in report.results} == {"fresh"}
+    assert read.report(NOTE).problems[0].id == problem.id
+
+
+@pytest.mark.parametrize("code", [REFORMATTED, OLD.replace(">", ">="), "import os\n" * 50 + OLD])
+def test_formatting_comments_and_small_edits_do_not_count(repo, read, code):
+    repo.commit("Tidy", {"shop/price.py": code})
+    assert read.report(NOTE).problems == ()
+
+
+def test_only_what_came_after_the_note_or_its_confirmation_counts(repo, read):
+    repo.commit("Use rules", {"shop/price.py": REWRITTEN})
+    assert read.report(NOTE, confirmed=repo.clock - timedelta(minutes=1)).problems
+    assert read.report(NOTE, confirmed=repo.clock).problems == ()
+    read.written = repo.clock - timedelta(hours=1)  # described, then committed
+    assert read.report(NOTE).problems == ()
+
+
+def test_a_name_that_is_only_listed_or_recalled_is_not_described(repo, read):
+    repo.commit("Use rules", {"shop/price.py": REWRITTEN})
+    assert read.report("**Price helpers:** `apply_discount`, `floor`").problems == ()
+    assert read.report("`apply_discount` used to round down.").problems == ()
+
+
+def test_a_namesake_leaves_it_open_unless_the_note_names_the_file(repo, read):
+    repo.commit("Use rules", {"shop/price.py": REWRITTEN, "shop/sale.py": OLD})
+    assert read.report(NOTE).problems == ()
+    assert read.report("`apply_discount` in `shop/price.py` rounds down.").problems
+
+
+def test_a_class_that_only_grows_is_the_same_class(repo, read):
+    cart = "class ShopCart:\n    def total(self):\n        return sum(self.items)\n"
+    repo.commit("Carts", {"cart.py": cart})
+    read.write_now()
+    more = "".join(f"    def m{n}(self, a{n}):\n        return a{n} + {n}\n" for n in range(20))
+    repo.commit("More", {"cart.py": cart + more})
+    assert read.report("`ShopCart` sums its items.").problems == ()
+
+
+CLIENT = """export function send(url) {
+  const jwt = localStorage.getItem("jwt");
+  return fetch(url, { headers: { Authorization: jwt }, retries: 3 });
+}
+"""
+COOKIE = """// no longer in localStorage
+export function send(url) {
+  return fetch(url, { credentials: "include", retries: 3 });
+}
+"""
+SESSION = "The JWT is kept in localStorage, see `src/client.ts`."
+
+
+@pytest.fixture
+def client(repo, read):
+    theme = "export const theme = localStorage.getItem('theme');\n"
+    repo.commit("Client", {"src/client.ts": CLIENT, "src/theme.ts": theme})
+    read.write_now()
+
+
+def test_a_file_that_lost_the_words_of_a_passage_gives_its_commit_and_hunk(repo, read, client):
+    repo.commit("Add a constant", {"src/client.ts": CLIENT + "export const A = 1;\n"})
+    repo.commit("Use an httpOnly cookie", {"src/client.ts": COOKIE})
+    text = f"- Requests go through `src/client.ts`.\n- {SESSION}\n- `src/client.ts` sends a JWT."
+    most, less = read.report(text).problems
+    assert (most.line, less.line) == (2, 3) and most.grounds.score > less.grounds.score
+    assert [commit.subject for commit in most.grounds.commits] == ["Use an httpOnly cookie"]
+    assert '\n-  const jwt = localStorage.getItem("jwt");\n' in most.grounds.hunks[0].diff
+
+
+def test_a_heading_or_a_parent_item_may_name_the_file(repo, read, client):
+    repo.commit("Use a cookie", {"src/client.ts": COOKIE})
+    for above in ("## `src/client.ts`\n", "- `src/client.ts`\n  "):
+        assert [p.line for p in read.report(f"{above}- The JWT is in localStorage").problems] == [2]
+
+
+def test_a_busy_file_and_what_a_passage_forbids_raise_nothing(repo, read, client):
+    busy = CLIENT.replace('"', "'").replace("retries: ", "retries:\n    ")
+    repo.commit("Busy", {"src/client.ts": busy + "".join(f"let a{n};\n" for n in range(90))})
+    assert read.report(f"{SESSION} It retries 3 times.").problems == ()
+    repo.commit("Use a cookie", {"src/client.ts": COOKIE})
+    assert read.report("In `src/client.ts`, never keep the JWT in localStorage.").problems == ()
+
+
+def test_a_number_counts_beside_a_word_of_the_passage(repo, read, client):
+    repo.commit("Try harder", {"src/client.ts": CLIENT.replace("3", "5")})
+    (problem,) = read.report("`src/client.ts` retries 3 times.").problems
+    assert problem.grounds.text == "3"
+    assert read.report("`src/client.ts` was reviewed by 3 people.").problems == ()
+
+
+def test_a_library_that_left_the_repository_needs_no_file(repo, read):
+    repo.commit("State", {"a.js": "import { x } from 'redux';\n", "b.js": "import 'redux';\n"})
+    read.write_now()
+    repo.commit("Half way", {"a.js": "import { x } from 'zustand';\n"})
+    assert read.report("The cart is a Redux slice.").problems == ()
+    repo.commit("Finish", {"b.js": None})
+    (problem,) = read.report("The cart is a Redux slice.").problems
+    assert (problem.grounds.text, problem.grounds.commits[0].subject) == ("Redux", "Finish")
+    read.write_now()
+    assert read.report("The cart is a Redux slice.").problems == ()
+
+
+def test_hunks_are_masked_and_bounded(repo, read):
+    token = "ghp_" + "a1B2c3D4e5F6" * 3
+    block = f'upload(bucket, "{token}", "{"x " * 400}")\npassword = "hunter2-Xy9"\n' * 20
+    repo.commit("Upload", {"up.py": "".join(f"{block}keep{n} = 1\n" for n in range(6))})
+    read.write_now()
+    repo.commit(f"Drop {token}", {"up.py": "".join(f"keep{n} = 1\n" for n in range(6))})
+    (problem,) = read.report("`up.py` uploads to the bucket.").problems
+    assert "a1B2c3" not in repr(problem) and "hunter2" not in repr(problem)
+    assert len(problem.grounds.hunks) == 3
+    assert all(0 < len(hunk.diff) < 1500 for hunk in problem.grounds.hunks)

@@ -1,0 +1,204 @@
+"""`repeats-stale`: a value or a name that is stale in one place, told in other words elsewhere."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from datetime import timedelta
+
+import msgspec
+
+from verifier.health.stated import asserted, stated_value
+from verifier.health.survey import Finding, Survey
+from verifier.identity import stable_id
+from verifier.lazy_regex import lazy
+from verifier.masking.results import secrets_of
+from verifier.memory.prose import prose_lines
+from verifier.memory.wording import plain_words
+from verifier.memory.words import COMMON, parts, stem
+from verifier.model import Commit, Grounds, Kind, Note, Result, Role, Verdict
+
+CODE = "repeats-stale"
+_KEPT = "stale facts"  # among the observations, so that mending the source hides no repetition
+_KEPT_FOR = timedelta(days=30)
+_MOST_FACTS = 200
+_MOST_REPEATS = 20  # of one fact
+_NEAR, _NEXT_TO = 4, 2  # words between a value and a word of its name; for one digit, fewer
+_NAMES = (Kind.SYMBOL, Kind.ENV, Kind.CONFIG)
+_KINDS = (Kind.VALUE, Kind.VERSION, *_NAMES)
+_MEASURES = frozenset(
+    map(stem, "max min size limit count num timeout ttl ms sec seconds minutes hours days".split())
+)
+_WORD = lazy(r"[^\W_]+")
+_DESTINATION = lazy(r"\]\([^)]*\)|\w+://\S+|~~.*?~~")
+
+
+class Fact(msgspec.Struct, frozen=True):
+    """What no longer holds."""
+
+    about: str
+    value: str  # empty when the thing itself is gone
+    is_dependency: bool
+    file: str
+    message: str
+    suggestion: str | None
+    commit: Commit | None
+    seen: float
+
+
+def find(survey: Survey) -> Iterator[Finding]:
+    facts, kept, told = _facts(survey), [], set()
+    texts = [(n, n.text.lower()) for n in survey.notes if facts and n.role is not Role.DIARY]
+    readers: dict[str, _Reader] = {}
+    for fact in facts:
+        hint = (_spaced(fact) or [fact.value or fact.about])[-1].lower()
+        found: list[Finding] = []
+        for note in (note for note, text in texts if hint in text):
+            if note.file not in readers:
+                readers[note.file] = _Reader(note, survey)
+            found += readers[note.file].repeats(fact, hint)
+        if found and fact.commit:
+            kept.append(fact)
+        for finding in found[:_MOST_REPEATS]:
+            if (place := (finding.note.file, finding.line, finding.about)) not in told:
+                told.add(place)
+                yield finding
+    if kept or _KEPT in survey.recall.observations:
+        survey.recall.observations[_KEPT] = {"facts": msgspec.to_builtins(kept)}
+
+
+def _facts(survey: Survey) -> list[Fact]:
+    stored = survey.recall.observations.get(_KEPT, {}).get("facts", [])
+    oldest = (survey.now - _KEPT_FOR).timestamp()
+    earlier = {f.about: f for f in msgspec.convert(stored, list[Fact]) if f.seen > oldest}
+    today: dict[tuple[str, str], Fact] = {}
+    for note, result in asserted(survey, *_KINDS):
+        claim, verdict = result.claim, result.evidence.verdict
+        if verdict is Verdict.STALE and (fact := _fact(note, result, survey)):
+            today.setdefault((fact.about, fact.value), fact)
+            earlier.pop(fact.about, None)
+        elif verdict is Verdict.FRESH and (known := earlier.get(claim.target)):
+            value = stated_value(claim) if claim.kind is Kind.VALUE else ""
+            if known.value in ("", value):
+                del earlier[claim.target]  # it holds again
+    return [*today.values(), *earlier.values()][:_MOST_FACTS]
+
+
+def _fact(note: Note, result: Result, survey: Survey) -> Fact | None:
+    claim, evidence = result.claim, result.evidence
+    value = stated_value(claim) if claim.kind is Kind.VALUE else ""
+    is_dependency = claim.kind is Kind.VERSION and evidence.reason == "dropped"
+    is_gone = claim.kind in _NAMES and evidence.reason == "removed" and len(parts(claim.target)) > 1
+    if not (value or is_dependency or is_gone) or value.lower() in ("0", "1", "on", "off"):
+        return None
+    suggestion = evidence.suggestion.strip("\"'") if value and evidence.suggestion else None
+    today = survey.now.replace(hour=0, minute=0, second=0, microsecond=0).timestamp()
+    message, commit = evidence.message, evidence.broke_at
+    return Fact(claim.target, value, is_dependency, note.file, message, suggestion, commit, today)
+
+
+def _spaced(fact: Fact) -> list[str]:
+    """The words of a name that is gone: `useCartStore` is the cart store."""
+    if fact.value or fact.is_dependency:
+        return []
+    return parts(re.sub(r"^use(?=[A-Z])", "", fact.about.rpartition(".")[2]))
+
+
+class _Reader:
+    def __init__(self, note: Note, survey: Survey) -> None:
+        self._note = note
+        saved = note.text.split("\n")
+        self._lines = [(number, saved[number - 1]) for number in note.frontmatter.description_lines]
+        self._lines += prose_lines(note)
+        self._claims: dict[int, list[Result]] = defaultdict(list)
+        report = survey.reports.get(note.file)
+        for result in report.results if report else ():
+            self._claims[result.claim.line].append(result)
+        problems = report.problems if report else ()
+        self._doubted = {(p.line, p.grounds.text) for p in problems if p.grounds}
+
+    def repeats(self, fact: Fact, hint: str) -> Iterator[Finding]:
+        heading = ""
+        for number, line in self._lines:
+            heading = line if line.startswith("#") else heading
+            if hint not in line.lower():
+                continue
+            text = _repeated(fact, _DESTINATION.sub("]", line), self._sums_up(fact, number, line))
+            if not text or self._is_judged(number, text):
+                continue
+            if not self._is_recounted(line, text, heading):
+                said = f'"{text}" repeats what no longer holds: {fact.about} {fact.message}'
+                commits = (fact.commit,) if fact.commit else ()
+                grounds = Grounds(fact.about, text, 0.8, commits, suggestion=fact.suggestion)
+                about = stable_id(fact.about, *plain_words(line))
+                yield Finding(self._note, CODE, number, said, about, grounds)
+
+    def _sums_up(self, fact: Fact, number: int, line: str) -> bool:
+        """The line is the description of the note with the stale claim, or its line in an index."""
+        if self._note.file == fact.file:
+            return number in self._note.frontmatter.description_lines
+        return self._note.role is Role.INDEX and fact.file.rpartition("/")[2] in line
+
+    def _is_judged(self, number: int, text: str) -> bool:
+        """The words are a claim or a problem already, or part of a secret."""
+        for result in self._claims[number]:
+            claim, is_open = result.claim, result.evidence.verdict is Verdict.UNKNOWN
+            has_value = claim.kind in (Kind.VALUE, Kind.VERSION) and stated_value(claim) == text
+            if not is_open and (has_value or text in claim.text):
+                return True
+        return (number, text) in self._doubted or number in secrets_of(self._note.text).lines
+
+    def _is_recounted(self, line: str, text: str, heading: str) -> bool:
+        """Its sentence or its heading tells of the past, a plan, or what to avoid."""
+        from verifier.reading.stance.lexicon import Cue, languages_of, lexicon  # slow to import
+
+        languages = languages_of(self._note.text)
+        sentence = next((s for s in re.split(r"[.;!?] |。", line) if text in s), line)
+        hits = lexicon(languages).hits(sentence) + lexicon(languages, titles=True).hits(heading)
+        excusing = {
+            *(Cue.REMOVED, Cue.REMOVING, Cue.GONE, Cue.FORMER, Cue.CHANGED, Cue.SUPERSEDED),
+            *(Cue.NEGATED, Cue.LACKING, Cue.FORBIDDEN, Cue.PLAN, Cue.EXAMPLE, Cue.ELSEWHERE),
+            *(Cue.PAST, Cue.HISTORY_HEADING, Cue.PLAN_HEADING, Cue.EXAMPLE_HEADING),
+        }
+        return any(hit.cues & excusing for hit in hits)
+
+
+def _repeated(fact: Fact, line: str, sums_up: bool) -> str | None:
+    """The words of the line that say what the fact ended."""
+    if fact.value:
+        return _value_beside_its_name(fact, line)
+    if fact.is_dependency:
+        # "Moment" may open any sentence, and "a request" is no library.
+        is_word = fact.about.isalpha() and fact.about.islower()
+        name = re.escape(fact.about.title() if is_word else fact.about)
+        pattern = (
+            f"(?i:{name})" if sums_up else rf"(?<=[\w,:+(`] |.[(`*]){name}" if is_word else name
+        )
+    else:
+        name = re.escape(fact.about)
+        pattern = f"{name}|(?i:{'[ -]'.join(_spaced(fact))})" if sums_up else name
+    match = re.search(rf"(?<![\w/.-])(?:{pattern})(?![\w/]|[.-]\w)", line)
+    return match[0] if match else None
+
+
+def _value_beside_its_name(fact: Fact, line: str) -> str | None:
+    """ "20 per page", for `PAGE_SIZE`. A line that has the new value too knows of the change."""
+
+    def occurrences(value: str) -> list[re.Match[str]]:
+        whole = rf"(?<![\w.#/-])(?<!\d[,:]){re.escape(value)}(?=(?:m?s|[mhd]|x)?\b)(?![.,:/-]\d|%)"
+        return list(re.finditer(whole, line))
+
+    if fact.suggestion and occurrences(fact.suggestion):
+        return None
+    own = {stem(part) for part in parts(fact.about.rpartition(".")[2])} - COMMON
+    telling, reach = own - _MEASURES or own, _NEXT_TO if len(fact.value) == 1 else _NEAR
+    for match in occurrences(fact.value):
+        before, after = (
+            re.split(r"[.;,] | — ", part)[end]
+            for part, end in ((line[: match.start()], -1), (line[match.end() :], 0))
+        )
+        near = _WORD.findall(before)[-reach - 1 :] + _WORD.findall(after)[: reach + 1]
+        if not telling.isdisjoint(map(stem, near)):
+            return fact.value
+    return None

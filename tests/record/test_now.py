@@ -21,7 +21,7 @@ def test_json_follows_the_contract(shop):
     document = json.loads(done.stdout)
 
     assert (done.returncode, done.stderr) == (1, "")
-    assert list(document) == ["schema", "checked_at", "projects", "errors", "notes", "claims"]
+    assert " ".join(document) == "schema checked_at projects errors notes claims causes"
     assert re.fullmatch(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ", document["checked_at"])
     root = str(shop.repo.root)
     assert document["projects"] == [

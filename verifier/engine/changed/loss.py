@@ -27,11 +27,13 @@ _WEIGHTS = {NAME: 0.7, NUMBER: 0.7, WORD: 0.4}
 _WEIGHT_OF_REWRITE = 0.4
 _MOST_KEPT = 0.5  # of the old definition, for it to count as rewritten
 _LEAST_OLD = 0.2  # of a function that has grown, for it still to be the one described
+_NEW_LINES = 0.3  # of a definition, below which it cannot be a rewrite
 _FEWEST_CHANGED = 6  # pairs of tokens
 _EDITS_COMPARED = 30
 _LARGEST_FILE = 500_000  # bytes; a larger one is data
 # Formatters add and remove brackets, commas, semicolons and quotes, so those are no tokens.
 _TOKEN = re.compile(rb"[\w\x80-\xff]+|[-+*/%<>=!&|^~?\[]")
+_DOCSTRING = re.compile(rb'(?m)^[ \t]*"""(?s:.*?)"""')
 
 Shape = Counter[tuple[bytes, bytes]]  # how often each token follows each other
 
@@ -48,14 +50,18 @@ def loss_in(subject: Subject, said: Mapping[str, Term], code: Code) -> Loss | No
     contents = [text_of(code.content(path, blob)) for blob in blobs]
     if not all(0 < len(content) <= _LARGEST_FILE for content in contents):
         return None
-    if subject.definition is None and not _may_have_lost(said, extension(path), *contents):
+    kind = extension(path)
+    before, after = (without_comments(kind, content) for content in contents)
+    if not _may_have_lost(subject, said, before, after, code):
         return None
-    old, new = (_source(subject, blob, code) for blob in blobs)
+    if subject.definition is None:
+        old, new, remaining = before, after, after
+    else:
+        old, new = (_definition(subject, blob, code) for blob in blobs)
+        # What has only moved within the file, say into a helper, is still there.
+        remaining = new + b"\n" + _lines_lost(after, before)
     if not (old and new):
         return None
-    # What has only moved within the file, say into a helper, is still there.
-    arrived = b"\n".join(lost_lines(code.source(path, blobs[1]), code.source(path, blobs[0])))
-    remaining = new + b"\n" + arrived if subject.definition else new
     shared = said.keys() & _terms(old)
     gone = shared - _terms(remaining)
     lost = _without_repeats({key: term for key, term in said.items() if key in gone})
@@ -71,21 +77,38 @@ _terms = lru_cache(maxsize=128)(terms.of_code)
 
 
 @lru_cache(maxsize=128)
-def _removed(kind: str, old: bytes, new: bytes) -> set[str]:
-    lines = b"\n".join(lost_lines(old, new))
-    today = terms.of_code(blanked(new, plain.comments_in(new, kind)))
-    return (terms.of_code(lines) - today) | terms.numbers_in(lines)
+def without_comments(kind: str, content: bytes) -> bytes:
+    """Roughly, since parsing every version would cost more than all the rest. Lines stay."""
+    if kind == "py":
+        content = blanked(content, [match.span() for match in _DOCSTRING.finditer(content)])
+    return blanked(content, plain.comments_in(content, kind))
 
 
-def _may_have_lost(said: Mapping[str, Term], kind: str, old: bytes, new: bytes) -> bool:
-    """Cheaper than parsing both versions."""
-    return not _removed(kind, old, new).isdisjoint(said)
+@lru_cache(maxsize=128)
+def _lines_lost(old: bytes, new: bytes) -> bytes:
+    return b"\n".join(lost_lines(old, new))
 
 
-def _source(subject: Subject, blob: str, code: Code) -> bytes:
-    """Without comments. Overloads count together."""
+def _may_have_lost(
+    subject: Subject, said: Mapping[str, Term], before: bytes, after: bytes, code: Code
+) -> bool:
+    """A glance that spares most subjects the closer look."""
+    left, came = _lines_lost(before, after), _lines_lost(after, before)
+    if said.keys() & _terms(left) - _terms(came):
+        return True
+    numbers = {key for key, term in said.items() if term.sort == NUMBER}
+    if numbers and numbers & terms.numbers_in(left) - terms.numbers_in(came):
+        return True
     if subject.definition is None:
-        return code.source(subject.path, blob)
+        return False
+    lines = code.source(subject.path, None, subject.definition).split(b"\n")
+    lines = [line.strip() for line in lines if _TOKEN.search(line)]
+    is_new = sum(line not in before for line in lines) >= _NEW_LINES * len(lines)
+    return is_new or left.count(b"\n") > len(lines)
+
+
+def _definition(subject: Subject, blob: str, code: Code) -> bytes:
+    """Without comments. Overloads count together."""
     return b"\n".join(code.source(subject.path, blob, d) for d in _versions(subject, blob, code))
 
 
@@ -118,7 +141,7 @@ def _lost_numbers(
 
     if not numbers:
         return {}
-    arrived = terms.numbers_in(b"\n".join(lost_lines(new, old)))  # rewrapped, or given a name
+    arrived = terms.numbers_in(_lines_lost(new, old))  # rewrapped, or given a name
     return {key: said[key] for key in sorted(stated(old) - stated(new) - arrived)}
 
 
@@ -142,10 +165,10 @@ def commits_behind(loss: Loss, code: Code) -> list[Change]:
     for change in subject.commits[:_EDITS_COMPARED]:
         if loss.lost:
             old, new = (code.content(subject.path, blob) for blob in (change.old, change.new))
-            left, came = (b"\n".join(lost_lines(*pair)) for pair in ((old, new), (new, old)))
-            size = _held(loss, left) - _held(loss, came)
+            size = _held(loss, _lines_lost(old, new))
+            size -= size and _held(loss, _lines_lost(new, old))
         else:
-            before, after = (_shape(_source(subject, b, code)) for b in (change.old, change.new))
+            before, after = (_shape(_definition(subject, b, code)) for b in (change.old, change.new))
             size = (before - after).total() + (after - before).total()
         if size > 0:
             sizes[change] = size
@@ -154,11 +177,10 @@ def commits_behind(loss: Loss, code: Code) -> list[Change]:
 
 
 def _held(loss: Loss, lines: bytes) -> int:
-    """How often the lost terms stand in these lines."""
-    return sum(
-        len(loss.lost.keys() & (terms.of_code(line) | terms.numbers_in(line)))
-        for line in lines.split(b"\n")
-    )
+    """How many of the lost terms stand in these lines."""
+    has_number = any(term.sort == NUMBER for term in loss.lost.values())
+    numbers = terms.numbers_in(lines) if has_number else ()
+    return len(loss.lost.keys() & terms.of_code(lines).union(numbers))
 
 
 def hunks_behind(loss: Loss, code: Code) -> list[Hunk]:
@@ -168,7 +190,7 @@ def hunks_behind(loss: Loss, code: Code) -> list[Hunk]:
         range(old.count(b"\n", 0, each.start), old.count(b"\n", 0, each.end) + 1)
         for each in _versions(subject, subject.then, code)
     ]
-    lines = code.source(subject.path, subject.then).split(b"\n")
+    lines = without_comments(extension(subject.path), old).split(b"\n")
 
     def weight(index: int) -> float:
         if spans and not any(index in span for span in spans):

@@ -23,7 +23,7 @@ from verifier.repo import lookups
 from verifier.resolve.context import Context
 
 CODE = "code-changed"
-LEAST_SCORE = 0.3
+LEAST_SCORE = 0.35
 _INHERITED = 0.8  # of the score, when only its heading or its parent item names the subject
 _SAME_SITTING = 4 * 3600  # seconds: work is often described first and committed afterwards
 _FEWEST_WORDS = 2  # beside the names, for a sentence to describe anything
@@ -127,7 +127,7 @@ def _judged_alone(results: Sequence[Result]) -> Iterator[str]:
     """A name that holds somewhere may still have left the file that the passage puts it in."""
     for claim, evidence in ((result.claim, result.evidence) for result in results):
         is_finding = evidence.verdict in (Verdict.STALE, Verdict.SUSPECT)
-        is_place = claim.kind in (Kind.PATH, Kind.LINK)
+        is_place = claim.kind in (Kind.PATH, Kind.LINK, Kind.COMMAND)
         if is_finding or is_place or claim.stance is not Stance.CURRENT:
             yield claim.text
 
@@ -135,7 +135,7 @@ def _judged_alone(results: Sequence[Result]) -> Iterator[str]:
 def _describes(sentence: str) -> bool:
     """A list of names stays true whatever happens inside them."""
     prose, names = _NAMES.subn(" ", _LABEL.sub("", sentence))
-    return len(_WORD.findall(prose)) >= max(_FEWEST_WORDS, names / 2)
+    return len(_WORD.findall(prose)) >= max(_FEWEST_WORDS, names)
 
 
 def _identity(

@@ -263,7 +263,7 @@ class Grounds:
 
     about: str  # the file, definition or stale reference
     text: str  # the note's words that are in doubt, as they stand on the problem's line; or ""
-    score: float  # from 0 to 1: how likely the passage needs rewriting
+    score: float  # from 0 to 1: higher where the passage is likelier to need rewriting
     commits: tuple[Commit, ...] = ()  # the one that did most comes first
     hunks: tuple[Hunk, ...] = ()
     suggestion: str | None = None  # instead of `text`

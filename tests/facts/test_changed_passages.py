@@ -106,7 +106,7 @@ def client(repo, read):
 def test_a_file_that_lost_the_words_of_a_passage_gives_its_commit_and_hunk(repo, read, client):
     repo.commit("Add a constant", {"src/client.ts": CLIENT + "export const A = 1;\n"})
     repo.commit("Use an httpOnly cookie", {"src/client.ts": COOKIE})
-    text = f"- Requests go through `src/client.ts`.\n- {SESSION}\n- `src/client.ts` sends a JWT."
+    text = f"- Requests go through `src/client.ts`.\n- {SESSION}\n- `src/client.ts` has a JWT."
     most, less = read.report(text).problems
     assert (most.line, less.line) == (2, 3) and most.grounds.score > less.grounds.score
     assert [commit.subject for commit in most.grounds.commits] == ["Use an httpOnly cookie"]

@@ -35,6 +35,11 @@ def test_json_follows_the_contract(shop):
             "age_days": 28,
             "freshness": "stale",
             "problems": [],
+            "coverage": {"stale": 1, "changed": 0, "suspect": 0, "holds": 1, "unchecked": 0},
+            "passages": [
+                {"line": 1, "end_line": 1, "age_days": 28, "state": "stale"},
+                {"line": 3, "end_line": 3, "age_days": 28, "state": "holds"},
+            ],
             "advice": None,
         }
     ]

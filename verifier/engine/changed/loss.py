@@ -168,7 +168,9 @@ def commits_behind(loss: Loss, code: Code) -> list[Change]:
             size = _held(loss, _lines_lost(old, new))
             size -= size and _held(loss, _lines_lost(new, old))
         else:
-            before, after = (_shape(_definition(subject, b, code)) for b in (change.old, change.new))
+            before, after = (
+                _shape(_definition(subject, b, code)) for b in (change.old, change.new)
+            )
             size = (before - after).total() + (after - before).total()
         if size > 0:
             sizes[change] = size

@@ -55,7 +55,10 @@ _UNITS = set(
 _COMPOUND_HEADS = ("files", "classes", "modules", "cases", "functions", "definitions")
 _ITEMISED = lazy(r"[*`)]{0,3}(?: in `[^`]+`)? ?(?:[:(—–]|- )|[^.\n]{0,40}\b\d")
 _ENTRY = lazy(r"[\W_]*?(?:`[^`]+`|[\w./-]+/)\**\s*(?:[|:(#—–→←]|- )")
-_SNAPSHOT = lazy(r"(?i)\bas of\b|\b20\d\d-\d\d|\bat the time\b|\bbaseline\b")
+_SNAPSHOT = lazy(
+    r"(?i)\bas of\b|\b20\d\d-\d\d|\bat the time\b|\bbaseline\b"
+    r"|\bnew files?\b|\bafter (?:this|the) (?:fix|change|task|merge)\b|\bgr[eo]wn? to\b"
+)
 _ELSEWHERE = (Stance.PLAN, Stance.EXAMPLE, Stance.FOREIGN, Stance.PROHIBITION, Stance.DOUBTFUL)
 _MAX_BESIDE = 3
 

@@ -8,6 +8,8 @@ from typing import NamedTuple
 from verifier.kinds.count import readings
 from verifier.kinds.count.fields import NUMBER_WORDS, Bound, CountFields
 from verifier.kinds.count.readings import CountClaim
+from verifier.lazy_regex import lazy
+from verifier.model import Role, Sign
 from verifier.reading.nouns import words_in
 from verifier.repo.timeline import SAME_WORK, Files, Timeline
 from verifier.resolve.context import Context
@@ -16,6 +18,8 @@ from verifier.resolve.observation import NO_REFERENCE, Observation, broken, pres
 
 _CLOSE = 0.1  # how near "about 40" must have been
 _FAR = 0.25  # and how far off it must be now
+_OF_AN_OCCASION = {Sign.WORK_ITEM, Sign.REPORT_TITLE, Sign.MANY_OCCASIONS}
+_OUTCOME = lazy(r"(?i)\b(?:pass(?:ed|ing)?|green|failures?)\b")
 _LEAST_RUN = 20  # tests
 _DRIFT = 0.03
 _MAX_STEPS = 3  # tried on either side of the line's date
@@ -41,8 +45,15 @@ def _observe(claim: CountClaim, context: Context) -> Observation:
         if matches := _matches(claim, groups, context, placed=read is readings.placed):
             return _changed(claim, matches, context)
         if groups[0].what == "tests" and claim.fields.number >= _LEAST_RUN:
-            return _drifted(claim, groups, context)
+            return NO_REFERENCE if _is_record(claim, context) else _drifted(claim, groups, context)
     return NO_REFERENCE
+
+
+def _is_record(claim: CountClaim, context: Context) -> bool:
+    """A note on one piece of work gives the figures of its day, and a test run's most of all."""
+    if context.notes[claim.file].role is Role.INSTRUCTIONS:
+        return False
+    return bool(claim.signs & _OF_AN_OCCASION or _OUTCOME.search(claim.sentence))
 
 
 def _describes(fields: CountFields, actual: int) -> bool:
@@ -105,6 +116,7 @@ def _changed(claim: CountClaim, matches: list[_Match], context: Context) -> Obse
         f"is now {actual} ({group.description}), having first changed",
         timeline.end,
         timeline.born,
+        firm=not _is_record(claim, context),
         suggestion=corrected if agreed else None,
         replacement=corrected if certain else None,
         looked=(*dict.fromkeys(match.group.description for match in matches), group.place),

@@ -9,7 +9,7 @@ from verifier import config
 from verifier.run import run
 
 EXPECTATION = re.compile(
-    r"^- (\w+)(?: (\w+))? `(.+?)`(?: \(([\w-]+)\))?(?: -> `(.+?)`)?"
+    r"^- (\w+)(?: ([\w-]+))? `(.+?)`(?: \(([\w-]+)\))?(?: -> `(.+?)`)?"
     r"(?: fix `(.+?)`)?(?: by (.+))?$",
     re.M,
 )

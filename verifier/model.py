@@ -53,6 +53,8 @@ class Kind(StrEnum):
     TOOL = "tool"
     TICKET = "ticket"
     VERSION = "version"
+    DEPENDENCY = "dependency"
+    AGENT_TOOL = "agent-tool"
     VALUE = "value"
     ROUTE = "route"
     DATE = "date"

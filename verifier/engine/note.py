@@ -38,12 +38,14 @@ def settle(
     """Each note with its result, and the keys that the result rests on."""
     claims: dict[str, list[Claim]] = {}
     keys: dict[str, set[lookups.Key]] = {}
+    witnesses: dict[str, dict[str, bool]] = {}  # what is on disk decides which row gets a claim
     for number, note in enumerate(notes, 1):
         progress(f"Reading note {number} of {len(notes)}")
         try:
+            context.witnesses.clear()
             with lookups.recording() as read:
                 claims[note.file] = _claims(note, context)
-            keys[note.file] = read.keys
+            keys[note.file], witnesses[note.file] = read.keys, dict(context.witnesses)
         except NoteRefusedError as refusal:
             yield note, refusal, set()
     if context.repository:
@@ -52,6 +54,8 @@ def settle(
     for number, (file, of_note) in enumerate(claims.items(), 1):
         progress(f"Checking note {number} of {len(claims)}")
         note = context.notes[file]
+        context.witnesses.clear()
+        context.witnesses.update(witnesses[file])
         try:
             with lookups.recording() as read, lookups.time_limit(limits.MAX_CHECKING_SECONDS):
                 found = _settle(note, of_note, context)
@@ -87,7 +91,6 @@ def _words(claims: Iterable[Claim]) -> set[str]:
 def _settle(note: Note, claims: list[Claim], context: Context) -> Settled:
     dating = Dating(note, context.repository, context.recall, finders())
     context.date_by(note, dating.of)
-    context.witnesses.clear()
     answers: dict[int, Evidence | None] = {}  # by index; the others are left open
     asked = []
     for index, claim in enumerate(claims):

@@ -11,6 +11,7 @@ from verifier.kinds.registry import ROWS
 from verifier.model import Assertion, Claim, Evidence
 from verifier.resolve.context import Context
 from verifier.resolve.observation import NO_REFERENCE, Observation, State, uncertain
+from verifier.resolve.other_repository import repository_named
 from verifier.verdict.decide import decide, unasked
 from verifier.verdict.draft import held_to_today
 from verifier.verdict.features import Observed
@@ -25,6 +26,7 @@ def ask_repository(claims: Sequence[Claim], context: Context) -> list[Evidence |
         seen = [_NO_REPOSITORY if claim.form.is_stated else NO_REFERENCE for claim in claims]
     else:
         seen = [_against_rival(each, context) for each in registry.observe(claims, context)]
+        seen = [_unless_elsewhere(*pair, context) for pair in zip(claims, seen, strict=True)]
         seen = _one_a_mention(claims, _without_covered(claims, _without_denied(claims, seen)))
     answers = zip(claims, _decided(claims, seen, context), strict=True)
     return [vetted(claim, answer, context) for claim, answer in answers]
@@ -52,6 +54,13 @@ def _against_rival(seen: Observation, context: Context) -> Observation:
         return seen
     (other,) = registry.observe([seen.rival], context)
     return replace(other, kind=other.kind or seen.rival.kind) if other.is_conclusive else seen
+
+
+def _unless_elsewhere(claim: Claim, seen: Observation, context: Context) -> Observation:
+    """What became of a namesake here says nothing about another repository."""
+    is_doubtful = seen.state is State.BROKEN and not claim.form.is_link
+    name = repository_named(claim, context) if is_doubtful else None
+    return uncertain("elsewhere", f"is said to be in another repository ({name})") if name else seen
 
 
 def _without_denied(claims: Sequence[Claim], seen: list[Observation]) -> list[Observation]:

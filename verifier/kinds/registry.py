@@ -27,8 +27,8 @@ class Row(NamedTuple):
     exclusive: bool = False  # what its finder finds is nothing else as well
     # It depends on the day, the machine, the network or the other notes, so it is never cached.
     asks_world: bool = False
-    # A row that takes over those claims for which its module's `takes(claim, context)` says so.
-    diverts_to: str = ""
+    # Rows that take over those claims for which their module's `takes(claim, context)` says so.
+    diverts_to: tuple[str, ...] = ()
     covers: bool = False  # once it proves to be one, its words are no references of their own
     denies: bool = False  # a reference inside it is not borne out by being there
 
@@ -37,7 +37,7 @@ _REFERENCE, _FACT = Assertion.REFERENCE, Assertion.FACT
 _ADDRESS = Assertion.ADDRESS
 
 ROWS = {
-    "path": Row(_REFERENCE, "path.observe", diverts_to="host-path", covers=True),
+    "path": Row(_REFERENCE, "path.observe", diverts_to=("host-path", "sibling-path"), covers=True),
     "symbol": Row(_REFERENCE, "symbol.observe"),
     "env": Row(_REFERENCE, "symbol.observe"),
     "flag": Row(_REFERENCE, "flag"),
@@ -53,6 +53,16 @@ ROWS = {
     "count": Row(Assertion.STATEMENT, "count.observe", "count.find"),
     "list": Row(Assertion.STATEMENT, "list.observe", "list.find"),
     "absence": Row(Assertion.STATEMENT, "absence.observe", "absence.find", denies=True),
+    "dependency": Row(Assertion.STATEMENT, "dependency.observe", "dependency.find"),
+    "manager": Row(Assertion.STATEMENT, "invocation.manager", "invocation.manager"),
+    "selector": Row(Assertion.STATEMENT, "invocation.selector", "invocation.selector"),
+    "short-flag": Row(Assertion.STATEMENT, "invocation.short_flag", "invocation.short_flag"),
+    "agent-tool": Row(Assertion.STATEMENT, "agent_tool.observe", "agent_tool.find"),
+    "quantity": Row(Assertion.STATEMENT, "value.quantity", "value.quantity"),
+    "port": Row(Assertion.STATEMENT, "value.port", "value.port"),
+    "prop": Row(Assertion.STATEMENT, "value.prop", "value.prop"),
+    "line-in-words": Row(Assertion.STATEMENT, "line_number.in_words", "line_number.in_words"),
+    "sibling-path": Row(Assertion.STATEMENT, "path.in_sibling", asks_world=True),
     "host-path": Row(_ADDRESS, "path.on_host", asks_world=True),
     "url": Row(_ADDRESS, "url.observe", "url.find", exclusive=True, asks_world=True),
     "link": Row(_FACT, "link.observe", "link.find", exclusive=True, asks_world=True),
@@ -76,9 +86,9 @@ def finders() -> tuple[Finder, ...]:
 
 
 def row_for(claim: Claim, context: Context) -> str:
-    other = ROWS[claim.observer].diverts_to
-    takes_over = other and _module(ROWS[other].observer).takes(claim, context)
-    return other if takes_over else claim.observer
+    others = ROWS[claim.observer].diverts_to
+    taking = (row for row in others if _module(ROWS[row].observer).takes(claim, context))
+    return next(taking, claim.observer)
 
 
 def fields_type(observer: str) -> object:

@@ -125,6 +125,12 @@ def shared_root(root: Path, settings: Settings) -> Path:
     return gitdirs.main_worktree(top, settings.path_map) / root.relative_to(top)
 
 
+def is_users_own(root: Path, settings: Settings) -> bool:
+    """The user's settings list it, or it has auto memory. No repository can bring that about."""
+    listed = any(real_path(entry.repo) == root for entry in settings.projects)
+    return listed or os.path.isdir(AutoMemory(settings.path_map).default_folder(root))
+
+
 def key_of(root: Path) -> str:
     return _key(root.name, root)
 

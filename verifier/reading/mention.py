@@ -52,3 +52,8 @@ def unless_example(reading: Reading) -> bool:
 
 def if_pointed(reading: Reading) -> bool:
     return reading.pointed
+
+
+def if_vaguely_foreign(reading: Reading) -> bool:
+    """For a statement that only history can show to be ours. "MCP" or "library" is its subject."""
+    return reading.stance is Stance.FOREIGN and not reading.pointed

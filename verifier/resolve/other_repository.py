@@ -23,25 +23,54 @@ _WORDINGS = [
         r"(?:github|gitlab)\.com/[\w.-]+/(?P<name>[\w.-]+)",
     )
 ]
+# Those that leave no doubt that a place is meant. "The order repository" may well be a class.
+_PLACES = [
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        rf"\b(?:in|inside|within|from|of|see) (?:the |our )?{_NAME} (?:mono)?repo\b(?![ -]root)",
+        rf"\b(?:in|inside|within) (?:the |our )?(?=`|\w+-){_NAME} repository\b",
+        rf"(?<![\w./-]){_NAME} repo(?:'s|\W*:|\)|\W*$)",
+        rf"\bin (?:the )?(?:repo|repository) (?=`){_NAME}(?<![./])`",
+        r"\bin (?:an? |the )?(?P<name>another|other|separate|sibling|upstream) repo",
+    )
+]
+_OURS = re.compile(r"(?i)\b(?:this|our) (?:repo|repository|project)\b|\bhere\b")
 _ANY_REPOSITORY = re.compile(
     r"(?i)an?|the|this|that|our|my|your|its|same|current|whole|entire|main|local|git|public|private"
     r"|each|every|per|in|of|at|from|to|for|and|or|with|code|source|npm|pnpm|yarn|cargo"
+    r"|wrong|right|correct|new|old|fresh|clean|real|actual|bare|temp|test|target|root|one|any|mono"
 )
 _HEADING = re.compile(r"(#+) ")
 _ITEM = re.compile(r"\s*(?:[-*+]|\d+[.)]) |\s")
 
 
 def is_placed_elsewhere(claim: Claim, context: Context) -> bool:
+    """On any hint: enough to keep `fix` away."""
+    return any(_others(_WORDINGS, claim, context))
+
+
+def repository_named(claim: Claim, context: Context) -> str | None:
+    """The other repository in which the note plainly places it."""
+    if "repo" not in context.notes[claim.file].text or _OURS.search(claim.sentence):
+        return None
+    index = context.repo.path_index
+    names = (name.rstrip("./").rpartition("/")[2] for name in _others(_PLACES, claim, context))
+    # "The backend repo" is often said of a folder.
+    others = (name for name in names if not any(map(index.is_folder, index.named(name))))
+    # "The dashboard repo" may be short for shop-dashboard.
+    own = f"{context.repo.top.name} {_bare(context.repo.remote_url or '')}".lower()
+    return next((name for name in others if name.lower() not in re.split(r"[\W_]", own)), None)
+
+
+def _others(wordings: list[re.Pattern[str]], claim: Claim, context: Context) -> Iterator[str]:
     repository = context.repo
     places = (repository.top.name, repository.root.name, context.project.label)
-    own = {_bare(name) for name in (*places, repository.remote_url or "")}
-    return any(
-        not _ANY_REPOSITORY.fullmatch(match["name"]) and _bare(match["name"]) not in own
-        for text in _surroundings(claim, context)
-        for wording in _WORDINGS
-        for match in wording.finditer(text)
-        if match["name"] != claim.text
-    )
+    for text in _surroundings(claim, context):
+        for match in (match for wording in wordings for match in wording.finditer(text)):
+            name = match["name"]
+            own = {_bare(place) for place in (*places, repository.remote_url or "")}
+            if not (_ANY_REPOSITORY.fullmatch(name) or _bare(name) in own or name == claim.text):
+                yield name
 
 
 def _bare(name: str) -> str:

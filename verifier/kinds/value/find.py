@@ -77,7 +77,7 @@ def _in_code(passage: Passage, span: Span) -> Iterator[Mention]:
     code = passage.text[span.start : span.end]
     if _WHOLE_NAME.fullmatch(code):
         yield from _followed_by_value(passage, span)
-    elif (match := _ASSIGNMENT.fullmatch(code)) and _is_asserted(passage, *span):
+    elif (match := _ASSIGNMENT.fullmatch(code)) and is_asserted(passage, *span):
         firm = match["sign"] != "=" and bool(_LITERAL.fullmatch(match["literal"]))
         target = match["name"].replace("::", ".")
         yield Mention(Kind.VALUE, *span, target, ValueFields(match["literal"], firm))
@@ -86,7 +86,7 @@ def _in_code(passage: Passage, span: Span) -> Iterator[Mention]:
 def _followed_by_value(passage: Passage, name: Span) -> Iterator[Mention]:
     text = passage.text
     stated = _STATED.match(text, name.end)
-    if stated is None or not _is_asserted(passage, name.start, stated.end()):
+    if stated is None or not is_asserted(passage, name.start, stated.end()):
         return
     sign, literal = stated["sign"].strip(" *"), stated["code"] or stated["plain"]
     closed = _CLOSES.match(text, stated.end()) is not None
@@ -104,7 +104,7 @@ def _followed_by_value(passage: Passage, name: Span) -> Iterator[Mention]:
     yield Mention(Kind.VALUE, *name, target, fields, overrules=if_pointed if today else None)
 
 
-def _is_asserted(passage: Passage, start: int, end: int) -> bool:
+def is_asserted(passage: Passage, start: int, end: int) -> bool:
     before = nearby_words.sentence_before(passage.text, start)
     after = nearby_words.sentence_after(passage.text, end)
     return not (_ORDERED.search(before) or _CONSEQUENCE.match(after))

@@ -6,13 +6,13 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 
-from verifier.filetypes import Standing, standing
 from verifier.kinds.version.fields import VersionFields
 from verifier.model import Claim
 from verifier.repo.history.log import Change
-from verifier.repo.manifests.dependencies import Dependencies, Source, key_of
+from verifier.repo.manifests.dependencies import RUNTIMES, SERVERS, Dependencies, Source, key_of
 from verifier.repo.timeline import last_break
 from verifier.resolve.context import Context
+from verifier.resolve.dependencies import is_still_named, successor
 from verifier.resolve.observation import (
     NO_REFERENCE,
     Observation,
@@ -27,10 +27,6 @@ Version = tuple[int, ...]
 _LOWEST = re.compile(r"(?:^|,) *(?:[=~^]=?|~>|>=?|===)? *v?(\d{1,9}(?:\.\d{1,9})*)")
 _SHORTEST_DROPPED = 3
 _MAJORS_APART = 3
-# A note's "Redis 7" is the server, and the manifest's `redis` only its client.
-_SERVERS = {"redis", "postgres", "postgresql", "mysql", "mongodb", "sqlite", "sqlite3", "docker"}
-# Every machine has its own, whatever the project asks for.
-_RUNTIMES = {"python", "node", "go", "ruby", "rust", "php", "npm", "pnpm", "yarn", "bun"}
 
 
 def observe(claims: Sequence[Claim[VersionFields]], context: Context) -> list[Observation]:
@@ -49,7 +45,7 @@ def _observe(
             path = manifests[0].path
             return present(path, f"is a dependency in {path}", leftover=True)
     for key in keys:
-        is_library = len(key) >= _SHORTEST_DROPPED and key not in _RUNTIMES | _SERVERS
+        is_library = len(key) >= _SHORTEST_DROPPED and key not in RUNTIMES | SERVERS
         if is_library and (dropped := dependencies.dropping(key)):
             return _dropped(claim, *dropped, dependencies, context)
     return NO_REFERENCE
@@ -97,7 +93,7 @@ def _compare(
     for source, written in today.items():
         if _matches(stated, written):
             return present(source.path, f"is {_listed(written)} in {source.path}")
-    if key in _SERVERS:
+    if key in SERVERS:
         return NO_REFERENCE
     numbered = [
         (source, each) for source, written in today.items() for each in written if _lowest(each)
@@ -126,7 +122,7 @@ def _compare(
             )
     if abs(_lowest(actual)[0] - stated[0]) > _MAJORS_APART:
         return NO_REFERENCE  # a port, a year or a count
-    firm = not (minimum or asked_for or key in _RUNTIMES)
+    firm = not (minimum or asked_for or key in RUNTIMES)
     return different(found, actual.removeprefix("=="), firm=firm)
 
 
@@ -145,19 +141,16 @@ def _dropped(
     dependencies: Dependencies,
     context: Context,
 ) -> Observation:
-    """Stale only when the code has let go of it too: it may have moved to a manifest that is not
-    read here, or come with another package."""
-    names = context.repo.names
-    spellings = {source.package, source.package.replace("-", "_"), claim.target.split()[-1]}
-    holders = (
-        path for name in spellings for path in names.files_with(*re.findall(r"[\w-]+", name))
-    )
-    if any(standing(path) <= Standing.CONFIG for path in holders):
+    """Stale only when the code has let go of it too."""
+    if is_still_named({source.package, claim.target.split()[-1]}, context):
         message = f"is no longer in {source.path}, but the code still names it"
         return uncertain("undeclared", message)
     versions = dependencies.versions(source, change.old)
     sure = True
     if stated := _lowest(claim.fields.version):
         sure = _matches(stated, versions) or any(_allows(each, stated) for each in versions)
-    message = f"dropped from {source.path}"
-    return broken("dropped", message, change.revision, firm=sure, looked=(source.path,))
+    heir, came = successor(claim.target, change.revision, dependencies)
+    message = f"dropped from {source.path}{came}"
+    return broken(
+        "dropped", message, change.revision, firm=sure, suggestion=heir, looked=(source.path,)
+    )

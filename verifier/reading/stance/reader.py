@@ -27,7 +27,7 @@ _DECLARING = re.compile(r"\b(?:const|let|var|val|class|function|def|fn|func) $")
 _SHORT_CELL = 40
 _MAX_DEPTH = 20
 _CODE_KINDS = {Kind.PATH, Kind.SYMBOL, Kind.FLAG, Kind.ENV, Kind.CONFIG, Kind.COMMAND}
-_PHRASE_KINDS = {Kind.COUNT, Kind.LIST, Kind.ABSENCE}
+_PHRASE_KINDS = {Kind.COUNT, Kind.LIST, Kind.ABSENCE, Kind.DEPENDENCY}
 
 
 class StanceReader:

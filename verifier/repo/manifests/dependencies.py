@@ -5,17 +5,23 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from verifier.filetypes import Standing, base_name, parent, standing
 from verifier.repo.history.file_versions import edits
-from verifier.repo.history.log import Change
+from verifier.repo.history.log import Change, Revision
+from verifier.repo.history.past import Past
 from verifier.repo.lookups import PAST, capped
 from verifier.repo.manifests.requirements import LOCKS, MANIFEST_NAMES, pinned, required
 from verifier.repo.repository import Repository
 from verifier.repo.secrets import without_secrets
-from verifier.repo.timeline import last_break
+from verifier.repo.timeline import Files, last_break
+
+# A note's "Redis 7" is the server, and the manifest's `redis` only its client.
+SERVERS = {"redis", "postgres", "postgresql", "mysql", "mongodb", "sqlite", "sqlite3", "docker"}
+# Every machine has its own, whatever the project asks for.
+RUNTIMES = {"python", "node", "go", "ruby", "rust", "php", "npm", "pnpm", "yarn", "bun"}
 
 _MAX_MANIFEST_CHANGES = 400
 _MAX_LOCK_VERSIONS = 40
@@ -43,6 +49,7 @@ class Source(NamedTuple):
     lock_pattern: str = ""  # empty for a manifest
 
 
+@lru_cache(maxsize=1 << 14)
 def key_of(name: str) -> str:
     """The same for `Next.js` and `next`, for `Spring Boot` and `spring-boot`."""
     if (module := _GO_MODULE.fullmatch(name)) and module[1] != "go":  # not the language itself
@@ -96,6 +103,32 @@ class Dependencies:
 
     def manifests_with(self, key: str) -> list[Source]:
         return self._declared.get(key, [])
+
+    @cached_property
+    def past(self) -> Past:
+        return Past(self._repository.history, self._repository.tree.files, self._manifests, True)
+
+    @cached_property
+    def today(self) -> dict[str, str]:
+        return self.packages_in(self.past.today)
+
+    @cached_property
+    def is_readable(self) -> bool:
+        return all(self._required(*file) is not None for file in self.past.today.items())
+
+    def packages_in(self, files: Files) -> dict[str, str]:
+        """Each with a manifest that requires it."""
+        return {
+            name: f[0] for f in reversed([*files.items()]) for name, _ in self._required(*f) or ()
+        }
+
+    def exchanged_in(self, revision: Revision) -> tuple[list[str], list[str]]:
+        """The packages that left with it, and those that came and are still here."""
+        changes = [change for change in revision.changes if _is_manifest(change.path)]
+        before = self.packages_in({change.path: change.old for change in changes})
+        after = self.packages_in({change.path: change.new for change in changes})
+        came = (after.keys() - before.keys()) & self.today.keys()
+        return sorted(before.keys() - after.keys()), sorted(came)
 
     def lock_of(self, manifest: Source) -> Source | None:
         """The nearest lock file that pins the package."""

@@ -8,26 +8,11 @@ import tomllib
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from verifier.repo.manifests import selectors
+from verifier.repo.manifests.documents import document, keys
+
 _MAKE_RULE = re.compile(r"^([^\s:=#][^:=#\n]*)::?(?!=)", re.M)
 _JUST_RECIPE = re.compile(r"^(?:alias |mod |@)?([A-Za-z_][\w-]*)(?: :=|[^:\n]*:(?!=)|$)", re.M)
-
-
-def _document(text: str, parse: Callable[[str], Any], *path: str) -> Any:
-    try:
-        value = parse(text)
-    except (ValueError, RecursionError):
-        return None
-    for key in path:
-        value = value.get(key, {}) if isinstance(value, dict) else {}
-    return value
-
-
-def _keys(parse: Callable[[str], Any], *path: str) -> Callable[[str], set[str] | None]:
-    def read(text: str) -> set[str] | None:
-        table = _document(text, parse, *path)
-        return set(map(str, table)) if isinstance(table, dict) else None
-
-    return read
 
 
 def _yaml(text: str) -> Any:
@@ -56,38 +41,36 @@ _PACKAGE_MANAGER_COMMANDS = (
     "publish pack audit outdated list ls info view config cache version login store prune rebuild "
     "import patch dedupe workspace workspaces global set env setup help pm approve-builds require"
 )
-_SCRIPTS = _keys(json.loads, "scripts")
+_SCRIPTS = keys(json.loads, "scripts")
 RUNNERS = (
     Runner("npm pnpm yarn", "package.json", _SCRIPTS, "run run-script", _PACKAGE_MANAGER_COMMANDS),
     Runner("bun", "package.json", _SCRIPTS, "run", f"{_PACKAGE_MANAGER_COMMANDS} test build"),
     Runner("composer", "composer.json", _SCRIPTS, "run run-script", _PACKAGE_MANAGER_COMMANDS),
-    Runner("deno", "deno.json", _keys(json.loads, "tasks"), "task", "run test fmt lint check"),
+    Runner("deno", "deno.json", keys(json.loads, "tasks"), "task", "run test fmt lint check"),
     Runner("make gmake", "Makefile makefile GNUmakefile", _make_targets),
     Runner("just", "justfile Justfile .justfile", lambda text: set(_JUST_RECIPE.findall(text))),
-    Runner("task", "Taskfile.yml Taskfile.yaml taskfile.yml", _keys(_yaml, "tasks")),
-    Runner("poe", "pyproject.toml", _keys(tomllib.loads, "tool", "poe", "tasks")),
-    Runner(
-        "mise", "mise.toml .mise.toml", _keys(tomllib.loads, "tasks"), "run", "install use exec"
-    ),
+    Runner("task", "Taskfile.yml Taskfile.yaml taskfile.yml", keys(_yaml, "tasks")),
+    Runner("poe", "pyproject.toml", keys(tomllib.loads, "tool", "poe", "tasks")),
+    Runner("mise", "mise.toml .mise.toml", keys(tomllib.loads, "tasks"), "run", "install use exec"),
 )
 RUNNER_OF = {program: runner for runner in RUNNERS for program in runner.programs.split()}
 
 
 def _python_programs(text: str) -> set[str]:
     tables = (("project", "scripts"), ("project", "gui-scripts"), ("tool", "poetry", "scripts"))
-    return {name for path in tables for name in _keys(tomllib.loads, *path)(text) or ()}
+    return {name for path in tables for name in keys(tomllib.loads, *path)(text) or ()}
 
 
 def _node_programs(text: str) -> set[str]:
-    programs = _document(text, json.loads, "bin")
+    programs = document(text, json.loads, "bin")
     if isinstance(programs, str):
-        return {str(_document(text, json.loads, "name")).rpartition("/")[2]}
+        return {str(document(text, json.loads, "name")).rpartition("/")[2]}
     return set(programs) if isinstance(programs, dict) else set()
 
 
 def _rust_programs(text: str) -> set[str]:
-    binaries = _document(text, tomllib.loads, "bin")
-    tables = binaries if isinstance(binaries, list) else [_document(text, tomllib.loads, "package")]
+    binaries = document(text, tomllib.loads, "bin")
+    tables = binaries if isinstance(binaries, list) else [document(text, tomllib.loads, "package")]
     return {str(table["name"]) for table in tables if isinstance(table, dict) and "name" in table}
 
 
@@ -98,4 +81,4 @@ PROGRAM_MANIFESTS: dict[str, Callable[[str], set[str] | None]] = {
     "Cargo.toml": _rust_programs,
     "go.mod": lambda text: set(re.findall(r"^module \S*?([\w-]+)(?:/v\d+)?$", text, re.M)),
 }
-READERS = [*(runner.tasks for runner in RUNNERS), *PROGRAM_MANIFESTS.values()]
+READERS = [*(runner.tasks for runner in RUNNERS), *PROGRAM_MANIFESTS.values(), *selectors.READERS]

@@ -57,6 +57,15 @@ def settings(code: Code, name: str, path: str, blob: str | None = None) -> list[
     return found or _environment_defaults(code, name, path, blob)
 
 
+def expressions(code: Code, name: str, path: str, blob: str | None = None) -> list[str]:
+    """Like `settings`, with a computed value as it is written."""
+    found = []
+    for setting in settings(code, name, path, blob):
+        text = code.source(path, blob, setting.definition).decode(errors="replace")
+        found.append(setting.literal or text.partition("=")[2].strip()[:_LONGEST_LINE])
+    return found
+
+
 def _literal(source: bytes, definition: Definition, path: str) -> str | None:
     start = source.find(definition.name.encode(), definition.start)
     line = source[start + len(definition.name) :][:_LONGEST_LINE].partition(b"\n")[0]

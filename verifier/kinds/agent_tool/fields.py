@@ -1,0 +1,18 @@
+"""What sort of thing an agent is told to use."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Tooling(StrEnum):
+    COMMAND = "command"  # or a skill, which is called in the same way
+    SKILL = "skill"
+    SUBAGENT = "subagent"
+    SERVER = "MCP server"
+
+
+@dataclass(frozen=True, slots=True)
+class AgentToolFields:
+    sort: Tooling

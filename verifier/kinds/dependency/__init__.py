@@ -1,0 +1,1 @@
+"""Libraries that a note takes for granted."""

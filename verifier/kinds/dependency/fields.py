@@ -1,0 +1,11 @@
+"""A library named without a version."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class DependencyFields:
+    in_stack: bool = False  # under a heading or label that lists what the project is built with
+    in_code: bool = False  # imported or run, so spelt as its package is

@@ -1,0 +1,97 @@
+"""Well-known libraries anywhere, any name in a list of the stack, and what is imported or run."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from verifier.kinds.dependency.fields import DependencyFields
+from verifier.lazy_regex import lazy
+from verifier.memory.passages import Passage, Style
+from verifier.model import Kind
+from verifier.reading import nearby_words
+from verifier.reading.mention import Mention, if_vaguely_foreign
+from verifier.repo.manifests.libraries import UNMISTAKABLE
+
+_NAME = lazy(
+    r"(?<![\w./@-])(?:@[\w-]{1,40}/)?[A-Za-z][A-Za-z0-9]{0,40}+(?:[._-][A-Za-z0-9]{1,40}+){0,4}+"
+    r"(?![\w(=]|/[a-z])",
+    re.ASCII,
+)
+_STACK = lazy(
+    r"(?i)\b(?:(?:tech\w*|our|the) stack|technolog(?:y|ies)|dependencies|libraries|built with)\b"
+    r"|^\W*stack\b|技术栈|技術スタック|기술 스택|стек"
+)
+_LABEL = lazy(r"[^:：|\n]{1,40}[:：]")
+_OPENS_ITEM = lazy(r"(?:^|[,+&:|(/、：]|\b(?:and|with|via|using))[ *`\[]*$")
+# These are the `version` kind's.
+_VERSIONED = lazy(r"[`*]{0,3}(?: version | \(| \| |:\** |[ @:]| ?[=~>]=)[`*]{0,3}[v^~]?\d")
+_SAID_USED = lazy(
+    r"(?i)\b(?:we use|we're using|uses|depends on|relies on|built (?:with|on)|powered by) [`*]*$"
+)
+_COMPARED = lazy(
+    r"(?i)\b(?:like|unlike|than|vs\.?|or|not|no|without|from|if|e\.g\.?,?|such as)[ `*(]+$"
+)
+_ALTERNATIVE = lazy(r"(?i)[`*]* (?:or|vs|style|compatible|equivalent)\b")
+_PACKAGE = r"(?P<name>(?:@[\w.-]{1,60}/)?[A-Za-z][\w.-]{0,60}+)"
+_SCRIPT_IMPORT = lazy(rf"""(?:\bfrom |^import |\brequire\()["']{_PACKAGE}["'/]""", re.M)
+_IMPORTS = {
+    **dict.fromkeys("js jsx ts tsx javascript typescript vue svelte".split(), _SCRIPT_IMPORT),
+    **dict.fromkeys(("py", "python"), lazy(r"^(?:from|import) (?P<name>\w{1,60}+)", re.M)),
+    **dict.fromkeys(("rs", "rust"), lazy(r"^use (?P<name>\w{1,60}+)::", re.M)),
+}
+_RUN = lazy(
+    rf"\b(?:npx|bunx|(?:uv|poetry|pdm|pipenv) run|(?:pnpm|bundle) exec) {_PACKAGE}(?![/@:])"
+)
+_SHELLS = ("", "sh", "bash", "shell", "zsh", "console")
+
+
+def find(passage: Passage) -> Iterator[Mention]:
+    if passage.style is not Style.FENCE:
+        yield from _in_prose(passage)
+    pattern = _RUN if passage.language in _SHELLS else _IMPORTS.get(passage.language)
+    for match in pattern.finditer(passage.text) if pattern else ():
+        fields = DependencyFields(in_code=True)
+        yield Mention(Kind.DEPENDENCY, *match.span("name"), match["name"], fields)
+
+
+def _in_prose(passage: Passage) -> Iterator[Mention]:
+    text, in_stack = passage.text, _lists_the_stack(passage)
+    seen: set[str] = set()
+    for match in _NAME.finditer(text):
+        name, (start, end) = match[0].lower(), match.span()
+        if name in seen or not (in_stack or name in UNMISTAKABLE):
+            continue
+        before = nearby_words.line_before(text, start)[-40:]
+        if name not in UNMISTAKABLE and not _is_item(match[0], before, text[end : end + 3]):
+            continue
+        if _VERSIONED.match(text, end) or _SAID_USED.search(before):
+            continue
+        if _COMPARED.search(before) or _ALTERNATIVE.match(text, end):
+            continue
+        if _is_part_of_code(passage, start, end):
+            continue
+        seen.add(name)
+        fields = DependencyFields(in_stack)
+        yield Mention(Kind.DEPENDENCY, start, end, match[0], fields, overrules=if_vaguely_foreign)
+
+
+def _lists_the_stack(passage: Passage) -> bool:
+    label = _LABEL.match(passage.text)
+    if label and _STACK.search(label[0]):
+        return True
+    above = [each for each in (passage.lead, *passage.headings[-2:]) if each]
+    is_entry = passage.listed or passage.style is Style.ROW or label
+    return bool(is_entry) and any(len(a.text) < 60 and _STACK.search(a.text) for a in above)
+
+
+def _is_item(name: str, before: str, after: str) -> bool:
+    """Not a word of a description, and not the label of a line."""
+    is_plain = name.isalpha() and name.islower() and not after.startswith(("`", "*"))
+    is_label = name.istitle() and after.lstrip("*").startswith(":")
+    return not (is_plain or is_label) and len(name) > 2 and bool(_OPENS_ITEM.search(before))
+
+
+def _is_part_of_code(passage: Passage, start: int, end: int) -> bool:
+    spans = (*passage.code, *passage.links)
+    return any(span.start <= start < span.end and span != (start, end) for span in spans)

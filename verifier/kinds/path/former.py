@@ -6,7 +6,7 @@ import posixpath
 
 from verifier.filetypes import CODE_EXTENSIONS, extension, is_sample
 from verifier.kinds.path.referent import Referent
-from verifier.kinds.path.successor import takes_over
+from verifier.kinds.path.successor import is_lookalike, takes_over
 from verifier.model import Form
 from verifier.reading.fields import PathClaim
 from verifier.reading.mentions.shapes import has_extension, is_distinctive
@@ -33,7 +33,9 @@ def observe_former(
     elif left.last_place:
         reason, message = "removed", f"moved to {left.last_place}, and then removed"
         deleted_in = path_index.left_in(left.last_place)
-    elif left.successor is None:
+    elif left.successor is None or (
+        not left.certain and is_lookalike(path, left.successor, context.repo)
+    ):
         reason, message = "removed", "removed" if tidy(written) == path else f"{path} removed"
     else:
         suggestion = left.successor + "/" * path_index.is_folder(left.successor)

@@ -22,16 +22,20 @@ _MOST_HOPS = 20
 
 
 def takes_over(old: str, new: str, repository: Repository) -> bool:
-    if _is_set_aside(old, new) or _became_a_specimen(old, new):
-        return False
+    demoted = _is_set_aside(old, new) or _became_a_specimen(old, new)
+    return not (demoted or is_lookalike(old, new, repository))
+
+
+def is_lookalike(old: str, new: str, repository: Repository) -> bool:
+    """At some step, another file that was made from the same template was taken for it."""
     for _ in range(_MOST_HOPS):
         step = repository.path_index.next_place(old)
         if step is None or old == new:
             break
         if _shares_only_boilerplate(old, step, new, repository):
-            return False
+            return True
         old = step
-    return True
+    return False
 
 
 def _words(text: str) -> set[str]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from itertools import islice
 
 from verifier.filetypes import Standing, base_name, standing, stem
 from verifier.kinds.symbol import members
@@ -65,14 +66,12 @@ def left_its_siblings(
 ) -> Observation | None:
     """A name beside it was a member of the same type, and no type has both now. This is what
     tells the `title` that a line meant from every other."""
-    names, name = context.repo.names, claim.target
+    names, code, name = context.repo.names, context.repo.code, claim.target
     sighting = names.sighting(name)
-    homes = {path for word in neighbours for path in names.files_with(word)}
-    if sighting is None or not homes:
+    # Where a neighbour is defined today: a type that has gone altogether leaves nothing to go by.
+    homes = {seen.path for seen in map(names.sighting, neighbours) if seen and seen.definition}
+    if sighting is None or not homes or sighting.path in homes:
         return None
-    changes = [change for change in names.changes_removing(name) if change.path in homes]
-    changes = [c for c in changes if held_when_written(claim, context, 0, c.revision)]
-    code = names.code
 
     def siblings(path: str, blob: str | None) -> list[Definition]:
         if not code.may_define(name, path, blob):
@@ -81,16 +80,22 @@ def left_its_siblings(
         owners = {d.owner for d in defined if d.name in neighbours} - {""}
         return [d for d in defined if d.name == name and d.owner in owners]
 
-    shared = [path for path in names.files_with(name) if path in homes] if changes else []
-    if len(shared) > _MAX_HOLDERS or any(siblings(path, None) for path in shared):
-        return None
-    ended = last_break(changes[:_MAX_CHANGES], siblings)
+    changes = (
+        change
+        for change in names.changes_removing(name)
+        if change.path in homes and held_when_written(claim, context, 0, change.revision)
+        if not code.keeps_declarations(name, change)
+    )
+    ended = last_break(islice(changes, _MAX_CHANGES), siblings)
     if ended is None:
         return None
-    lost, change = ended.before[0], ended.change
+    lost = ended.before[0]
+    shared = {path for word in neighbours for path in names.files_with(name, word)}
+    if len(shared) > _MAX_HOLDERS or any(siblings(path, None) for path in shared):
+        return None
     if members.is_member(names, lost.owner, name):
         return None
-    return _doubtful(claim, context, Removal(Hold.DEFINED, change, lost), sighting)
+    return _doubtful(claim, context, Removal(Hold.DEFINED, ended.change, lost), sighting)
 
 
 def left_the_program(claim: SymbolClaim, context: Context) -> Observation | None:

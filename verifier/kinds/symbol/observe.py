@@ -160,9 +160,10 @@ def _as_string(claim: SymbolClaim, context: Context, parts: list[str]) -> Observ
     first, *others = (names.changes_removing(part) for part in parts)
     shared = set(first).intersection(*others)
     ended = last_break([change for change in first if change in shared][:_MAX_SPELLINGS], holds)
-    return ended and removed(
-        claim, context, text, Removal(Hold.QUOTED, ended.change), scoped=claim.form.is_stated
-    )
+    if ended is None:
+        return None
+    removal = Removal(Hold.QUOTED, ended.change)
+    return removed(claim, context, text, removal, scoped=claim.form.is_stated)
 
 
 def _is_in_another_package(parts: list[str], place: str, context: Context) -> bool:

@@ -19,7 +19,7 @@ _NOT_ABOUT_TODAY = {"diff", "patch", "log", "markdown", "md", "gitignore"}
 _TYPE_OPENS = re.compile(
     r"\s*(?:[a-z()]+ ){0,3}(?:(?:class|interface|struct|enum|trait) (\w+)"
     r"|type (\w+) (?:=|struct|interface))"
-    r"[^{}]*\{\s*$"
+    r"(?:[^{}]*\{|\()\s*$"
 )
 _MEMBER = re.compile(
     r"\s*[+#-]?(?:[a-z()]+ ){0,2}(?P<field>\w+)(?:\??: |\(.*\): )"
@@ -74,7 +74,7 @@ def _reads_as_commands(passage: Passage) -> bool:
 
 def _source(lines: list[tuple[str, int]]) -> Iterator[Mention]:
     """Names in quoted code. The members of a quoted type belong to that type."""
-    owner, depth = "", 0
+    owner, depth, brackets = "", 0, "{}"
     for line, start in lines:
         cut = comment_start(line)
         code = line[:cut]
@@ -95,6 +95,7 @@ def _source(lines: list[tuple[str, int]]) -> Iterator[Mention]:
         yield from loose_references(line[cut:], start + cut)
         if not owner and (opened := _TYPE_OPENS.match(code[:300])):
             owner, depth = opened[1] or opened[2], 0
-        depth += code.count("{") - code.count("}")
+            brackets = "()" if code.rstrip().endswith("(") else "{}"  # Kotlin's data classes
+        depth += code.count(brackets[0]) - code.count(brackets[1])
         if depth <= 0:
             owner = ""

@@ -118,8 +118,8 @@ def _rename(name: str, removal: Removal, names: Names, paths: PathIndex) -> _Ren
     if in_place is None and name.isupper():
         # The last trace of a variable often goes some time after its renaming.
         earlier = dict.fromkeys(c.revision for c in names.changes_removing(name))
-        found = (substituted(name, r, names, paths) for r in islice(earlier, _MAX_COMMITS))
-        in_place = next(filter(None, found), None)
+        renames = (substituted(name, r, names, paths) for r in islice(earlier, _MAX_COMMITS))
+        in_place = next(filter(None, renames), None)
     ranked = sorted(_candidates(old, change, names), reverse=True) if old else []
     alike = _redefined(name, ranked, change, names)
     if alike:

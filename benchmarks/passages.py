@@ -24,7 +24,7 @@ from verdicts.repositories import git, pinned
 
 from verifier import config
 from verifier.memory.wording import blocks_by_line, likeness
-from verifier.model import Project
+from verifier.model import Project, Role
 from verifier.report.passages import passage_at
 from verifier.run.live import look_at
 
@@ -39,7 +39,7 @@ MOST_COMMITS, MOST_FILES = 1000, 1500
 COMMITS_READ, COMMITS_KEPT = {"train": 6, "dev": 15}, {"train": 1, "dev": 3}
 REWRITES = range(2, 16)  # more is a new note
 SAME_PASSAGE = 0.5
-SAMPLE, SAMPLE_A_REPOSITORY = 100, 12
+SAMPLE, SAMPLE_A_REPOSITORY, NOTES_A_REPOSITORY = 100, 15, 20
 
 
 def small(trees, split):
@@ -104,14 +104,16 @@ def mine(args):
                 print(line, word_diff(*pair), flush=True)
 
 
-def checked(tree, ref, files, work):
-    """The notes' entries in the report, kept in `work`."""
-    kept = work / f"{tree.name} {ref} {files[0]}.json"
+def checked(tree, ref, work, file=None):
+    """The report's entries for that note, or else for the first few, kept in `work`."""
+    kept = work / f"{tree.name} {ref} {file}.json"
     if not kept.exists():
         folders = {"state_dir": work / "state", "cache_dir": work / "cache"}
         settings = config.load(None, {"repo": tree, "offline": True, **folders})
         with look_at(Project(tree, tree.name, tree.name, ref=ref), settings) as live:
-            document = live.check([note for note in live.notes if note.file in files])
+            notes = [note for note in live.notes if file in (None, note.file)]
+            notes.sort(key=lambda note: (note.file not in NOTES, note.role is Role.SKILL))
+            document = live.check(notes[:NOTES_A_REPOSITORY])
         kept.write_text(json.dumps(document["notes"]), encoding="utf-8")
     return json.loads(kept.read_text(encoding="utf-8"))
 
@@ -126,7 +128,7 @@ def measure(args):
     cases = labelled(args.split)
     for case in cases:
         tree = args.trees / case["repo"].replace("/", "+")
-        for note in checked(tree, f"{case['commit']}^", [case["file"]], args.work):
+        for note in checked(tree, f"{case['commit']}^", args.work, case["file"]):
             corrected = [passage_at(note["passages"], int(n)) for n in case["lines"].split()]
             for passage in note["passages"]:
                 states[passage in corrected][passage["state"]] += 1
@@ -141,7 +143,7 @@ def sample(args):
     chance, cards = random.Random(0), []
     for row, tree in small(args.trees, args.split):
         own = []
-        for note in checked(tree, row.commit, NOTES, args.work):
+        for note in checked(tree, row.commit, args.work):
             lines = git(tree, "show", f"{row.commit}:{note['file']}").split("\n")
             for problem in (p for p in note["problems"] if p["code"] == "code-changed"):
                 passage, grounds = passage_at(note["passages"], problem["line"]), problem["grounds"]

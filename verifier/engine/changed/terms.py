@@ -12,7 +12,7 @@ from verifier.memory.words import COMMON, parts, stem
 
 NAME, NUMBER, WORD = "name", "number", "word"
 
-_IDENTIFIER = re.compile(r"[A-Za-z][A-Za-z0-9]*(?:[_-]+[A-Za-z0-9]+)*")
+_IDENTIFIER = re.compile(r"(?<![A-Za-zÀ-ɏ])[A-Za-z][A-Za-z0-9]*+(?:[_-]+[A-Za-z0-9]+)*+(?![À-ɏ])")
 _NUMBER = re.compile(r"(?<![\w.#])\d+(?:[_,]\d{3})*(?:\.\d+)*(?![\d_])")
 _CODE_SPAN = re.compile(r"`([^`]+)`")
 _ADDRESS = re.compile(r"://\S*|\]\([^)\s]*")

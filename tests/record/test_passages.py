@@ -74,6 +74,15 @@ def test_a_name_that_is_gone_is_followed_into_its_notes_summaries(shop):
     assert set(problems(shop, "repeats-stale")) == {("MEMORY.md", 1)}
 
 
+def test_a_dropped_dependency_is_followed_into_a_line_written_since(shop):
+    shop.repo.commit("State", {"package.json": '{"dependencies": {"redux": "5.0.0"}}'})
+    shop.write("cart.md", "We use redux.\n")
+    shop.repo.commit("Drop it", {"package.json": '{"dependencies": {}}'})
+    shop.write("MEMORY.md", "- [Cart](cart.md) — redux slice\n")
+    shop.write("b.md", "The cart is a Redux slice.\n\nNever add a Redux slice.\n")
+    assert set(problems(shop, "repeats-stale")) == {("MEMORY.md", 1), ("b.md", 1)}
+
+
 def test_notes_that_disagree_on_a_value_say_which_the_code_supports(shop, paging):
     shop.write("lists.md", "`PAGE_SIZE` is 50.\n")
     found = problems(shop, "notes-disagree")
@@ -105,11 +114,13 @@ def test_reports_group_findings_by_cause(shop, command, paging):
 
 def test_a_changed_passage_is_shown_with_its_hunk_and_can_be_dismissed(shop, command):
     shop.write("deploy.md", "`scripts/deploy.sh` copies with rsync to web1.\n")
+    shop.write("MEMORY.md", "- [Deploy](deploy.md) — by rsync\n- Backups go by rsync\n")
     shop.repo.clock += timedelta(days=1)
     shop.repo.commit("Ship images", {"scripts/deploy.sh": "docker push shop '```'\n"})
     (problem,) = problems(shop, "code-changed").values()
+    assert set(problems(shop, "repeats-stale")) == {("MEMORY.md", 1)}
     assert "Ship images" in command("now")
     assert "-rsync -a shop/ web1:" in command("explain", problem["id"])
     assert "  ````diff\n" in shop.read("report.md")
     command("dismiss", problem["id"])
-    assert shop.run().document["notes"][0]["coverage"]["holds"] == 1
+    assert [note["coverage"]["holds"] for note in shop.run().document["notes"]] == [1, 1]

@@ -6,6 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import timedelta
+from enum import StrEnum, auto
 
 import msgspec
 
@@ -34,12 +35,19 @@ _WORD = lazy(r"[^\W_]+")
 _DESTINATION = lazy(r"\]\([^)]*\)|\w+://\S+|~~.*?~~")
 
 
+class Sort(StrEnum):
+    VALUE = auto()
+    DEPENDENCY = auto()
+    NAME = auto()
+    WORD = auto()  # of a changed passage
+
+
 class Fact(msgspec.Struct, frozen=True):
     """What no longer holds."""
 
     about: str
+    sort: Sort
     value: str  # empty when the thing itself is gone
-    is_dependency: bool
     file: str
     message: str
     suggestion: str | None
@@ -54,7 +62,7 @@ def find(survey: Survey) -> Iterator[Finding]:
     for fact in facts:
         hint = (_spaced(fact) or [fact.value or fact.about])[-1].lower()
         found: list[Finding] = []
-        for note in (note for note, text in texts if hint in text):
+        for note in (note for note, text in texts if _may_repeat(note, fact) and hint in text):
             if note.file not in readers:
                 readers[note.file] = _Reader(note, survey)
             found += readers[note.file].repeats(fact, hint)
@@ -68,10 +76,19 @@ def find(survey: Survey) -> Iterator[Finding]:
         survey.recall.observations[_KEPT] = {"facts": msgspec.to_builtins(kept)}
 
 
+def _may_repeat(note: Note, fact: Fact) -> bool:
+    return fact.sort is not Sort.WORD or note.role is Role.INDEX or note.file == fact.file
+
+
 def _facts(survey: Survey) -> list[Fact]:
     stored = survey.recall.observations.get(_KEPT, {}).get("facts", [])
     oldest = (survey.now - _KEPT_FOR).timestamp()
-    earlier = {f.about: f for f in msgspec.convert(stored, list[Fact]) if f.seen > oldest}
+    reread = {file: at.timestamp() for file, at in survey.recall.confirmed.items()}
+    earlier = {
+        fact.about: fact
+        for fact in msgspec.convert(stored, list[Fact])
+        if fact.seen > max(oldest, reread.get(fact.file, 0) if fact.sort is Sort.WORD else 0)
+    }
     today: dict[tuple[str, str], Fact] = {}
     for note, result in asserted(survey, *_KINDS):
         claim, verdict = result.claim, result.evidence.verdict
@@ -82,6 +99,12 @@ def _facts(survey: Survey) -> list[Fact]:
             value = stated_value(claim) if claim.kind is Kind.VALUE else ""
             if known.value in ("", value):
                 del earlier[claim.target]  # it holds again
+    for file, report in survey.reports.items():
+        for grounds in (p.grounds for p in report.problems if p.grounds and p.grounds.text):
+            said, commit = f"left {grounds.about}", next(iter(grounds.commits), None)
+            fact = Fact(grounds.text, Sort.WORD, "", file, said, None, commit, _today(survey))
+            today[fact.about, file] = fact
+            earlier.pop(fact.about, None)
     return [*today.values(), *earlier.values()][:_MOST_FACTS]
 
 
@@ -93,14 +116,19 @@ def _fact(note: Note, result: Result, survey: Survey) -> Fact | None:
     if not (value or is_dependency or is_gone) or value.lower() in ("0", "1", "on", "off"):
         return None
     suggestion = evidence.suggestion.strip("\"'") if value and evidence.suggestion else None
-    today = survey.now.replace(hour=0, minute=0, second=0, microsecond=0).timestamp()
+    sort = Sort.VALUE if value else Sort.DEPENDENCY if is_dependency else Sort.NAME
     message, commit = evidence.message, evidence.broke_at
-    return Fact(claim.target, value, is_dependency, note.file, message, suggestion, commit, today)
+    return Fact(claim.target, sort, value, note.file, message, suggestion, commit, _today(survey))
+
+
+def _today(survey: Survey) -> float:
+    """Coarse, so that the record stands still from run to run."""
+    return survey.now.replace(hour=0, minute=0, second=0, microsecond=0).timestamp()
 
 
 def _spaced(fact: Fact) -> list[str]:
     """The words of a name that is gone: `useCartStore` is the cart store."""
-    if fact.value or fact.is_dependency:
+    if fact.sort is not Sort.NAME:
         return []
     return parts(re.sub(r"^use(?=[A-Z])", "", fact.about.rpartition(".")[2]))
 
@@ -130,7 +158,8 @@ class _Reader:
             if not self._is_recounted(line, text, heading):
                 said = f'"{text}" repeats what no longer holds: {fact.about} {fact.message}'
                 commits = (fact.commit,) if fact.commit else ()
-                grounds = Grounds(fact.about, text, 0.8, commits, suggestion=fact.suggestion)
+                score = 0.5 if fact.sort is Sort.WORD else 0.8
+                grounds = Grounds(fact.about, text, score, commits, suggestion=fact.suggestion)
                 about = stable_id(fact.about, *plain_words(line))
                 yield Finding(self._note, CODE, number, said, about, grounds)
 
@@ -168,7 +197,11 @@ def _repeated(fact: Fact, line: str, sums_up: bool) -> str | None:
     """The words of the line that say what the fact ended."""
     if fact.value:
         return _value_beside_its_name(fact, line)
-    if fact.is_dependency:
+    if fact.sort is Sort.WORD:  # elsewhere, it may well be said of other code
+        if not sums_up:
+            return None
+        pattern = f"(?i:{re.escape(fact.about)})"
+    elif fact.sort is Sort.DEPENDENCY:
         # "Moment" may open any sentence, and "a request" is no library.
         is_word = fact.about.isalpha() and fact.about.islower()
         name = re.escape(fact.about.title() if is_word else fact.about)

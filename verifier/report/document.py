@@ -211,10 +211,12 @@ def _document(
 def _dismissed_things(notes: list[CheckedNote], decisions: Decisions) -> set[str]:
     """What follows from a false alarm is one too."""
     dismissed: dict[str, bool] = {}
-    for claim in (c for note in notes if decisions.dismissals for c in note["claims"]):
-        if claim["verdict"] in ("stale", "suspect"):
-            thing = claim["detail"]["target"]
-            dismissed[thing] = dismissed.get(thing, True) and claim["id"] in decisions.dismissals
+    for note in notes if decisions.dismissals else ():
+        alarms = [c for c in note["claims"] if c["verdict"] in ("stale", "suspect")]
+        changed = [p for p in note["problems"] if p["code"] == "code-changed" and "grounds" in p]
+        things = [(claim["id"], claim["detail"]["target"]) for claim in alarms]
+        for id, thing in things + [(p["id"], p["grounds"]["text"]) for p in changed]:
+            dismissed[thing] = dismissed.get(thing, True) and id in decisions.dismissals
     return {thing for thing, everywhere in dismissed.items() if everywhere}
 
 

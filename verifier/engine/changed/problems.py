@@ -101,7 +101,8 @@ def _inherited(passage: Passage, within: dict[Passage, list[Result]]) -> list[Re
 def _losses(statement: _Statement, context: Context) -> Iterator[Loss]:
     candidates = [(result, 1.0) for result in statement.own]
     candidates += [(result, _INHERITED) for result in statement.inherited]
-    said, places = terms.of_passage(statement.text, _judged_alone(statement.own)), set()
+    said = terms.of_passage(statement.text, _judged_alone(statement.own))
+    places: set[str | None] = set()
     for result, share in candidates:
         if result.evidence.found_at in places or len(places) == _MOST_SUBJECTS:
             continue

@@ -47,8 +47,8 @@ def _compared(old: bytes, new: bytes) -> tuple[list[str], list[str], list[Stretc
         kept = set(after)
         lost = (index for index, line in enumerate(before) if line not in kept)
         return before, after, [(range(at, at + 1), range(min(at, len(after)), 0)) for at in lost]
-    steps = SequenceMatcher(None, *([line.strip() for line in side] for side in (before, after)))
-    opcodes = steps.get_opcodes()
+    ours, theirs = ([line.strip() for line in side] for side in (before, after))
+    opcodes = SequenceMatcher(None, ours, theirs).get_opcodes()
     return before, after, [(range(a, b), range(c, d)) for s, a, b, c, d in opcodes if s != "equal"]
 
 

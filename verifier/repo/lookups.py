@@ -20,6 +20,7 @@ T = TypeVar("T")
 S = TypeVar("S")
 P = ParamSpec("P")
 Key = tuple[str, str]  # its sort, and what was asked for
+_Answer = tuple[T, tuple[Key, ...], tuple[str, ...]]  # tuples take far less room than sets
 
 FILE = "file"  # a file's content, or its history
 PATH = "path"  # whether a file or folder exists, or once did
@@ -66,10 +67,10 @@ def record(key: Key) -> None:
         current.keys.add(key)
 
 
-def _pass_on(done: Recording) -> None:
+def _pass_on(keys: Iterable[Key], searches: Iterable[str]) -> None:
     if current := _recording.get():
-        current.keys |= done.keys
-        current.cut_off |= done.cut_off
+        current.keys.update(keys)
+        current.cut_off.update(searches)
 
 
 @contextmanager
@@ -85,7 +86,7 @@ def recording() -> Iterator[Recording]:
             current.keys |= pool
         for pool in current.pools:
             pool |= current.keys
-        _pass_on(current)
+        _pass_on(current.keys, current.cut_off)
 
 
 def draw_on(pool: set[Key]) -> None:
@@ -100,15 +101,15 @@ def remembered(method: Callable[Concatenate[S, P], T]) -> Callable[Concatenate[S
     slot = f"_answers_of_{method.__name__}"
 
     def recall(self: S, /, *arguments: P.args, **named: P.kwargs) -> T:
-        answers: dict[object, tuple[T, Recording]] = self.__dict__.setdefault(slot, {})
+        answers: dict[object, _Answer[T]] = self.__dict__.setdefault(slot, {})
         question = (arguments, *named.items())
         if known := answers.get(question):
-            _pass_on(known[1])
+            _pass_on(known[1], known[2])
             return known[0]
         check_time()
         with recording() as done:
             answer = method(self, *arguments, **named)
-        answers[question] = answer, done
+        answers[question] = answer, tuple(done.keys), tuple(done.cut_off)
         return answer
 
     return wraps(method)(recall)

@@ -13,7 +13,7 @@ from verifier.repo.lookups import check_time
 
 MAX_FILE_BYTES = 2_000_000  # larger files are generated or data, and are not searched
 OPAQUE = "-"  # in place of a blob id: the path exists, but its content is not ours to read
-_MAX_KEPT_BYTES = 40_000_000
+_MAX_KEPT_BYTES = 16_000_000
 _WORTH_A_PROCESS = 50  # blobs
 
 

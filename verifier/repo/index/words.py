@@ -61,7 +61,9 @@ class _Texts:
     def of(cls, segment: str, units: set[str], documents: dict[str, bytes], whole: bool) -> _Texts:
         starts = array("Q", accumulate(map(len, documents.values()), initial=0)).tobytes()
         part = _Part(segment, joined(list(units)), joined(list(documents)), starts, whole)
-        return cls(part, b"".join(documents.values()))
+        texts = cls(part, b"".join(documents.values()))
+        texts.labels = list(documents)  # not a second copy of each
+        return texts
 
     def documents(self) -> Iterator[bytes]:
         text = self.text or b""

@@ -143,7 +143,12 @@ class NotePaths:
             return self._likeliest(claim, in_use)
         held = (former for former in gone if self._held(claim, former))
         meant = [former for former in held if not self._knows_move(claim, former, live)]
-        in_program = [candidate for candidate in meant if not _in_tests(candidate)]
+        in_program = [
+            candidate
+            for candidate in meant
+            if not _in_tests(candidate)
+            and ("/" in tidy(path) or self._path_index.departure(candidate).successor not in live)
+        ]
         if in_program and "/" in path and all(map(_in_tests, live)):  # tests mirror the old layout
             return self._likeliest(claim, in_program)
         scoped = [base for base in bases if base not in ("", self._prefix, self.home)]

@@ -30,8 +30,12 @@ def file_called(name: str, context: Context) -> str | None:
 def in_named_folder(claim: SymbolClaim, context: Context) -> Observation | None:
     """For "`hooks/`: auth, cart", when that folder has such an entry, or had one."""
     folders = context.locator.folders_of(path for path in claim.near[:1] if path.endswith("/"))
-    named = [p for p in context.repo.path_index.with_stem(claim.target) if parent(p) in folders]
+    below = tuple(f"{folder}/" for folder in folders)
+    named = [p for p in context.repo.path_index.with_stem(claim.target) if p.startswith(below)]
     live, gone = context.locator.split(named)
+    gone = [path for path in gone if parent(path) in folders]
+    if not gone:  # one that went into a subfolder is still there, but a stranger in one is no entry
+        live = [path for path in live if parent(path) in folders]
     if live:
         return present(live[0], f"names {live[0]}")
     # A word among documents is more likely a topic than a file's name.

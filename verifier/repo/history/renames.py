@@ -102,7 +102,9 @@ class Moves:
         parts = _ranked(deletion.path, inside)[:_MAX_CANDIDATES]
         main = max(parts, key=lambda path: self._likeness(deletion.old, inside[path]))
         whole = self._likeness(deletion.old, inside[main]) >= _SIMILAR
-        return Move(main if whole else folder, False)
+        # Where a module held its own tests, they may have been the greater part of it.
+        only_tests = "test" in stem(main).lower() and "test" not in deletion.path.lower()
+        return Move(main if whole and not only_tests else folder, False)
 
     def best(self, deletion: Change, files: Mapping[str, str], at_once: bool) -> Move | None:
         """`at_once` says that the files came in the commit of the deletion."""

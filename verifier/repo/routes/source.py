@@ -61,7 +61,7 @@ class Source:
     """`text` is the file without its comments, and `bare` also without what its strings hold."""
 
     def __init__(self, text: str, syntax: re.Pattern[str]) -> None:
-        kept, bare, at = [], [], 0
+        kept, bare, at = list[str](), list[str](), 0
         for token in syntax.finditer(text):
             start, end = token.span()
             blank = " " * (end - start)

@@ -103,7 +103,7 @@ class RouteTable:
             declared = cache.load(key, Declared)
             if declared is None:
                 content = self._repository.blobs.read(blob, _MAX_BYTES)
-                declared = _declared_in(path, (content or b"").decode(errors="replace"))
+                declared = declared_in(path, (content or b"").decode(errors="replace"))
                 if content is not None:
                     cache.store(key, declared)
             self._declared[path, blob] = declared
@@ -115,7 +115,7 @@ def is_specified(route: Route) -> bool:
     return extension(route.file) in _SPECIFICATIONS
 
 
-def _declared_in(path: str, text: str) -> Declared:
+def declared_in(path: str, text: str) -> Declared:
     declared = file_based.read(path, text) if file_based.is_route(path) else Declared()
     for family in _families_among([path]):
         if any(marker in text for marker in family.markers.split()):

@@ -90,10 +90,14 @@ class Wanted:
 
     def _is_credible(self, fit: Fit, shared: Shape) -> bool:
         literals = sum(map(is_literal, shared))
+        if fit.omitted and is_locale(fit.route.segments[: len(fit.omitted)]):
+            return literals > 0
+        if fit.omitted and not self.method:  # `/carts/:id` may be the page, not `/api/carts/:id`
+            return literals > 1 and all(map(_USUAL_PREFIX.fullmatch, fit.omitted))
         if all(map(_USUAL_PREFIX.fullmatch, fit.omitted + fit.extra)):
             return fit.is_exact or (literals > 0 and (bool(self.method) or len(shared) > 1))
         if fit.omitted:
-            return bool(self.method) and (literals > 1 or self.names_prefix(fit.omitted))
+            return literals > 1 or self.names_prefix(fit.omitted)
         is_its_file = fit.extra[-1].replace("-", "") in re.sub("[-_]", "", fit.route.file.lower())
         return not fit.route.is_rooted and (literals > 1 or is_its_file)
 
@@ -104,6 +108,11 @@ class Wanted:
     def might_be_served_by(self, route: Route) -> bool:
         """With its parameters filled in, and any prefix on either side."""
         return self._takes(route) and any(_overlap(s, route) for _, s in self._readings)
+
+
+def is_locale(prefix: Shape) -> bool:
+    """Middleware usually fills it in, so the path without it still works."""
+    return len(prefix) == 1 and prefix[0] in (":locale", ":lang", ":lng", ":language")
 
 
 def _overlap(shape: Shape, route: Route) -> bool:

@@ -10,7 +10,7 @@ from itertools import islice, takewhile
 from verifier.filetypes import Standing, standing, stem
 from verifier.kinds.route import successor
 from verifier.kinds.route.fields import RouteClaim
-from verifier.kinds.route.matching import Fit, Routes, Wanted
+from verifier.kinds.route.matching import Fit, Routes, Wanted, is_locale
 from verifier.kinds.route.versions import Versions
 from verifier.lazy_regex import lazy
 from verifier.repo.history.log import Change, Revision
@@ -116,7 +116,8 @@ class _Held:
         is_whole = old.is_exact and old.route.is_rooted and route.is_rooted
         more = len(route.shape) - len(old.route.shape)
         if is_whole and more and route.shape[-1:] != ("*",):
-            return more > 0 and self.wanted.names_prefix(route.shape[:more])
+            gained = route.segments[: max(0, more)]
+            return bool(gained) and (is_locale(gained) or self.wanted.names_prefix(gained))
         return True
 
 

@@ -1,13 +1,15 @@
 import errno
 import itertools
+import json
 import os
 import signal
 import subprocess
 import sys
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from verifier.edit import files
+from verifier.edit import files, in_place
 from verifier.edit.backups import Backups, undo_last
 from verifier.edit.files import EditRefusedError
 
@@ -119,7 +121,7 @@ def test_a_disk_that_fills_at_any_write_leaves_a_whole_note(note, state, monkeyp
             assert list(note.parent.iterdir()) == [note]
         else:
             break
-    assert full_at >= 4
+    assert full_at >= 3
     assert problems(state) == [None]
     assert note.read_bytes() == OLD
 
@@ -144,12 +146,78 @@ Backups(Path(sys.argv[1]), "1").rewrite(Path(sys.argv[2]), "deploy.md", {OLD!r},
 def test_a_kill_at_any_write_can_be_undone(note, state):
     for kill_at in itertools.count():
         done = subprocess.run([sys.executable, "-c", KILLED_AT_A_WRITE, state, note, str(kill_at)])
-        if note.stat().st_nlink == 1:
-            assert note.read_bytes() in (OLD, NEW)
+        assert note.read_bytes() in (OLD, NEW)
         assert not any(problems(state))
         assert note.read_bytes() == OLD
         if done.returncode != -signal.SIGKILL:
             break
     assert done.returncode == 0
-    assert kill_at >= 4
+    assert kill_at >= 3
     assert list(note.parent.iterdir()) == [note]
+
+
+KILLED_ONCE_THE_WRITER_RUNS = f"""
+import os, signal, subprocess, sys
+from pathlib import Path
+from verifier.edit.backups import Backups
+
+def communicate(writer, request):
+    writer.stdin.write(request[: int(len(request) * float(sys.argv[3]))])
+    writer.stdin.flush()
+    os.killpg(0, signal.SIGKILL)
+subprocess.Popen.communicate = communicate
+Backups(Path(sys.argv[1]), "1").rewrite(Path(sys.argv[2]), "deploy.md", {OLD!r}, {NEW!r})
+"""
+
+
+@posix
+@pytest.mark.parametrize("note", ["hard-linked"], indirect=True)
+@pytest.mark.parametrize(("handed_over", "expected"), [("0.5", OLD), ("1", NEW)])
+def test_a_write_in_place_outlives_the_command(note, state, handed_over, expected):
+    command = [sys.executable, "-c", KILLED_ONCE_THE_WRITER_RUNS, state, note, handed_over]
+    # The writer holds the captured pipes, so this returns when it has ended too.
+    done = subprocess.run(command, capture_output=True, start_new_session=True)
+    assert (done.returncode, note.read_bytes()) == (-signal.SIGKILL, expected)
+    assert not any(problems(state))
+    assert note.read_bytes() == OLD
+
+
+@pytest.mark.parametrize("note", ["hard-linked"], indirect=True)
+@pytest.mark.parametrize("full_at", [0, 1])
+def test_a_full_disk_leaves_a_note_whole_that_is_written_in_place(note, monkeypatch, full_at):
+    calls, real_write = itertools.count(), os.write
+
+    def write(descriptor, data):
+        if next(calls) == full_at:
+            real_write(descriptor, data[: len(data) // 2])
+            raise OSError(errno.ENOSPC, "No space left on device")
+        return real_write(descriptor, data)
+
+    monkeypatch.setattr(os, "write", write)
+    with pytest.raises(OSError, match="No space"):
+        in_place.overwrite(str(note), OLD, NEW, None)
+    assert (note.read_bytes(), note.stat().st_mtime_ns) == (OLD, LONG_AGO)
+
+
+@pytest.mark.parametrize("note", ["alone"], indirect=True)
+def test_only_old_backups_of_plain_edits_are_pruned(note, state, monkeypatch):
+    def batch(days_ago):
+        return f"{datetime.now(UTC) - timedelta(days=days_ago):%Y%m%d}T000000.000000Z"
+
+    def edit(days_ago):
+        old = note.read_bytes()
+        Backups(state, batch(days_ago)).rewrite(note, "deploy.md", old, old + b".")
+
+    retired = note.with_name("retired.md")
+    retired.write_bytes(OLD)
+    Backups(state, batch(400)).archive(retired, "retired.md", OLD)
+    for days_ago in (300, 200, 100, 80, 70):
+        edit(days_ago)
+    first_format = state / "backups" / batch(300) / "0001.json"
+    entry = json.loads(first_format.read_text())
+    del entry["expires"]
+    first_format.write_text(json.dumps(entry))
+    monkeypatch.setattr("verifier.edit.backups._BATCHES_KEPT", 2)
+    edit(0)
+    kept = sorted(each.name for each in (state / "backups").iterdir())
+    assert kept == [batch(days_ago) for days_ago in (400, 300, 80, 70, 0)]

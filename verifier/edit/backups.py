@@ -9,9 +9,9 @@ from __future__ import annotations
 import contextlib
 import json
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import asdict, dataclass, replace
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Literal
 
@@ -20,6 +20,10 @@ from verifier.edit.files import EditRefusedError
 
 _FORMAT = 1
 _ONE_SECOND_NS = 10**9
+_BATCH_NAME = "%Y%m%dT%H%M%S.%fZ"
+# A batch goes when it is past both.
+_KEPT_FOR = timedelta(days=90)
+_BATCHES_KEPT = 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +36,7 @@ class _Entry:
     # "blocked": an undo found the note edited since, and later undos look past it.
     state: Literal["begun", "done", "blocked"] = "begun"
     format: int = _FORMAT
+    expires: bool = False  # not an archived note, nor what was saved before backups expired
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +46,7 @@ class Undone:
 
 
 def new_batch() -> str:
-    return datetime.now(UTC).strftime("%Y%m%dT%H%M%S.%fZ")
+    return datetime.now(UTC).strftime(_BATCH_NAME)
 
 
 class Backups:
@@ -59,6 +64,16 @@ class Backups:
             nudge = _ONE_SECOND_NS if len(old) == len(new) else 0
             files.rewrite(path, old, new, None if renew else change.entry.mtime_ns + nudge)
 
+    def around(self, path: Path, file: str, edit: Callable[[], None]) -> bool:
+        """Save what another program changes while `edit` runs. Returns whether it changed."""
+        old, status = path.read_bytes(), path.stat()
+        edit()
+        new = path.read_bytes() if path.is_file() else None
+        if new != old:
+            with self._recorded(path, file, old, new, status):
+                pass
+        return new != old
+
     def archive(self, path: Path, file: str, old: bytes) -> Path:
         """Take a note out of its folder. Returns where it is kept."""
         with self._saved(path, file, old, None) as change:
@@ -75,11 +90,18 @@ class Backups:
             if change.is_open()
         ]
 
-    @contextlib.contextmanager
-    def _saved(self, path: Path, file: str, old: bytes, new: bytes | None) -> Iterator[_Change]:
+    def _saved(
+        self, path: Path, file: str, old: bytes, new: bytes | None
+    ) -> contextlib.AbstractContextManager[_Change]:
         files.refuse_read_only(path)
-        status = path.stat()
+        return self._recorded(path, file, old, new, path.stat())
+
+    @contextlib.contextmanager
+    def _recorded(
+        self, path: Path, file: str, old: bytes, new: bytes | None, status: os.stat_result
+    ) -> Iterator[_Change]:
         entry = _Entry(str(path.resolve()), file, status.st_mode, status.st_mtime_ns, new is None)
+        entry = replace(entry, expires=new is not None)
         for folder in reversed(self._folder.parents[:3]):
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         self._folder.mkdir(mode=0o700, exist_ok=True)
@@ -96,6 +118,20 @@ class Backups:
             raise
         with contextlib.suppress(OSError):  # a change that is only "begun" is undone just as well
             change.mark("done")
+        if number == 1:
+            _prune(self._folder.parent)
+
+
+def _prune(backups: Path) -> None:
+    """Whole copies of notes, secrets and all, are not to pile up for ever. A batch stays while it
+    may hold the only copy of something: an archived note, or one whose write or undo is open."""
+    oldest = (datetime.now(UTC) - _KEPT_FOR).strftime(_BATCH_NAME)
+    for batch in sorted(backups.glob("*T*Z"))[:-_BATCHES_KEPT]:
+        with contextlib.suppress(OSError, EditRefusedError):
+            changes = list(_changes_in(batch)) if batch.name < oldest else []
+            if all(each.entry.expires and each.entry.state == "done" for each in changes):
+                for change in changes:
+                    change.forget()
 
 
 def undo_last(project_folders: Collection[Path]) -> list[Undone]:

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-import contextlib
 import errno
+import json
 import os
 import shutil
 import stat
+import subprocess
 import sys
 from pathlib import Path
 
 from verifier import atomic
+from verifier.edit import in_place
 
 
 class EditRefusedError(Exception):
@@ -33,7 +35,7 @@ def rewrite(path: Path, old: bytes, new: bytes, mtime_ns: int | None = None) -> 
     refuse_read_only(path)
     status = path.stat()
     if status.st_nlink > 1 or not _replace(path, old, new, status, mtime_ns):
-        _overwrite(path, old, new, status, mtime_ns)
+        _overwrite(path, old, new, mtime_ns)
 
 
 def create(path: Path, data: bytes, mode: int = 0o600) -> None:
@@ -59,7 +61,7 @@ def _replace(
             if sys.platform != "win32" and not same_owner:
                 os.chown(draft, status.st_uid, status.st_gid)
             shutil.copystat(path, draft)
-            _set_mtime(draft, mtime_ns)
+            in_place.set_mtime(draft, mtime_ns)
             _expect(path.read_bytes(), old)
     except OSError as error:
         # A closed folder, another owner, or a file that is mounted on its own.
@@ -69,42 +71,24 @@ def _replace(
     return True
 
 
-def _overwrite(
-    path: Path, old: bytes, new: bytes, status: os.stat_result, mtime_ns: int | None
-) -> None:
-    with path.open("r+b", buffering=0) as file:
-        _expect(file.readall(), old)
-        descriptor = file.fileno()
-        try:
-            # Grow first, so that a full disk shows before any old byte is touched.
-            _write_at(descriptor, len(old), new[len(old) :])
-            _write_at(descriptor, 0, new)
-            file.truncate(len(new))
-            os.fsync(descriptor)
-        except BaseException:
-            file.truncate(len(old))
-            _write_at(descriptor, 0, old)
-            _set_mtime(path, status.st_mtime_ns)
-            raise
-    _set_mtime(path, mtime_ns)
+def _overwrite(path: Path, old: bytes, new: bytes, mtime_ns: int | None) -> None:
+    writer = subprocess.Popen(
+        [sys.executable, "-I", "-S", in_place.__file__],
+        stdin=subprocess.PIPE,
+        start_new_session=True,
+    )
+    try:
+        with writer:
+            writer.communicate(json.dumps([str(path), old.hex(), new.hex(), mtime_ns]).encode())
+    finally:
+        writer.wait()  # after Ctrl-C too: its backup is kept or dropped by what the note then holds
+    if writer.returncode == in_place.CHANGED:
+        raise EditRefusedError("it changed since the check")
+    if writer.returncode:
+        killed = writer.returncode < 0
+        raise OSError("its writer was killed" if killed else os.strerror(writer.returncode))
 
 
 def _expect(data: bytes, old: bytes) -> None:
     if data != old:
         raise EditRefusedError("it changed since the check")
-
-
-def _write_at(descriptor: int, offset: int, data: bytes) -> None:
-    os.lseek(descriptor, offset, os.SEEK_SET)
-    while data:
-        data = data[os.write(descriptor, data) :]
-    os.fsync(descriptor)
-
-
-def _set_mtime(path: Path, mtime_ns: int | None) -> None:
-    # Only a file's owner may set its times; the edit itself stands.
-    with contextlib.suppress(PermissionError):
-        if mtime_ns is None:
-            os.utime(path)
-        else:
-            os.utime(path, ns=(path.stat().st_atime_ns, mtime_ns))

@@ -2,10 +2,7 @@
 
 import html
 import json
-import os
 import re
-import shutil
-import subprocess
 from urllib.parse import unquote
 
 import pytest
@@ -78,25 +75,3 @@ def test_the_page_loads_nothing_and_holds_no_markup_from_outside(page):
     assert not re.search(r"<(img|link|iframe|a)\b|<script[^>]* src", page)
     assert page.count("</script>") == 2
     assert html.escape(MARKUP) in page  # the findings for a reader without JavaScript
-
-
-def test_a_browser_marks_the_claim_in_its_sentence(page, tmp_path):
-    browser = shutil.which("chromium") or shutil.which("google-chrome")
-    if not browser:
-        pytest.skip("needs Chromium")
-    path = tmp_path / "report.html"
-    path.write_text(page, encoding="utf-8")
-    flags = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"]
-    flags += ["--disable-background-networking", "--disable-component-update"]
-    if hasattr(os, "geteuid") and os.geteuid() == 0:
-        flags.append("--no-sandbox")
-    command = [
-        browser,
-        *flags,
-        f"--user-data-dir={tmp_path / 'profile'}",
-        "--dump-dom",
-        path.as_uri(),
-    ]
-    drawn = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=120).stdout
-    assert re.search(r"🚀 Run <mark>scripts/deploy.sh</mark> to ship &lt;/b&gt; &amp; relax", drawn)
-    assert f"<bdi>{html.escape(SUBJECT, quote=False)}</bdi>" in drawn

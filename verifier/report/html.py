@@ -6,18 +6,31 @@ import base64
 import hashlib
 import json
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from html import escape
 from importlib.resources import files
 from pathlib import PurePath
 from string import Template
 
-from verifier.report import words
-from verifier.report.document import ClaimEntry, Document, NoteEntry, claims_by_note, total
+from verifier.audit.entries import HunkEntry
+from verifier.report import diffs, words
+from verifier.report.causes import Cause
+from verifier.report.document import (
+    BrokeAt,
+    ClaimEntry,
+    Document,
+    NoteEntry,
+    ProblemEntry,
+    claims_by_note,
+    total,
+)
 from verifier.report.escape import plain
+from verifier.report.quotes import quotes_by_problem
+from verifier.report.ranking import confidence, surest_first
 from verifier.report.sentence import in_sentences
 
 _Json = dict[str, object]
+_CAUSES_WITH_DIFFS = 50  # of their commits: each costs a call of git
 
 
 def render(document: Document) -> str:
@@ -59,6 +72,11 @@ def _findings_without_script(document: Document) -> Iterator[str]:
             place = f"{words.short_path(claim['file'])}:{claim['line']}"
             finding = plain(f"{place} {claim['text']}: {words.finding(claim)}")
             yield f"<li>{escape(finding)}</li>\n"
+    for note in document["notes"]:
+        for problem in note["problems"]:
+            if "grounds" in problem:
+                place = f"{words.short_path(note['file'])}:{problem['line']}"
+                yield f"<li>{escape(plain(f'{place} ' + problem['message']))}</li>\n"
 
 
 def _page_data(document: Document) -> _Json:
@@ -79,11 +97,45 @@ def _page_data(document: Document) -> _Json:
             for error in document["errors"]
         ],
         "trend": _trend(document),
+        "causes": list(_causes(document)),
         "notes": [
             _note(note, claims, numbers[note["project"]])
             for note, claims in claims_by_note(document)
         ],
     }
+
+
+def _causes(document: Document) -> Iterator[_Json]:
+    causes = surest_first(document)
+    leading = {id for cause in causes[:_CAUSES_WITH_DIFFS] for id in cause["findings"]}
+    hunks: dict[str, list[HunkEntry]] = {}
+    for project in document["projects"]:
+        own = (c for c in document["claims"] if c["project"] == project["repo"])
+        hunks |= diffs.hunks_by_claim(project, (c for c in own if c["id"] in leading))
+    return (_cause(cause, hunks) for cause in causes)
+
+
+def _cause(cause: Cause, hunks: dict[str, list[HunkEntry]]) -> _Json:
+    return {
+        "commit": cause["commit"] and _commit(cause["commit"]),
+        "about": list(map(plain, cause["about"])),
+        "findings": cause["findings"],
+        "hunks": _hunks(hunk for id in cause["findings"] for hunk in hunks.get(id, ())),
+    }
+
+
+def _commit(commit: BrokeAt) -> _Json:
+    return {**commit, "subject": plain(commit["subject"])}
+
+
+def _hunks(hunks: Iterable[HunkEntry]) -> list[_Json]:
+    return [
+        {
+            "place": plain(f"{hunk['path']}:{hunk['line']}") if hunk["path"] else "Files",
+            "lines": [plain(line.expandtabs(4)) for line in hunk["diff"].split("\n")],
+        }
+        for hunk in diffs.distinct(hunks)
+    ]
 
 
 def _project_names(labels: list[str]) -> dict[str, str]:
@@ -120,7 +172,7 @@ def _trend(document: Document) -> list[_Json]:
 
 
 def _note(note: NoteEntry, claims: list[ClaimEntry], project: int) -> _Json:
-    path = PurePath(note["file"])
+    path, quotes = PurePath(note["file"]), quotes_by_problem(note)
     return {
         "project": project,
         "file": plain(words.short_path(note["file"])),
@@ -128,9 +180,29 @@ def _note(note: NoteEntry, claims: list[ClaimEntry], project: int) -> _Json:
         "about": plain(words.kind_and_age(note)),
         "freshness": note["freshness"],
         "advice": note["advice"],
-        "problems": [{**p, "message": plain(p["message"])} for p in note["problems"]],
+        "problems": [_problem(each, quotes.get(each["id"], "")) for each in note["problems"]],
+        "passages": [
+            [each["line"], each["end_line"], each["state"], each["age_days"]]
+            for each in note["passages"]
+        ],
         "claims": [_claim(*parts) for parts in in_sentences(claims)],
     }
+
+
+def _problem(problem: ProblemEntry, quote: str) -> _Json:
+    entry: _Json = {
+        "id": problem["id"],
+        "code": problem["code"],
+        "line": problem["line"],
+        "message": plain(problem["message"]),
+    }
+    if grounds := problem.get("grounds"):
+        parts = quote.partition(grounds["text"]) if grounds["text"] else (quote, "", "")
+        entry.update(zip(("before", "text", "after"), map(plain, parts), strict=True))
+        entry["commits"] = list(map(_commit, grounds["commits"]))
+        entry["hunks"] = _hunks(grounds["hunks"])
+        entry["suggestion"] = plain(grounds["suggestion"] or "")
+    return entry
 
 
 def _claim(before: str, claim: ClaimEntry, after: str) -> _Json:
@@ -145,7 +217,9 @@ def _claim(before: str, claim: ClaimEntry, after: str) -> _Json:
         "message": plain(claim["message"]),
     }
     if broke_at := claim["broke_at"]:
-        entry["broke_at"] = {**broke_at, "subject": plain(broke_at["subject"])}
+        entry["broke_at"] = _commit(broke_at)
+    if claim["verdict"] in ("stale", "suspect") and (sure := confidence(claim)):
+        entry["confidence"] = sure
     if claim["suggestion"] and claim["suggestion"] not in claim["message"]:
         entry["suggestion"] = plain(claim["suggestion"])
     if (found_at := claim["detail"]["found_at"]) and found_at not in claim["message"]:

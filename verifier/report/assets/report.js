@@ -3,6 +3,7 @@
 const report = JSON.parse(document.getElementById("data").textContent);
 const VERDICTS = ["stale", "suspect", "fresh", "unknown", "ignored"];
 const FINDINGS = VERDICTS.slice(0, 2);
+const STATES = ["stale", "changed", "suspect", "holds", "unchecked"];
 const PAGE = 50; // notes, or rows of one note, drawn at a time
 const ROWS_AT_FIRST = 80; // notes start open until this many rows are drawn
 const byId = (id) => document.getElementById(id);
@@ -30,14 +31,14 @@ const day = (date) => dayFormat.format(new Date(date));
 
 const worstFirst = (a, b) => VERDICTS.indexOf(a.verdict) - VERDICTS.indexOf(b.verdict);
 
-function tally(values) {
-  const counts = Object.fromEntries(VERDICTS.map((verdict) => [verdict, 0]));
+function tally(values, names = VERDICTS) {
+  const counts = Object.fromEntries(names.map((verdict) => [verdict, 0]));
   for (const value of values) counts[value] += 1;
   return counts;
 }
 
 function bar(counts) {
-  const present = VERDICTS.filter((verdict) => counts[verdict]);
+  const present = Object.keys(counts).filter((verdict) => counts[verdict]);
   const node = el("span", "bar");
   for (const verdict of present) node.appendChild(el("i", verdict)).style.flexGrow = counts[verdict];
   node.title = present.map((verdict) => `${counts[verdict]} ${verdict}`).join(", ");
@@ -58,12 +59,13 @@ function drawContext() {
   for (const error of report.errors) byId("errors").append(el("p", "", error));
 }
 
-function drawFreshness() {
-  const counts = tally(report.notes.map((note) => note.freshness));
-  const figure = (verdict) =>
-    el("p", `${verdict} ${counts[verdict] ? "" : "none"}`,
-      el("b", "", number(counts[verdict])), el("span", "dot quiet", verdict));
-  byId("freshness").append(el("div", "figures", ...VERDICTS.slice(0, 4).map(figure)), bar(counts));
+const stateCounts = (notes) => tally(notes.flatMap((note) => note.passages.map((passage) => passage[2])), STATES);
+const stateOf = (item) => item.verdict ?? (item.code === "code-changed" ? "changed" : item.commits ? "suspect" : "problem");
+
+function drawFigures(id, counts) {
+  const figure = ([name, count]) =>
+    el("p", `${name} ${count ? "" : "none"}`, el("b", "", number(count)), el("span", "dot quiet", name));
+  byId(id).append(el("div", "figures", ...Object.entries(counts).map(figure)), bar(counts));
 }
 
 function drawTrend() {
@@ -109,7 +111,7 @@ function drawFilters() {
   const counts = tally(claims.map((claim) => claim.verdict));
   for (const verdict of ["", ...VERDICTS]) {
     const input = Object.assign(el("input"), { type: "radio", name: "verdict", value: verdict, checked: !verdict });
-    const name = verdict ? verdict[0].toUpperCase() + verdict.slice(1) : "All notes";
+    const name = verdict ? verdict[0].toUpperCase() + verdict.slice(1) : "All";
     byId("verdicts").append(el("label", verdict, input, el("span", verdict && "dot", name),
       verdict && el("small", "", number(counts[verdict]))));
   }
@@ -117,6 +119,7 @@ function drawFilters() {
     filters.kind.add(new Option(kind));
   }
   report.projects.forEach((project, index) => filters.project.add(new Option(project.name, index)));
+  filters.group.value = report.causes.length ? "cause" : "note";
   filters.project.hidden = report.projects.length < 2;
 }
 
@@ -130,28 +133,37 @@ function sentence(claim) {
       if (piece) node.append(inCode ? el("code", "", piece) : piece.replaceAll("**", ""));
     });
   write(claim.before);
-  node.append(el("mark", "", claim.text));
+  if (claim.text) node.append(el("mark", "", claim.text));
   write(claim.after);
   return node;
 }
 
-function row(className, item, main, ...evidence) {
-  return el("div", `row ${className}`, el("span", "line", `line ${item.line}`), main,
-    el("span", "id", item.id), el("p", "evidence quiet", ...evidence));
+const commitWords = ({ commit, date, subject }) =>
+  el("span", "", el("code", "", commit.slice(0, 7)), ` ${day(date)}, “`, el("bdi", "", subject), "”");
+
+function diff({ place, lines }) {
+  const line = (text) => ({ "-": el("del", "stale", text), "+": el("ins", "fresh", text) })[text[0]] ?? el("span", "", text);
+  return el("figure", "diff", el("figcaption", "", place), ...lines.map(line));
 }
 
-function claimRow(claim) {
-  const broke = claim.broke_at;
-  return row(claim.verdict, claim, sentence(claim),
-    el("b", "", `${claim.verdict} ${claim.kind}`), " ",
-    el("span", "says", claim.message), " ",
-    broke && el("span", "", el("code", "", broke.commit.slice(0, 7)), ` ${day(broke.date)}, “`, el("bdi", "", broke.subject), "”"), " ",
-    claim.found_at && el("span", "", "at ", el("code", "", claim.found_at)),
-    claim.suggestion && el("span", "", "perhaps ", el("ins", "", el("code", "", claim.suggestion))));
+// Under a cause, a row names its `note` and leaves out the commit that the card has `told`.
+function findingRow(item, note, told) {
+  const isQuoted = Boolean(item.verdict || item.before || item.text);
+  const commits = (item.commits ?? [item.broke_at]).filter((each) => each && each.commit !== told?.commit);
+  const sure = item.confidence ? ` ${Math.round(100 * item.confidence)}%` : "";
+  return el("div", `row ${stateOf(item)}`,
+    el("span", "line", `line ${item.line}`),
+    isQuoted ? sentence(item) : el("p", "sentence", item.message),
+    el("span", "id", item.id),
+    el("p", "evidence quiet",
+      el("b", "", item.code ?? `${item.verdict} ${item.kind}${sure}`), " ",
+      isQuoted && el("span", "says", item.message), " ",
+      ...commits.map(commitWords), " ",
+      item.found_at && el("span", "", "at ", el("code", "", item.found_at)),
+      item.suggestion && el("span", "", "perhaps ", el("ins", "", el("code", "", item.suggestion))),
+      note && el("bdi", "place", note.name)),
+    ...(item.hunks ?? []).map(diff));
 }
-
-const problemRow = (problem) =>
-  row("problem", problem, el("p", "sentence", problem.message), el("b", "", problem.code));
 
 // Draws a page of items, then a button that draws the next page and hands the focus to it.
 function drawPaged(parent, items, draw, noun, start = 0) {
@@ -173,10 +185,11 @@ function moreButton(parent, label, drawMore) {
 }
 
 function drawNoteBody(card, { note, claims, problems }) {
-  const drawRow = (item) => (item.code ? problemRow(item) : claimRow(item));
+  const drawRow = (item) => findingRow(item);
   const shown = new Set(claims);
   const others = note.claims.filter((claim) => !shown.has(claim));
   const rows = [...claims, ...problems];
+  if (note.passages.length) card.append(passageStates(note));
   if (note.advice) card.append(el("p", "empty", note.advice));
   if (!rows.length && !others.length) card.append(el("p", "empty quiet", "This note names nothing that can be checked."));
   drawPaged(card.appendChild(el("div")), rows.length ? rows : others, drawRow, "claim");
@@ -196,20 +209,64 @@ function noteCard(match, open) {
   const file = el("span", "file", note.name.slice(0, cut), el("wbr"), el("b", "", note.name.slice(cut)));
   const name = el("span", "name", file, " ", el("span", "quiet", about.filter(Boolean).join(" · ")));
   name.title = note.file;
-  const card = el("details", "card", el("summary", "",
-    el("span", `badge ${note.freshness}`, note.freshness), name,
-    bar(tally(note.claims.map((claim) => claim.verdict)))));
-  if (open) {
-    card.open = true;
-    drawNoteBody(card, match);
-  } else {
-    card.addEventListener("toggle", () => drawNoteBody(card, match), { once: true });
-  }
+  const badge = el("span", `badge ${note.freshness}`, note.freshness);
+  return folding([badge, name, bar(stateCounts([note]))], open, (card) => drawNoteBody(card, match));
+}
+
+function folding(heading, open, drawBody) {
+  const card = el("details", "card", el("summary", "", ...heading));
+  card.open = open;
+  if (open) drawBody(card);
+  else card.addEventListener("toggle", () => drawBody(card), { once: true });
   return card;
 }
 
+// Which lines are in each state, so that it shows what was not checked.
+function passageStates(note) {
+  const lines = ([first, last, , age]) =>
+    Object.assign(el("span", "", first === last ? first : `${first}–${last}`), { title: `${plural(age, "day")} old` });
+  const listed = (state) => {
+    const own = note.passages.filter((passage) => passage[2] === state);
+    const items = own.flatMap((passage, index) => [index ? ", " : "", lines(passage)]);
+    return own.length ? el("span", `dot ${state}`, `${state}: line${own.length > 1 ? "s" : ""} `, ...items) : "";
+  };
+  return el("p", "empty quiet states", ...STATES.map(listed));
+}
+
+function causeCard({ cause, items }, open) {
+  const states = items.map(({ item }) => stateOf(item));
+  const worst = STATES.find((state) => states.includes(state)) ?? "problem";
+  const notes = new Set(items.map(({ note }) => note));
+  const project = report.projects.length > 1 && cause.about && report.projects[items[0].note.project].name;
+  const extent = `${plural(items.length, "finding")} in ${plural(notes.size, "note")}`;
+  const { commit } = cause;
+  const title = commit?.subject ?? cause.about?.join(", ") ?? "Other problems";
+  const facts = [project, commit?.commit.slice(0, 7), commit && day(commit.date), extent];
+  const name = el("span", "name", el("span", "file", el("b", "", el("bdi", "", title))), " ",
+    el("span", "quiet", facts.filter(Boolean).join(" · ")));
+  return folding([el("span", `badge ${worst}`, worst), name], open, (card) => {
+    drawPaged(card.appendChild(el("div")), items, ({ item, note }) => findingRow(item, note, commit), "finding");
+    if (cause.hunks?.length) card.append(el("div", "row", el("span", "line", "diff"), ...cause.hunks.map(diff)));
+  });
+}
+
+// The findings that match, under their causes. Problems that have none come last.
+function byCause(matches) {
+  const left = new Map();
+  for (const { note, claims, problems } of matches) {
+    for (const item of [...claims, ...problems]) left.set(item.id, { item, note });
+  }
+  const groups = report.causes.map((cause) => {
+    const items = cause.findings.map((id) => left.get(id)).filter(Boolean);
+    for (const id of cause.findings) left.delete(id);
+    return { cause, items };
+  });
+  const others = [...left.values()].filter(({ item }) => item.code);
+  return [...groups, { cause: {}, items: others }].filter(({ items }) => items.length);
+}
+
 function drawNotes() {
-  const { verdict, kind, project, search } = Object.fromEntries(new FormData(filters));
+  const { verdict, kind, project, search, group } = Object.fromEntries(new FormData(filters));
   const words = search.toLowerCase().split(/\s+/).filter(Boolean);
   const narrowed = Boolean(verdict || kind || words.length);
   const found = (note, item = {}) => {
@@ -230,13 +287,22 @@ function drawNotes() {
     }))
     .filter(({ note, claims, problems }) => claims.length || problems.length || (!verdict && !kind && found(note)));
   const total = matches.reduce((sum, match) => sum + match.claims.length, 0);
+  byId("notes").replaceChildren();
+  let rows = 0;
+  // What holds has no cause, so a search or a filter that finds only that goes by note.
+  const groups = group === "cause" ? byCause(matches) : [];
+  if (groups.length) {
+    const causes = groups.filter(({ cause }) => cause.about).length;
+    byId("status").textContent = `${plural(causes, "cause")}, the surest first`;
+    const draw = (each) => causeCard(each, (rows += each.items.length + 1) < ROWS_AT_FIRST || each === groups[0]);
+    drawPaged(byId("notes"), groups, draw, "cause");
+    return;
+  }
   byId("status").textContent = !matches.length ? "Nothing matches."
     : narrowed ? `${plural(total, "claim")} in ${plural(matches.length, "note")}`
     : `${plural(matches.length, "note")}, most in need of review first`;
-  byId("notes").replaceChildren();
-  let rows = 0;
   const draw = (match) => {
-    const open = rows < ROWS_AT_FIRST && (narrowed || match.claims.length > 0);
+    const open = rows < ROWS_AT_FIRST && (narrowed || match.claims.length > 0 || match.problems.some((each) => each.commits));
     rows += match.claims.length + 1;
     return noteCard(match, open);
   };
@@ -263,7 +329,8 @@ function switchTheme() {
 }
 
 drawContext();
-drawFreshness();
+drawFigures("freshness", tally(report.notes.map((note) => note.freshness), VERDICTS.slice(0, 4)));
+drawFigures("passages", stateCounts(report.notes));
 drawTrend();
 drawFilters();
 drawNotes();

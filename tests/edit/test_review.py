@@ -36,7 +36,7 @@ def test_apply_then_dismiss_leaves_nothing_stale(root, repo):
 def test_skipping_typos_and_the_end_of_input_change_nothing(root, repo):
     shown = review(root, "a typo", "w", "", "a")
     assert "Read as" in shown
-    assert "no certain successor" in shown
+    assert "no successor" in shown
     assert (root / NOTE).read_text() == TEXT
     assert stale(repo) == ["scripts/deploy.sh", "scripts/seed.py"]
 
@@ -66,13 +66,15 @@ def test_the_editor_opens_at_the_line_and_its_edit_is_checked(root, tmp_path, mo
     monkeypatch.setenv("EDITOR", shlex.join([sys.executable, str(editor)]).replace("'", '"'))
     assert "it is gone" in review(root, "s", "e", "q")
     assert (root / NOTE).read_text() == "Run `scripts/deploy.sh`.\n\n"
+    assert cli("fix", "--undo", cwd=root).returncode == 0
+    assert (root / NOTE).read_text() == TEXT
 
 
 def test_a_missing_editor_does_not_end_the_review(root, monkeypatch):
     monkeypatch.setenv("VISUAL", "no-such-editor")
     shown = review(root, "e", "a", "q")
     assert "no-such-editor was not found" in shown
-    assert "Wrote ops/deploy.sh" in shown
+    assert "Changed 1 place" in shown
 
 
 def test_archiving_takes_only_the_notes_own_index_line_and_can_be_undone(root, home):

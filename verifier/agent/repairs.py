@@ -12,7 +12,7 @@ from pydantic import Field
 
 from verifier.agent import answers
 from verifier.agent.answers import Done
-from verifier.agent.findings import findings_in, stale_in_draft
+from verifier.agent.findings import findings_in
 from verifier.agent.queries import File, Id
 from verifier.agent.workspace import Workspace, entry_of, whole_id
 from verifier.audit.errors import RecordError
@@ -148,7 +148,7 @@ def _refuse_faults(live: Live, note: Note, change: Substitution) -> None:
         raise EditRefusedError("`new` imports a file outside the project. Leave that to the user")
     faults = [
         claim
-        for claim in stale_in_draft(live, draft, note.text)
+        for claim in live.stale_in_draft(draft, note.text)
         if change.touches(claim["line"], claim["column"], len(claim["text"]))
     ]
     if faults:

@@ -30,13 +30,17 @@ class Archived:
     indexes: list[str]  # those that lost a line
 
 
+def can_archive(note: Note) -> bool:
+    return note.role not in (Role.INDEX, Role.INSTRUCTIONS, Role.SKILL)
+
+
 def archive(
     entry: NoteEntry, neighbours: Iterable[NoteEntry], project: Project, backups: Backups
 ) -> Archived:
     """All of it happens, or none. `neighbours` are the notes of the same project."""
     data = read_as_checked(entry)
     note = load_note(Path(entry["detail"]["path"]), project)
-    if note.role in (Role.INDEX, Role.INSTRUCTIONS, Role.SKILL):
+    if not can_archive(note):
         raise EditRefusedError("skills, indexes and instruction files are not archived")
     indexes = []
     try:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import takewhile
 
@@ -54,6 +55,21 @@ def substitute(data: bytes, old: str, new: str) -> Substitution:
     except ValueError as error:
         raise EditRefusedError(str(error)) from error
     return Substitution(data, after, *span)
+
+
+def splice(data: bytes, patches: Iterable[tuple[int, int, str]]) -> bytes:
+    """Each patch is a start and an end in the decoded text, and one line's text to put there."""
+    text, ends = decode(data).text, _LINE_END.findall(charset.read(data).exact)
+    edits = []
+    for start, end, new in patches:
+        line, column = _position(text[:start])
+        edits.append(Edit(line, column, _with_ends(text[start:end], ends[line - 1 :]), new))
+    try:
+        return apply_edits(data, edits)
+    except UnicodeEncodeError as error:
+        raise EditRefusedError("its encoding cannot hold the new text") from error
+    except ValueError as error:
+        raise EditRefusedError(str(error)) from error
 
 
 def _only_place(text: str, old: str) -> int:

@@ -130,6 +130,34 @@ def confirm(
             store.add_changes([change("confirmed", run, f"re-read by {by}", file=file)])
 
 
+def unconfirm(settings: Settings, document: Document, note: NoteEntry) -> None:
+    """Back to the confirmation that `note`, an earlier result, had. Check again afterwards."""
+    with _deciding(settings, _folders(document)[note["project"]]) as (store, run):
+        with decisions_of(store, write=True) as shared:
+            if earlier := note["detail"]["confirmed"]:
+                shared.put("confirmations", note["file"], earlier)
+            else:
+                shared.delete("confirmations", note["file"])
+        store.add_changes([change("restored", run, "no longer confirmed", file=note["file"])])
+
+
+def record_mending(
+    settings: Settings,
+    document: Document,
+    project: str,
+    fixed: Sequence[tuple[ClaimEntry, str]],
+    edited: Iterable[tuple[str, int, str]],
+) -> None:
+    """What a review wrote: stale claims that were put right, and other lines by file and number,
+    each with what was done. Check again afterwards."""
+    with _deciding(settings, _folders(document)[project]) as (store, run):
+        masked = [(claim, mask(how)) for claim, how in fixed]
+        store.add_changes(list(close_findings(store, run, "fixed", masked)))
+        store.add_changes(
+            change("edited", run, mask(how), file=file, line=line) for file, line, how in edited
+        )
+
+
 def record_fixes(settings: Settings, document: Document, claims: Sequence[ClaimEntry]) -> None:
     """These claims were rewritten to their `replacement`. Check again afterwards."""
     for store, run, own in _by_project(settings, document, claims):

@@ -16,9 +16,9 @@ from verifier.engine.project import check_notes
 from verifier.memory.discovery import find_notes
 from verifier.memory.load import Origin, build_note
 from verifier.memory.projects import USER_LEVEL
-from verifier.model import Failure, Note, Project, RepoState, UsageError
+from verifier.model import Failure, Note, NoteRefusedError, Project, RepoState, UsageError
 from verifier.repo.repository import Repository
-from verifier.report.document import Document, count, project_document
+from verifier.report.document import ClaimEntry, Document, count, project_document
 from verifier.run.ledger import Ledger
 from verifier.run.shared_memory import without_alarms_about_others
 from verifier.run.whereabouts import find_projects
@@ -73,6 +73,24 @@ class Live:
         results = [checked_note(label, paths[report.file], report) for report in reports]
         self.ledger.keep_ids(results)
         return results, failures
+
+    def stale_in_draft(self, draft: Note, earlier_text: str) -> list[ClaimEntry]:
+        """What a note's new text names that is not there. Raises NoteRefusedError.
+
+        A name that the repository never had, but that the note had before, is let be: it may be a
+        library's, and rewording its sentence must not cost a true statement. So is a dismissed one.
+        """
+        document = self.check([replace(draft, mtime=self.ledger.now, is_draft=True)])
+        for error in document["errors"]:
+            raise NoteRefusedError(error["message"])
+        dismissed = {(d["file"], d["text"]) for d in self.ledger.decisions.dismissals.values()}
+        return [
+            claim
+            for claim in document["claims"]
+            if claim["verdict"] == "stale"
+            and (claim["file"], claim["text"]) not in dismissed
+            and not (claim["reason"] == "never-seen" and claim["text"] in earlier_text)
+        ]
 
     def draft(self, data: bytes) -> Note:
         """A text as a note without a file. Raises NoteRefusedError past a limit."""

@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from verifier.agent.findings import stale_claims, stale_in_draft
+from verifier.agent.findings import stale_claims
 from verifier.agent.hooks.briefing import briefing
 from verifier.agent.hooks.conversation import Conversation, KnownNotes, times_of
 from verifier.agent.hooks.launch import loaded_at_launch
@@ -105,7 +105,7 @@ def _in_note(live: Live, note: Note, request: Request) -> _Found:
     if request["occasion"] == "read":
         return "read", stale_claims(live.check([note]), [note])
     lines, earlier = note.text.split("\n"), set(request["earlier_text"].splitlines())
-    claims = stale_in_draft(live, note, request["earlier_text"])
+    claims = live.stale_in_draft(note, request["earlier_text"])
     return "written", [claim for claim in claims if lines[claim["line"] - 1] not in earlier]
 
 

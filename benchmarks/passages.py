@@ -8,7 +8,7 @@
 up to date, and rewrite the most passages of CLAUDE.md or AGENTS.md. Whether a rewrite followed the
 code or only improved the wording is read from its sheet, and kept in passages.tsv.
 `measure` checks that note at the commit before. `sample` prints `changed` passages at the pinned
-commits, to be judged by reading. Trees come from verdicts/repositories.py.
+commits, to be judged by reading (passages-sample.tsv). Trees come from verdicts/repositories.py.
 """
 
 import argparse

@@ -156,3 +156,10 @@ def test_hunks_are_masked_and_bounded(repo, read):
     assert "a1B2c3" not in repr(problem) and "hunter2" not in repr(problem)
     assert len(problem.grounds.hunks) == 3
     assert all(0 < len(hunk.diff) < 1500 for hunk in problem.grounds.hunks)
+
+
+def test_code_after_a_long_string_is_no_docstring(repo, read):
+    repo.commit("Store", {"store.py": "x = upsert(1)\n"})
+    read.write_now()
+    repo.commit("Schema", {"store.py": 'SQL = """\nselect\n"""\ny = upsert(2)\n"""Saves."""\n'})
+    assert read.report("`store.py` does 1 upsert.").problems == ()

@@ -33,7 +33,8 @@ _EDITS_COMPARED = 30
 _LARGEST_FILE = 500_000  # bytes; a larger one is data
 # Formatters add and remove brackets, commas, semicolons and quotes, so those are no tokens.
 _TOKEN = re.compile(rb"[\w\x80-\xff]+|[-+*/%<>=!&|^~?\[]")
-_DOCSTRING = re.compile(rb'(?m)^[ \t]*"""(?s:.*?)"""')
+# Every long string is matched, or the end of one would pass for the start of a docstring.
+_LONG_STRING = re.compile(rb'(?m)(?P<docstring>^[ \t]*)?"""(?s:.*?)"""')
 
 Shape = Counter[tuple[bytes, bytes]]  # how often each token follows each other
 
@@ -80,7 +81,8 @@ _terms = lru_cache(maxsize=128)(terms.of_code)
 def without_comments(kind: str, content: bytes) -> bytes:
     """Roughly, since parsing every version would cost more than all the rest. Lines stay."""
     if kind == "py":
-        content = blanked(content, [match.span() for match in _DOCSTRING.finditer(content)])
+        strings = _LONG_STRING.finditer(content)
+        content = blanked(content, [m.span() for m in strings if m["docstring"] is not None])
     return blanked(content, plain.comments_in(content, kind))
 
 
@@ -132,7 +134,7 @@ def _lost_numbers(
     said: Mapping[str, Term], old: bytes, new: bytes, *, is_narrow: bool
 ) -> dict[str, Term]:
     """In a whole file, a number counts where it stood on a line with a word of the passage."""
-    numbers = {key for key, term in said.items() if term.sort == NUMBER} - {"0", "1"}
+    numbers = {key for key, term in said.items() if term.sort == NUMBER}
 
     def stated(source: bytes) -> set[str]:
         lines = (line for line in source.split(b"\n") if numbers & terms.numbers_in(line))

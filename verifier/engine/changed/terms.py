@@ -36,7 +36,7 @@ def of_passage(text: str, besides: Iterable[str]) -> dict[str, Term]:
     for reference in sorted(besides, key=len, reverse=True):
         text = re.sub(rf"(?<![\w-]){re.escape(reference)}(?![\w-])", " ", text)
     marked = {word for span in _CODE_SPAN.findall(text) for word in _IDENTIFIER.findall(span)}
-    terms = {_digits(number): Term(NUMBER, number) for number in _NUMBER.findall(text)}
+    terms = {_digits(n): Term(NUMBER, n) for n in _NUMBER.findall(text) if n not in ("0", "1")}
     words = _IDENTIFIER.findall(text)
     for first, second in pairwise(words):  # "local storage" for `localStorage`
         if f"{first} {second}" in text and COMMON.isdisjoint((stem(first), stem(second))):

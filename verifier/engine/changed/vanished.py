@@ -20,7 +20,6 @@ _PROPER = re.compile(r"(?<![\w/.-])[A-Z][A-Za-z0-9]{3,30}+(?![\w/-]|\.\w)", re.A
 _MANIFEST = re.compile(
     r"(?:package|composer)\.json|(?:pyproject|Cargo|libs\.versions)\.toml|requirements.*\.txt"
     r"|go\.mod|pom\.xml|build\.gradle.*|Gemfile|Podfile|Package\.swift|pubspec\.yaml|.*\.csproj"
-    r"|(?:docker-)?compose.*\.ya?ml"
 )
 _IMPORT = re.compile(rb"^(?:import|from|use|using|require|#include) |\brequire\(|^\} from ")
 

@@ -66,8 +66,20 @@ class Definitions:
         repository = self._repository
         anywhere = self._by_name("(?:^|/)").items()
         live = [(n, p) for n, files in anywhere for _, p in files if p in repository.tree.files]
-        declared = (_DECLARED_NAME.search(repository.code.content(p)[:2000]) for _, p in live)
-        return {name for name, _ in live} | {spelling(m[1].decode()) for m in declared if m}
+        declared = filter(None, (self._declared_name(path) for _, path in live))
+        return {name for name, _ in live} | set(map(spelling, declared))
+
+    def _declared_name(self, path: str) -> str | None:
+        match = _DECLARED_NAME.search(self._repository.code.content(path)[:2000])
+        return match[1].decode() if match else None
+
+    def name_of(self, path: str) -> str | None:
+        """What the file is called by; None if no agent loads it."""
+        for sort, layout in _LAYOUTS.items():
+            if match := re.search(_HOME + layout, path):
+                declared = None if sort is Tooling.COMMAND else self._declared_name(path)
+                return declared or match[1].replace("/", ":")
+        return None
 
     @cached_property
     def settings(self) -> Past:

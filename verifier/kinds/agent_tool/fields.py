@@ -10,6 +10,7 @@ class Tooling(StrEnum):
     COMMAND = "command"  # or a skill, which is called in the same way
     SKILL = "skill"
     SUBAGENT = "subagent"
+    ANY = "command, skill or subagent"  # only its surroundings suggest that it is one
     SERVER = "MCP server"
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from verifier.kinds.agent_tool.fields import AgentToolFields, Tooling
 from verifier.lazy_regex import lazy
@@ -36,23 +36,39 @@ _TITLES = {
     Tooling.SERVER: lazy(r"\bMCP [Ss]ervers?\b"),
 }
 _ENTRY = lazy(rf"[| ]*[`*]{{1,3}}(?P<name>{_NAME})[`*]", re.ASCII)
+_HYPHENATED = lazy(r"(?:`|\*\*|^[# ]*+)(?P<name>[a-z]\w{0,30}+(?:-\w{1,30}+){1,5}+)(?=`|\*\*|$)")
+_TOPIC = lazy(r"[Aa]gent|[Ss]kill|エージェント|에이전트|スキル|스킬|技能")
 _REQUEST = lazy(r"\b(?:GET|POST|PUT|PATCH|DELETE|cd) `?$")
 _SHORT_TITLE = 50
 
 
-def find(passage: Passage) -> Iterator[Mention]:
+def find(passage: Passage) -> Iterable[Mention]:
+    """Where wordings overlap, the plainest says what sort it is."""
+    found = [*_worded(passage)]
+    if passage.style is not Style.FENCE:
+        found += [*_entry(passage), *_in_context(passage)]
+    return {mention.start: mention for mention in reversed(found)}.values()
+
+
+def _worded(passage: Passage) -> Iterator[Mention]:
     text = passage.text
     for sort, sign, wording in _WORDINGS:
         for match in wording.finditer(text) if sign in text else ():
             if not _REQUEST.search(text[max(0, match.start() - 10) : match.start()]):
                 yield _mention(match, sort)
-    if (passage.listed or passage.header) and passage.style is not Style.FENCE:
-        yield from _entry(passage)
+
+
+def _in_context(passage: Passage) -> Iterator[Mention]:
+    """A marked name with a hyphen, where the text or a heading speaks of skills or agents."""
+    matches = list(_HYPHENATED.finditer(passage.text)) if "-" in passage.text else []
+    around = (passage, *passage.headings[-2:])
+    if matches and any(_TOPIC.search(each.text) for each in around):
+        yield from (_mention(match, Tooling.ANY) for match in matches)
 
 
 def _entry(passage: Passage) -> Iterator[Mention]:
     """The name that opens an item under "Subagents", or a row under a column "Skill"."""
-    if entry := _ENTRY.match(passage.text):
+    if (passage.listed or passage.header) and (entry := _ENTRY.match(passage.text)):
         header = passage.header
         above = passage.lead or next(reversed(passage.headings), None)
         title = header.text[slice(*header.cells[0])] if header and header.cells else ""

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 
 from verifier.filetypes import parent
@@ -43,21 +42,21 @@ def observe(claims: Sequence[AgentToolClaim], context: Context) -> list[Observat
 
 def _file(claim: AgentToolClaim, definitions: Definitions, context: Context) -> Observation:
     repository, name = context.repo, spelling(claim.target)
-    is_subagent = claim.fields.sort is Tooling.SUBAGENT
-    sorts = {
-        p: s for s, p in definitions.loaded.get(name, ()) if (s is Tooling.SUBAGENT) == is_subagent
-    }
+    defined = definitions.loaded.get(name, ())
+    sorts = {path: sort for sort, path in defined if _may_be(claim.fields.sort, sort)}
     past = Past(repository.history, repository.tree.files, sorts, edits=False)
     if path := next(iter(past.today), None):
         return present(path, f"is a {sorts[path]} in {path}")
     if not sorts or name in _BUILT_IN or name in definitions.available:
+        return NO_REFERENCE
+    if claim.fields.sort is Tooling.ANY and _names_something_else(claim.target, context):
         return NO_REFERENCE
     stretch = stretch_when_written(claim, context, past, bool)
     if stretch is None:
         return NO_REFERENCE
     path = min(stretch.files)
     heir = repository.path_index.departure(path).successor
-    new = _name_of(heir, definitions) if heir else None
+    new = definitions.name_of(heir) if heir else None
     if not new and (_is_installed(claim, path, context) or _was_handed_over(stretch.end)):
         return _ELSEWHERE
     corrected = claim.text.replace(claim.target, new) if new else None
@@ -72,14 +71,16 @@ def _file(claim: AgentToolClaim, definitions: Definitions, context: Context) -> 
     )
 
 
-def _name_of(path: str, definitions: Definitions) -> str | None:
-    if not any(p == path for files in definitions.loaded.values() for _, p in files):
-        return None
-    if path.lower().endswith("/skill.md"):
-        return parent(path).rpartition("/")[2]
-    name = re.sub(r"(?:\.prompt|\.agent)?\.\w+$", "", path)
-    _, found, below = name.partition("/commands/")
-    return below.replace("/", ":") if found else name.rpartition("/")[2]
+def _may_be(stated: Tooling, sort: Tooling) -> bool:
+    """Commands and skills are called alike."""
+    return stated is Tooling.ANY or (stated is Tooling.SUBAGENT) == (sort is Tooling.SUBAGENT)
+
+
+def _names_something_else(name: str, context: Context) -> bool:
+    index = context.repo.path_index
+    return any(map(index.exists, index.with_stem(name))) or bool(
+        context.repo.names.files_with(name)
+    )
 
 
 def _is_plain_rename(path: str, heir: str | None, context: Context) -> bool:

@@ -24,6 +24,7 @@ _STACK = lazy(
 )
 _LABEL = lazy(r"[^:：|\n]{1,40}[:：]")
 _OPENS_ITEM = lazy(r"(?:^|[,+&:|(/、：]|\b(?:and|with|via|using))[ *`\[]*$")
+_CLOSES_ITEM = lazy(r"[`*,)]|$| (?:for |[(+|])")
 # These are the `version` kind's.
 _VERSIONED = lazy(r"[`*]{0,3}(?: version | \(| \| |:\** |[ @:]| ?[=~>]=)[`*]{0,3}[v^~]?\d")
 _SAID_USED = lazy(
@@ -57,13 +58,15 @@ def find(passage: Passage) -> Iterator[Mention]:
 
 def _in_prose(passage: Passage) -> Iterator[Mention]:
     text, in_stack = passage.text, _lists_the_stack(passage)
+    if not in_stack and UNMISTAKABLE.isdisjoint(_NAME.findall(text.lower())):
+        return
     seen: set[str] = set()
     for match in _NAME.finditer(text):
         name, (start, end) = match[0].lower(), match.span()
         if name in seen or not (in_stack or name in UNMISTAKABLE):
             continue
         before = nearby_words.line_before(text, start)[-40:]
-        if name not in UNMISTAKABLE and not _is_item(match[0], before, text[end : end + 3]):
+        if name not in UNMISTAKABLE and not _is_item(match[0], before, text[end : end + 5]):
             continue
         if _VERSIONED.match(text, end) or _SAID_USED.search(before):
             continue
@@ -87,7 +90,7 @@ def _lists_the_stack(passage: Passage) -> bool:
 
 def _is_item(name: str, before: str, after: str) -> bool:
     """Not a word of a description, and not the label of a line."""
-    is_plain = name.isalpha() and name.islower() and not after.startswith(("`", "*"))
+    is_plain = name.isalpha() and name.islower() and not _CLOSES_ITEM.match(after)
     is_label = name.istitle() and after.lstrip("*").startswith(":")
     return not (is_plain or is_label) and len(name) > 2 and bool(_OPENS_ITEM.search(before))
 

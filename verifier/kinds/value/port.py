@@ -28,6 +28,7 @@ _LISTENS = (
     r"""|0\.0\.0\.0:|["']:|applicationUrl.{0,60}:)(?<![\w.])NUMBER(?![\w.])"""
     r"""|(?m:^) *- ["']?(?:[\d.]+:|\$\{\w+:-)?NUMBER\}?:\d"""
 )
+_CHOSEN = r"(?:--port[ =]| -[pL] |PORT=)"
 _MAX_CHANGES = 40
 _MAX_FILES = 40
 
@@ -60,8 +61,8 @@ def _observe(claim: Claim, context: Context) -> Observation:
     if not (stretch and ended):
         return NO_REFERENCE
     path, new = ended[0].path, moves[ended[0]]
-    if new in claim.sentence:
-        return NO_REFERENCE  # it knows of both
+    if new in claim.sentence or re.search(_CHOSEN + port, context.notes[claim.file].text):
+        return NO_REFERENCE  # the note knows of both, or sets the port itself
     return broken(
         "port-changed",
         f"became {new} in {path}",

@@ -6,6 +6,7 @@ from __future__ import annotations
 _BY_JOB = (
     "Jest Vitest Mocha Jasmine Karma? Ava?",
     "Cypress Playwright Puppeteer Selenium WebdriverIO",
+    "Detox Appium Maestro?",
     "ESLint TSLint Biome Oxlint Prettier? Oxfmt dprint",
     "Webpack Vite Rollup? Parcel? esbuild Rspack Rsbuild tsup tsdown Rolldown Gulp? Grunt?",
     "Redux Zustand MobX Jotai Recoil? Valtio XState Vuex Pinia",

@@ -41,7 +41,11 @@ def hunks_by_claim(
 
 
 def distinct(hunks: Iterable[HunkEntry]) -> list[HunkEntry]:
-    return list({(hunk["path"], hunk["diff"]): hunk for hunk in hunks}.values())
+    """One for each place in a file. A list of files has no place."""
+    first: dict[tuple[str, int | str], HunkEntry] = {}
+    for hunk in hunks:
+        first.setdefault((hunk["path"], hunk["line"] or hunk["diff"]), hunk)
+    return list(first.values())
 
 
 def _changes(commit: str, repository: Repository) -> list[Change]:

@@ -201,7 +201,8 @@ def _problem(problem: ProblemEntry, quote: str) -> _Json:
         entry.update(zip(("before", "text", "after"), map(plain, parts), strict=True))
         entry["commits"] = list(map(_commit, grounds["commits"]))
         entry["hunks"] = _hunks(grounds["hunks"])
-        entry["suggestion"] = plain(grounds["suggestion"] or "")
+        if grounds["suggestion"] and grounds["suggestion"] not in problem["message"]:
+            entry["suggestion"] = plain(grounds["suggestion"])
     return entry
 
 

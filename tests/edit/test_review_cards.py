@@ -67,7 +67,8 @@ def test_every_successor_that_is_shown_is_written_in_the_notes_manner(repo):
         "shop/api.py": f"from flask import Flask\napp = Flask(__name__)\n{api}",
         "shop/cli.py": f'{parser}p.add_argument("--skip-migrate")\n',
         "shop/mail.py": "def send_mail(to, subject):\n    return 1\n",
-        "package.json": '{"dependencies": {"react": "18.2.0"}}\n',
+        "package.json": '{"dependencies": {"react": "18.2.0", "redux": "4.2.0"}}\n',
+        "shop/session.py": "SESSION_TIMEOUT_SECONDS = 1800\n",
         "docs/guide.md": "# Guide\n\n## Local setup\n\n## Other\n",
         "shop/orders.py": f"X = 1\ndef format_money(order):\n{body}",
         **{f"migrations/{n}_step.sql": f"-- {n}\n" for n in range(4)},
@@ -78,6 +79,8 @@ def test_every_successor_that_is_shown_is_written_in_the_notes_manner(repo):
         "skip-migrate": "no-migrate",
         "subject": "body, sender",
         "18.2.0": "19.1.0",
+        "redux": "zustand",
+        "1800": "2700",
         "Local setup": "Getting started",
     }
     lines = [
@@ -86,6 +89,8 @@ def test_every_successor_that_is_shown_is_written_in_the_notes_manner(repo):
         ("Pass `--{}-migrate` to `shop/cli.py`.", "skip", "no"),
         ("Call `send_mail(to, {})`.", "subject", "body, sender"),
         ("The app runs on React {}.", "18", "19"),
+        ("We use {} for state.", "Redux", "Zustand"),
+        ("Sessions last {} minutes (`SESSION_TIMEOUT_SECONDS`).", "30", "45"),
         ("See [setup](docs/guide.md#{}).", "local-setup", "getting-started"),
         ("`format_money` in `shop/{}.py` formats.", "orders", "money"),
         ("There are {} migrations in `migrations/`.", "four", "five"),

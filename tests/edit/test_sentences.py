@@ -128,6 +128,8 @@ def test_a_path_is_written_as_the_old_one_was(written, new, is_relative, spelt):
         (spelling.literal, "10,000", "25_000", "25,000"),
         (spelling.literal, "'info'", '"warning"', "'warning'"),
         (spelling.literal, "info", '"warning"', "warning"),
+        (spelling.product, "Redux", "zustand", "Zustand"),
+        (spelling.difference, "up to 1.5s", "up to 2s", (6, 9, "2")),
         (spelling.version, "18", "^19.1.0", "19"),
         (spelling.version, "4.2", "4.3.1", "4.3"),
         (spelling.module, "shop.report", "src/shop/jobs/report.py", "shop.jobs.report"),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
@@ -129,23 +129,27 @@ class Page:
         """On one line, and masked as it would be with the rest of the note around it."""
         return WRAP.sub(" ", masked_part(self.text, start, end, self._hidden))
 
-    def patched(self, patches: Iterable[Patch]) -> bytes:
+    def patched(self, patches: Sequence[Patch]) -> bytes:
         """Raises EditRefusedError where the note would be the worse for it."""
-        data = splice(self.data, patches)
-        text = decode(data).text
-        if (error := frontmatter.parse(text).error) and not self.note.frontmatter.error:
-            raise EditRefusedError(f"that would break its frontmatter ({error})")
-        if len(find_secrets(text)) > len(find_secrets(self.text)):
+        data = self._spliced(patches)
+        if len(find_secrets(decode(data).text)) > len(find_secrets(self.text)):
             raise EditRefusedError("that holds a credential; say where it is kept instead")
         return data
 
-    def can_take(self, patches: Iterable[Patch]) -> bool:
+    def can_take(self, patches: Sequence[Patch]) -> bool:
         try:
             files.refuse_read_only(self.path)
-            self.patched(patches)
+            self._spliced(patches)
         except (EditRefusedError, OSError):
             return False
         return True
+
+    def _spliced(self, patches: Sequence[Patch]) -> bytes:
+        data, head = splice(self.data, patches), self.note.frontmatter
+        in_head = any(self.line_of(patch.start) <= head.end_line for patch in patches)
+        if in_head and not head.error and (error := frontmatter.parse(decode(data).text).error):
+            raise EditRefusedError(f"that would break its frontmatter ({error})")
+        return data
 
 
 def without_overlaps(patches: Iterable[Patch]) -> list[Patch]:

@@ -12,6 +12,7 @@ _QUOTES = "\"'"
 _SWITCHES = (("true", "false"), ("on", "off"), ("enabled", "disabled"))
 _NUMBER = re.compile(r"-?\d+(?:[_,]\d{3})*")
 _VERSION = re.compile(r"\d+(?:\.\d+)*")
+_TOKEN = re.compile(r"\d+(?:[.,]\d+)*|\w+|\W")
 _SOURCE_ROOTS = ("src", "lib")
 
 
@@ -41,6 +42,24 @@ def version(old: str, new: str) -> str:
     while count < len(parts) and parts[:count] == stated:
         count += 1
     return ".".join(parts[:count])
+
+
+def product(old: str, new: str) -> str:
+    """A package's name in prose: "Zustand" for "Redux", where the manifest says `zustand`."""
+    return new.title() if old[0].isupper() and new.isalpha() and new.islower() else new
+
+
+def difference(old: str, new: str) -> tuple[int, int, str]:
+    """The stretch of `old` that differs, in whole words and numbers, and what `new` has there."""
+    before, after = _TOKEN.findall(old), _TOKEN.findall(new)
+    start, end = 0, len(old)
+    while min(len(before), len(after)) > 1 and before[0] == after[0]:
+        start += len(before.pop(0))
+        after.pop(0)
+    while min(len(before), len(after)) > 1 and before[-1] == after[-1]:
+        end -= len(before.pop())
+        after.pop()
+    return start, end, "".join(after)
 
 
 def path(written: str, old: str, new: str, *, is_relative: bool = False) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 from urllib.parse import quote
 
@@ -43,7 +44,8 @@ def suggested(finding: Finding) -> list[Patch]:
     if page is None or words is None:
         return []
     slot = slot_of(finding)
-    if slot and claim and (certain := claim["detail"]["replacement"]):
+    certain = claim and claim["detail"]["replacement"]
+    if claim and certain and page.text.startswith(claim["text"], words.start):
         patches = [Patch(*words, certain)]
     elif slot and slot.successor:
         patches = [slot.filled(slot.successor), *slot.also]
@@ -61,13 +63,16 @@ def slot_of(finding: Finding) -> Slot | None:
         return None
     old = page.text[words.start : words.end]
     if grounds := finding.grounds:
+        if old.istitle() and old not in ("True", "False"):
+            return Slot(words, _word(old), partial(spelling.product, old), grounds["suggestion"])
         if old[0].isdigit() or grounds["suggestion"]:
             thing = grounds["about"], old
-            return Slot(words, thing, lambda new: spelling.literal(old, new), grounds["suggestion"])
+            return Slot(words, thing, partial(spelling.literal, old), grounds["suggestion"])
         return Slot(words, _word(old), str)
     if claim is None or old != claim["text"] or claim["kind"] in ("list", "absence"):
         return None  # it is masked, or no one name would mend it
-    return _BY_KIND.get(claim["kind"], _name)(page, claim, words)
+    find = _BY_REASON.get(claim["reason"]) or _BY_KIND.get(claim["kind"], _name)
+    return find(page, claim, words)
 
 
 def _name(page: Page, claim: ClaimEntry, words: Span) -> Slot | None:
@@ -158,8 +163,6 @@ def _path_speller(page: Page, span: Span, old: str | None) -> Callable[[str], st
 
 def _value(page: Page, claim: ClaimEntry, words: Span) -> Slot | None:
     target, new = claim["detail"]["target"], claim["suggestion"]
-    if claim["reason"] == "line-moved":
-        return Slot(words, (target, claim["text"]), str, new)
     if claim["reason"] == "signature":
         call = re.search(r"\w+\(.*\)", claim["text"])
         span = Span(words.start + call.start(), words.start + call.end()) if call else words
@@ -173,7 +176,7 @@ def _value(page: Page, claim: ClaimEntry, words: Span) -> Slot | None:
     else:
         start = _first(old, page, words.end)
     span = Span(start, start + len(old))
-    return Slot(span, (target, old.strip("\"'")), lambda new: spelling.literal(old, new), new)
+    return Slot(span, (target, old.strip("\"'")), partial(spelling.literal, old), new)
 
 
 def _version(page: Page, claim: ClaimEntry, words: Span) -> Slot | None:
@@ -186,20 +189,39 @@ def _version(page: Page, claim: ClaimEntry, words: Span) -> Slot | None:
     return Slot(span, (target, old), str, new)
 
 
-def _count(page: Page, claim: ClaimEntry, words: Span) -> Slot | None:
-    text, new = claim["text"], None
-    numeral = re.search(r"\d[\d,]*", text)
+def _figure(page: Page, claim: ClaimEntry, words: Span) -> Slot | None:
+    """The number in "four migrations" or "30 seconds", of which the suggestion is a new version."""
+    text, target = claim["text"], claim["detail"]["target"]
     if claim["suggestion"]:
-        pairs = zip(
-            re.finditer(r"\w[\w,]*", text),
-            re.findall(r"\w[\w,]*", claim["suggestion"]),
-            strict=False,
-        )
-        numeral, new = next(((a, b) for a, b in pairs if a[0] != b), (numeral, None))
-    if numeral is None:
+        start, end, new = spelling.difference(text, claim["suggestion"])
+    elif numeral := re.search(r"\d+(?:[.,]\d+)*", text):
+        start, end, new = *numeral.span(), None
+    else:
         return None
-    span = Span(words.start + numeral.start(), words.start + numeral.end())
-    return Slot(span, (claim["detail"]["target"], numeral[0]), str, new)
+    return Slot(Span(words.start + start, words.start + end), (target, text[start:end]), str, new)
+
+
+def _port(page: Page, claim: ClaimEntry, words: Span) -> Slot | None:
+    port = claim["detail"]["target"]
+    return Slot(_inside(port, page, words) or words, (port, port), str, claim["suggestion"])
+
+
+def _whole(page: Page, claim: ClaimEntry, words: Span) -> Slot | None:
+    return Slot(words, (claim["detail"]["target"], claim["text"]), str, claim["suggestion"])
+
+
+def _manager(page: Page, claim: ClaimEntry, words: Span) -> Slot | None:
+    """The suggestion is the whole command where it could be translated, else the program."""
+    program = claim["text"].split()[0]
+    if " " in (claim["suggestion"] or ""):
+        return _whole(page, claim, words)
+    span = Span(words.start, words.start + len(program))
+    return Slot(span, _word(program), str, claim["suggestion"])
+
+
+def _library(page: Page, claim: ClaimEntry, words: Span) -> Slot | None:
+    old, thing = claim["text"], _word(claim["detail"]["target"])
+    return Slot(words, thing, partial(spelling.product, old), claim["suggestion"])
 
 
 def _route(page: Page, claim: ClaimEntry, words: Span) -> Slot | None:
@@ -260,10 +282,20 @@ def _path_or_stem(page: Page, claim: ClaimEntry, words: Span) -> Slot | None:
     return (_module if is_stem and is_file else _path)(page, claim, words)
 
 
+_BY_REASON = {
+    "dropped": _library,
+    "line-moved": _whole,
+    "line-shifted": _whole,
+    "manager-changed": _manager,
+    "moved-elsewhere": _whole,
+    "port-changed": _port,
+    "quantity-changed": _figure,
+}
 _BY_KIND = {
     "path": _path_or_stem,
     "value": _value,
     "version": _version,
-    "count": _count,
+    "count": _figure,
+    "agent-tool": _whole,
     "route": _route,
 }

@@ -106,6 +106,7 @@ def test_every_successor_that_is_shown_is_written_in_the_notes_manner(repo):
     shown = review(repo.root, "a")
     assert (repo.root / "CLAUDE.md").read_text() == new
     assert "Nothing stale" in shown
+    assert "format_money  rewritten to shop/money.py" in cli("log", cwd=repo.root).stdout
 
 
 def test_a_sentence_with_two_causes_is_on_one_card(moved):

@@ -21,11 +21,7 @@ class Rewrite:
     page: Page
     findings: list[Finding] = field(default_factory=list)
     patches: list[Patch] = field(default_factory=list)
-
-    def written_for(self, finding: Finding) -> str:
-        """The new text that stands nearest to its words."""
-        at = finding.words.start if finding.words else 0
-        return min(self.patches, key=lambda p: max(p.start - at, at - p.end + 1, 0)).new
+    written: dict[Finding, str] = field(default_factory=dict)  # empty for a deletion
 
 
 Plan = list[Rewrite]
@@ -99,13 +95,19 @@ def _removing(spots: Sequence[Spot], cut: Callable[[Page, list[Span]], list[Patc
 
 
 def _plan(steps: Iterable[tuple[list[Finding], list[Patch]]]) -> Plan:
+    """Where two steps want different words in one place, the first stands."""
     rewrites: dict[Page, Rewrite] = {}
     for findings, patches in steps:
         if patches and (page := findings[0].page):
             rewrite = rewrites.setdefault(page, Rewrite(page))
-            rewrite.patches = without_overlaps([*rewrite.patches, *patches])
-            rewrite.findings += findings
-    return list(rewrites.values())
+            wanted = {*rewrite.patches, *patches}
+            if len(kept := without_overlaps(wanted)) == len(wanted):
+                rewrite.patches = kept
+                rewrite.findings += findings
+                rewrite.written |= dict.fromkeys(
+                    findings, " ".join(p.new for p in sorted(patches)).strip()
+                )
+    return [rewrite for rewrite in rewrites.values() if rewrite.patches]
 
 
 def _workable(plan: Plan) -> Plan:

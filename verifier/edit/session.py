@@ -129,7 +129,7 @@ class Session:
         fixed, edited = [], dict[tuple[str, int, str], None]()
         for rewrite in plan:
             for finding in rewrite.findings:
-                new = rewrite.written_for(finding)
+                new = rewrite.written[finding]
                 how = "retyped" if not closes else f"rewritten to {new}" if new else "deleted"
                 if closes and finding.claim and finding.claim["verdict"] == "stale":
                     fixed.append((finding.claim, how))

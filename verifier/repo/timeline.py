@@ -1,8 +1,10 @@
-"""The one question that history is asked: which change ended this?"""
+"""The one question that history is asked: which change ended this?
+
+`last_break` answers it for one file, and `Past.stretch` for a statement about several.
+"""
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
@@ -40,31 +42,3 @@ def last_break(changes: Iterable[Change], holds: Callable[[str, str], T | None])
         if before and not holds(change.path, change.new):
             return Break(change, before)
     return None
-
-
-def last_stretch(
-    today: Files, changes: Iterable[Change], holds: Callable[[Files], object], written: datetime
-) -> Timeline:
-    """`last_break` for a statement about several files that does not hold `today`.
-
-    `changes` are those of the files concerned, present and former. They are undone commit by
-    commit. A stretch that includes `written` wins over a later one.
-    """
-    by_revision: dict[Revision, list[Change]] = defaultdict(list)
-    for change in changes:
-        by_revision[change.revision].append(change)
-    files, latest, end = dict(today), Timeline(), None
-    for revision in sorted(by_revision, key=lambda revision: revision.age):
-        if revision.time <= written.timestamp() and (end or latest.end):
-            break
-        for change in by_revision[revision]:
-            files.pop(change.path, None)
-            files.update({change.path: change.old} if change.old else {})
-        if holds(files):
-            end = end or revision
-        elif end:
-            stretch, end = Timeline(end, revision.time), None
-            if stretch.held_at(written):
-                return stretch
-            latest = latest if latest.end else stretch
-    return Timeline(end) if end else latest

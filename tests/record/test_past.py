@@ -3,14 +3,15 @@
 import json
 import os
 import shutil
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
 import pytest
 from support import cli
 
 from verifier.model import Note, Recall
 from verifier.repo.repository import Repository
-from verifier.run import decisions
+from verifier.run import decisions, once
+from verifier.settings import Settings
 from verifier.verdict.written import Dating
 
 CODE = "MAX_RETRIES = 3\nTIMEOUT = 30\ndef reconcile(x):\n    return x\nclass Ledger:\n    pass\n"
@@ -148,6 +149,25 @@ def test_a_worktree_has_its_own_result_and_shares_dismissals(repo, tmp_path):
     assert "2 stale" in cli("status", cwd=repo.root).stdout
     cli("dismiss", on_main["scripts/seed.sh"], cwd=tmp_path / "older")
     assert list(stale("report", repo.root)) == ["scripts/deploy.sh"]
+
+
+def test_the_result_of_a_removed_worktree_is_deleted_after_a_month(repo, tmp_path):
+    repo.commit("Start", {"CLAUDE.md": "Hi\n"})
+    state = tmp_path / "state"
+
+    def results_after(root, days):
+        settings = Settings(repo=root, state_dir=state, offline=True)
+        once.run(settings, now=datetime.now(UTC) + timedelta(days=days))
+        return sorted(path.name.split("-")[0] for path in state.glob("*/worktrees/*"))
+
+    results_after(repo.root, 0)
+    for name in ("kept", "removed", "unmounted"):
+        repo.git("worktree", "add", "-q", str(tmp_path / name))
+        results_after(tmp_path / name, 0)
+    repo.git("worktree", "remove", str(tmp_path / "removed"))
+    shutil.rmtree(tmp_path / "unmounted")
+    assert results_after(repo.root, 29) == ["kept", "removed", "unmounted"]
+    assert results_after(repo.root, 31) == ["kept", "unmounted"]
 
 
 def test_when_the_words_of_some_lines_last_changed(repo):

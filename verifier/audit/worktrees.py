@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import os
+import shutil
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
+from datetime import datetime, timedelta
 from pathlib import Path
 
 from verifier.audit.errors import RecordError
@@ -13,6 +16,7 @@ from verifier.memory import gitdirs
 from verifier.model import Project
 
 _WORKTREES = "worktrees"
+_KEPT_AFTER_REMOVAL = timedelta(days=30)  # from its last run, so that its log can still be read
 
 
 def result_folder(state_dir: Path, project: Project) -> Path:
@@ -31,6 +35,20 @@ def _belongs_to_another(folder: Path, root: Path) -> bool:
             owner = run["root"] if (run := store.last_run()) else None
             return owner is not None and Path(owner) != root and Path(owner).is_dir()
     return False
+
+
+def prune(shared: Path, listed: Collection[Path], now: datetime) -> None:
+    """Deletes the results of removed worktrees. One that git still lists may only be unmounted."""
+    for folder in gitdirs.children(shared / _WORKTREES):
+        run = None
+        with suppress(RecordError), open_store(folder) as store:
+            run = store.last_run()
+        if not run or not run["root"]:
+            continue
+        root = Path(run["root"])
+        is_removed = not os.path.isdir(root) and not any(map(root.is_relative_to, listed))
+        if is_removed and now - datetime.fromisoformat(run["at"]) > _KEPT_AFTER_REMOVAL:
+            shutil.rmtree(folder, ignore_errors=True)
 
 
 def project_folder(folder: Path) -> Path:

@@ -61,7 +61,7 @@ def run(
     record = record and since is None
     if record:
         refuse_loaded_state_dir(settings, list(projects))
-        settle(settings, projects)
+        settle(settings, projects, now or datetime.now(UTC))
     alone = len(projects) == 1 and USER_LEVEL not in projects and not settings.all
     if since is not None:
         projects = [project for project in projects if project.root]

@@ -10,6 +10,7 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from datetime import datetime
 from functools import cached_property
 from itertools import count
 from pathlib import Path
@@ -17,6 +18,7 @@ from pathlib import Path
 import msgspec
 
 from verifier import atomic
+from verifier.audit import worktrees
 from verifier.audit.entries import LastRun, encodable
 from verifier.audit.errors import RecordError
 from verifier.audit.store import has_record, open_store, recorded_folders
@@ -53,9 +55,9 @@ def find_projects(settings: Settings, cwd: Path) -> list[Project]:
     return [*rooted.values(), *orphans, USER_LEVEL]
 
 
-def settle(settings: Settings, checked: Sequence[Project]) -> None:
-    """Before a recorded run: note the moves, and put away the record of memory that is an orphan
-    no more. The run itself reports a state folder that cannot be written."""
+def settle(settings: Settings, checked: Sequence[Project], now: datetime) -> None:
+    """Before a recorded run: note the moves, and put away the records of removed worktrees and of
+    memory that is an orphan no more. The run reports a state folder that cannot be written."""
     if settings.state_dir is None:
         return
     state, retired = settings.state_dir, settings.state_dir / _RETIRED
@@ -67,6 +69,10 @@ def settle(settings: Settings, checked: Sequence[Project]) -> None:
                     atomic.write(state / project.key / _MOVED, msgspec.json.encode(move))
             elif is_orphan(project) and not (state / project.key).exists():
                 (retired / project.key).rename(state / project.key)
+        if top := project.root and gitdirs.top_level(project.root):
+            main = gitdirs.main_worktree(top, settings.path_map)
+            listed = gitdirs.linked_worktrees(main, settings.path_map)
+            worktrees.prune(state / project.key, listed, now)
     with suppress(OSError, UsageError):
         for key in _no_longer_orphans(settings, state, checked):
             retired.mkdir(mode=0o700, exist_ok=True)

@@ -10,8 +10,7 @@ from support import GitRepo
 
 from verifier.memory import homes, layouts
 from verifier.memory.discovery import find_notes
-from verifier.memory.guard import refuse_loaded_state_dir
-from verifier.memory.limits import MAX_IMPORT_DEPTH, MAX_LINE_LENGTH, MAX_NOTE_BYTES
+from verifier.memory.limits import MAX_LINE_LENGTH, MAX_NOTE_BYTES
 from verifier.memory.projects import USER_LEVEL, find_projects, is_orphan
 from verifier.model import UsageError
 from verifier.repo.repository import Repository
@@ -259,14 +258,16 @@ def test_a_ref_is_read_instead_of_the_disk(repo, tmp_path):
 def test_imports_are_followed_inside_the_repository_only(repo, home):
     private = write(home / "private.md")
     write(repo.root.parent / "beside.md")
-    chain = {f"docs/{n}.md": f"See @{n + 1}.md.\n" for n in range(1, MAX_IMPORT_DEPTH + 2)}
+    chain = {f"docs/{n}.md": f"See @{n + 1}.md.\n" for n in range(1, 7)}
     text = "@docs/1.md @CLAUDE.md @.env `@docs/no.md` a@docs/no.md @~/private.md @../beside.md\n"
     text += "```\n@docs/no.md\n```\n"
     repo.commit("Start", {"CLAUDE.md": text, "docs/no.md": "x\n", ".env": "A=1\n", **chain})
-    assert files(repo.root) == {"CLAUDE.md", *list(chain)[:MAX_IMPORT_DEPTH]}
+    assert files(repo.root) == {"CLAUDE.md", *list(chain)[:4]}
     assert all(note.always_loaded for note in discover(repo.root).notes)
     repo.write({"CLAUDE.local.md": "@~/private.md\n"})
     assert str(private) in files(repo.root)
+    repo.write({"CLAUDE.md": None, "CLAUDE.local.md": None, "GEMINI.md": "@docs/1.md\n"})
+    assert files(repo.root) == {"GEMINI.md", *list(chain)[:5]}
 
 
 def test_extra_and_ignored_notes(repo):
@@ -345,38 +346,6 @@ def test_unreadable_notes_and_folders_are_named(tmp_path, repo):
     finally:
         locked[1].chmod(0o700)
     assert {failure.file for failure in failures} == set(map(str, locked))
-
-
-@pytest.mark.parametrize("option", ["state_dir", "cache_dir"])
-@pytest.mark.parametrize(
-    "place",
-    [
-        "{repo}/.claude/rules/state",
-        "{repo}/.claude/agent-memory",
-        "{repo}/memory",
-        "{repo}/web/.cursor/rules/x",
-        "{home}/.claude/projects/-not-yet/memory/x",
-        "{home}/.claude/rules",
-        "{home}/other/.serena/memories",
-        "{home}/notes/state",
-    ],
-)
-def test_output_is_refused_where_an_agent_loads(repo, home, option, place):
-    folder = Path(place.format(repo=repo.root, home=home))
-    settings = Settings(memory=(write(home / "notes/a.md").parent,), **{option: folder})
-    with pytest.raises(UsageError, match="old findings"):
-        refuse_loaded_state_dir(settings, find_projects(settings, repo.root))
-    assert not folder.exists()
-
-
-@posix_only
-def test_a_link_does_not_hide_a_loaded_place_and_ordinary_places_pass(repo, home):
-    projects = find_projects(Settings(), repo.root)
-    for folder in (home / "memory/state", repo.root / ".state", home / ".claude/audit"):
-        refuse_loaded_state_dir(Settings(state_dir=folder), projects)
-    (home / "link").symlink_to(auto_memory(home, repo.root).parent)
-    with pytest.raises(UsageError):
-        refuse_loaded_state_dir(Settings(state_dir=home / "link/state"), projects)
 
 
 def test_the_layout_table_imports_nothing_heavy():

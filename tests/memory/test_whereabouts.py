@@ -10,6 +10,8 @@ import sys
 import pytest
 from support import GitRepo, cli
 
+import verifier
+from verifier.memory import stranded
 from verifier.memory.folder_names import folder_name
 
 NOTE = "Run `ops/ship.sh` to release.\nPrices are in `shop/prices.py` and `shop/tax.py`.\n"
@@ -146,6 +148,29 @@ def test_an_absence_leaves_no_second_project(shop, home, alone):
         move(shop, "shop")
         shop.now() if alone else everything(home)
         assert in_status(home) == [str(shop.root)]
+
+
+def called_lost(**options):
+    document = verifier.verify(all=True, offline=True, **options)
+    return {code for code in ("orphaned", "stranded-memory") if problems(document, code)}
+
+
+def test_a_container_calls_no_repository_lost_that_it_does_not_mount(shop, home, tmp_path):
+    second_clone = home / ".claude/projects" / folder_name(str(tmp_path / "second")) / "memory"
+    shop.write({str(second_clone / "deploy.md"): NOTE})
+    assert "stranded-memory" in called_lost()
+    assert called_lost(host_checks=False) == set()
+
+
+def test_a_repository_on_a_disk_that_is_away_is_not_called_gone(home, tmp_path, monkeypatch):
+    disks = tmp_path.resolve() / "disks"
+    monkeypatch.setitem(stranded.DISK_PLACES, str(disks), 1)
+    repo = GitRepo(disks / "backup/shop")
+    remember(home, repo, {"deploy.md": NOTE})
+    shutil.rmtree(repo.root)
+    assert called_lost() == set()  # an empty mount point
+    (disks / "backup/photos").mkdir()
+    assert called_lost() == {"orphaned"}
 
 
 def test_all_checks_a_repository_that_has_only_a_record(repo, home):

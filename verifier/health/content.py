@@ -11,6 +11,7 @@ from verifier.identity import line_key
 from verifier.lazy_regex import lazy
 from verifier.memory.projects import is_orphan
 from verifier.memory.prose import without_code
+from verifier.memory.stranded import is_out_of_sight
 from verifier.model import Note, Role
 
 _MAX_SECRETS_PER_NOTE = 20
@@ -64,6 +65,8 @@ def _secrets(note: Note) -> Iterator[Finding]:
 def find_orphan(survey: Survey) -> Iterator[Finding]:
     project = survey.project
     if is_orphan(project) and survey.notes:
+        if is_out_of_sight(project.memory[0], survey.settings):
+            return
         note = min(survey.notes, key=lambda note: note.role is not Role.INDEX)
         known = project.label != str(project.memory[0])
         message = (

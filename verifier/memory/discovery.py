@@ -11,7 +11,7 @@ from verifier.memory import gitdirs, globs, layouts, pathmap, places, prose, wal
 from verifier.memory.auto_memory import AutoMemory, gemini_folders
 from verifier.memory.collector import Collector
 from verifier.memory.homes import starting_points
-from verifier.memory.limits import MAX_IMPORT_DEPTH
+from verifier.memory.limits import MAX_GEMINI_IMPORT_HOPS, MAX_IMPORT_HOPS
 from verifier.memory.load import Origin, file_name, origin_of, real_path
 from verifier.memory.stranded import stranded_folders
 from verifier.model import Failure, FileSource, Note, Project, Role
@@ -98,7 +98,7 @@ def _add_discovered(collector: Collector, settings: Settings) -> list[str]:
             collector.add(origin_of(path, project))
         if auto.default_folder(root) in private:  # else a setting has moved the memory
             _mark_shared(collector, auto, root, private)
-            _add_stranded(collector, auto, root, private)
+            _add_stranded(collector, auto, root, private, settings)
     rows = (row for row in layouts.LAYOUTS if row.is_user_level == (root is None))
     names = ", ".join(row.place.removeprefix("**/") for row in rows if row.holds != "skills")
     names += ", and the agents' skills, commands and subagents"
@@ -114,8 +114,10 @@ def _mark_shared(collector: Collector, auto: AutoMemory, root: Path, own: list[P
                 collector.notes[note.path] = replace(note, shared_with=others)
 
 
-def _add_stranded(collector: Collector, auto: AutoMemory, root: Path, own: list[Path]) -> None:
-    for folder in stranded_folders(collector.project, auto, collector.paths):
+def _add_stranded(
+    collector: Collector, auto: AutoMemory, root: Path, own: list[Path], settings: Settings
+) -> None:
+    for folder in stranded_folders(collector.project, auto, collector.paths, settings):
         if folder not in own:
             collector.add_folder(folder, named=True)
             for note in _notes_in(folder, collector):
@@ -178,11 +180,11 @@ def _add_extra(collector: Collector, root: Path, patterns: tuple[str, ...]) -> N
 def _add_imports(collector: Collector, settings: Settings) -> None:
     """Breadth first, so that each file is reached by its fewest hops."""
     notes = collector.notes.values()
-    pending = deque((note, 0, False) for note in notes if note.role is Role.INSTRUCTIONS)
+    pending = deque((n, _import_hops(n), False) for n in notes if n.role is Role.INSTRUCTIONS)
     while pending:
-        note, hops, confined = pending.popleft()
+        note, hops_left, confined = pending.popleft()
         confined = confined or collector.is_shipped(note.path)
-        for _, written in prose.imports(note) if hops < MAX_IMPORT_DEPTH else ():
+        for _, written in prose.imports(note) if hops_left else ():
             path = import_target(note, written, settings)
             if not layouts.has_note_name(path.as_posix()):
                 continue
@@ -194,7 +196,11 @@ def _add_imports(collector: Collector, settings: Settings) -> None:
             origin = origin_of(path, collector.project)
             imported = collector.add(origin._replace(loaded=origin.loaded or note.always_loaded))
             if imported:
-                pending.append((imported, hops + 1, confined))
+                pending.append((imported, hops_left - 1, confined))
+
+
+def _import_hops(note: Note) -> int:
+    return MAX_GEMINI_IMPORT_HOPS if note.path.name == "GEMINI.md" else MAX_IMPORT_HOPS
 
 
 def import_target(note: Note, written: str, settings: Settings) -> Path:

@@ -11,6 +11,7 @@ MAX_CHECKING_SECONDS = 60  # likewise, to check them against the repository
 MAX_URLS_PER_RUN = 5_000
 
 MAX_FRONTMATTER_LINES = 1_000  # a longer block is read as ordinary text
-MAX_IMPORT_DEPTH = 5  # hops of `@path`; no agent follows more
+MAX_IMPORT_HOPS = 4  # of `@path`, as far as Claude Code follows them
+MAX_GEMINI_IMPORT_HOPS = 5
 MAX_IMPORTS_PER_NOTE = MAX_CLAIMS_PER_NOTE  # each is a claim, so a note with more is refused
 MAX_NOTES_PER_PROJECT = 20_000

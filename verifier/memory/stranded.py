@@ -10,11 +10,15 @@ from pathlib import Path, PurePosixPath
 from verifier.lazy_regex import lazy
 from verifier.memory import walk
 from verifier.memory.auto_memory import AutoMemory
-from verifier.memory.folder_names import folder_name
+from verifier.memory.folder_names import folder_name, may_lie_below
+from verifier.memory.gitdirs import children
 from verifier.memory.load import read_file
 from verifier.model import NoteRefusedError, Project
+from verifier.settings import Settings
 
 _NOTES_SAMPLED = 40
+# Where removable disks and shares are mounted, and how many folders down.
+DISK_PLACES = {"/Volumes": 1, "/mnt": 1, "/media": 2, "/run/media": 2}
 _FILE = lazy(r"(?a)(?<![\w./~:@-])(?:\./)?((?:[\w.@-]+/)*[\w@-][\w.@-]*\.[A-Za-z]\w{0,5})(?![\w/])")
 # Files of these names fit any repository, so they speak neither for nor against one.
 _COMMONPLACE = frozenset(
@@ -25,17 +29,39 @@ _COMMONPLACE = frozenset(
 )
 
 
-def stranded_folders(project: Project, auto: AutoMemory, paths: Collection[str]) -> list[Path]:
+def is_out_of_sight(folder: Path, settings: Settings) -> bool:
+    """Whether this memory's repository may be missing only from here: in a container that does not
+    mount it, or on a disk that is away."""
+    if not settings.host_checks:
+        return True
+    name = folder.parent.name
+    for place, depth in DISK_PLACES.items():
+        if may_lie_below(name, place):
+            disks = [Path(place)]
+            for _ in range(depth):
+                disks = [e for d in disks for e in children(d) if may_lie_below(name, str(e))]
+            return not any(map(children, disks))
+    return False
+
+
+def stranded_folders(
+    project: Project, auto: AutoMemory, paths: Collection[str], settings: Settings
+) -> list[Path]:
     """Those named after a former place of the repository, or whose notes name its files."""
     if project.root is None:
         return []
     known = {folder for former in project.former for folder in auto.folders_of(former)}
     ending = folder_name(f"/{project.root.name}")
+
+    def seems_ours(folder: Path) -> bool:
+        same_name = folder.parent.name.endswith(ending)
+        return not is_out_of_sight(folder, settings) and _fits(folder, paths, same_name)
+
     return [
         folder
         for folder in auto.folders
         if auto.is_abandoned(folder)
-        and (folder in known or _fits(folder, paths, folder.parent.name.endswith(ending)))
+        and (folder in known or seems_ours(folder))
         and auto.locate(folder) is None
     ]
 

@@ -15,8 +15,8 @@ import time
 
 from harness import scratch
 
+from verifier.agent.setup.settings_files import own_command
 from verifier.cli import sample
-from verifier.edit.settings_files import own_command
 
 _CALLS = itertools.count()
 

@@ -7,8 +7,7 @@ import pytest
 from support import cli
 
 from verifier import __version__
-from verifier.agent.setup import json_text, mcp_settings
-from verifier.edit import hook_settings
+from verifier.agent.setup import hook_settings, json_text, mcp_settings
 
 PLUGIN = Path(__file__).parents[2] / "plugin"
 FILES = {

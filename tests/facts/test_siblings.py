@@ -5,7 +5,7 @@ from support import GitRepo
 
 from verifier import verify
 from verifier.api import UsageError
-from verifier.memory.auto_memory import AutoMemory
+from verifier.memory.agents.auto_memory import AutoMemory
 
 NOTE = """\
 - Tokens are read in `../api/src/auth.py`.

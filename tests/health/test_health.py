@@ -11,7 +11,7 @@ from verifier.memory.discovery import find_notes
 from verifier.memory.projects import find_projects
 from verifier.model import NoteReport, Problem, Recall
 from verifier.repo.repository import Repository
-from verifier.report.markdown import BANNER
+from verifier.report.formats.markdown import BANNER
 from verifier.settings import PROBLEM_CODES, Settings
 
 WRITTEN = datetime(2026, 3, 10, 12, tzinfo=UTC)  # a Tuesday

@@ -7,7 +7,7 @@ import sys
 import pytest
 from support import COMMAND, GitRepo, cli
 
-from verifier.edit import hook_settings
+from verifier.agent.setup import hook_settings
 
 NOTE = ".claude/memory/deploy.md"
 SCRIPTS = [f"scripts/step{number}.sh" for number in range(7)]

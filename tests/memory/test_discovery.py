@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from support import GitRepo
 
-from verifier.memory import homes, layouts
+from verifier.memory.agents import homes, layouts
 from verifier.memory.discovery import find_notes
 from verifier.memory.limits import MAX_LINE_LENGTH, MAX_NOTE_BYTES
 from verifier.memory.projects import USER_LEVEL, find_projects, is_orphan
@@ -349,7 +349,7 @@ def test_unreadable_notes_and_folders_are_named(tmp_path, repo):
 
 
 def test_the_layout_table_imports_nothing_heavy():
-    code = "import sys, verifier.memory.layouts; print('dataclasses' in sys.modules)"
+    code = "import sys, verifier.memory.agents.layouts; print('dataclasses' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from verifier.memory.folder_names import folder_name
+from verifier.memory.agents.folder_names import folder_name
 from verifier.memory.guard import refuse_loaded_state_dir
 from verifier.memory.projects import find_projects
 from verifier.model import UsageError

@@ -11,8 +11,8 @@ import pytest
 from support import GitRepo, cli
 
 import verifier
-from verifier.memory import stranded
-from verifier.memory.folder_names import folder_name
+from verifier.memory.agents import stranded
+from verifier.memory.agents.folder_names import folder_name
 
 NOTE = "Run `ops/ship.sh` to release.\nPrices are in `shop/prices.py` and `shop/tax.py`.\n"
 FILES = {"ops/ship.sh": "echo ship\n", "shop/prices.py": "A = 1\n", "shop/tax.py": "B = 2\n"}

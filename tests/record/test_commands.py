@@ -8,8 +8,9 @@ from verifier.audit.entries import checked_note
 from verifier.audit.schedule import set_next_run
 from verifier.audit.store import open_store
 from verifier.model import NoteReport, Problem
-from verifier.report import escape, markdown, text
+from verifier.report import escape
 from verifier.report.document import Decisions, project_document
+from verifier.report.formats import markdown, text
 from verifier.run import decisions
 
 OLD_NOTE = (

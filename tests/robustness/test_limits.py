@@ -5,7 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 from verifier import verify
 from verifier.engine import project as engine
-from verifier.memory import collector, limits
+from verifier.memory import limits
+from verifier.memory.search import collector
 from verifier.repo import names
 
 PAST_A_LIMIT = {

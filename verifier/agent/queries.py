@@ -13,7 +13,7 @@ from verifier.agent.workspace import Workspace, entry_of, whole_id
 from verifier.model import NoteRefusedError
 from verifier.report import explanation
 from verifier.report.document import claims_by_note
-from verifier.report.text import PLAIN
+from verifier.report.formats.text import PLAIN
 
 File = Annotated[str, Field(min_length=1, description="A note's `file`, or its path")]
 Id = Annotated[str, Field(min_length=1, description="A finding's `id`")]

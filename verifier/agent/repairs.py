@@ -24,7 +24,8 @@ from verifier.edit.files import EditRefusedError
 from verifier.edit.fixes import read_as_checked
 from verifier.edit.substitution import Substitution, substitute
 from verifier.masking import find_secrets
-from verifier.memory import layouts, prose
+from verifier.memory import prose
+from verifier.memory.agents import layouts
 from verifier.memory.discovery import import_target
 from verifier.memory.guard import refuse_loaded_state_dir
 from verifier.memory.load import Origin, build_note, real_path

@@ -27,7 +27,7 @@ def run(args: argparse.Namespace) -> int:
     from verifier.cli import terminal
     from verifier.model import NoteRefusedError, UsageError
     from verifier.repo.repository import fetch
-    from verifier.report import text
+    from verifier.report.formats import text
     from verifier.run.live import look_at, the_project
     from verifier.run.once import exit_code
 

@@ -29,7 +29,7 @@ def _show(folder: Path, *, kept: bool) -> int:
     import shlex
 
     from verifier.cli import sample, terminal
-    from verifier.report import text
+    from verifier.report.formats import text
     from verifier.run import run as check
     from verifier.settings import Settings
 

@@ -10,7 +10,7 @@ from verifier.cli import options
 
 if TYPE_CHECKING:
     from verifier.report.document import Document, NoteEntry
-    from verifier.report.text import Look
+    from verifier.report.formats.text import Look
 
 _ID = re.compile(r"\[?[0-9a-fA-F]{1,12}\]?")
 _PLACE = re.compile(r"(?P<note>.*?)(?::(?P<line>\d+)(?::\d+)?)?", re.DOTALL)
@@ -26,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from verifier.cli import terminal
     from verifier.model import UsageError
-    from verifier.report.text import Look
+    from verifier.report.formats.text import Look
     from verifier.run import run as check
     from verifier.run.recorded import last_result
 

@@ -41,7 +41,7 @@ def _fix(settings: Settings, write: bool) -> int:
     from verifier.edit.backups import Backups, new_batch
     from verifier.edit.files import EditRefusedError, describe
     from verifier.report.document import claims_by_note
-    from verifier.report.text import Look
+    from verifier.report.formats.text import Look
     from verifier.run import decisions
 
     seen = _digests_last_checked(settings) if write else {}

@@ -69,7 +69,7 @@ def run(args: argparse.Namespace) -> int:
     if args.agents:
         args.refuse("--agent goes only with mcp")
     if args.what == "hook":
-        from verifier.edit import hook_settings
+        from verifier.agent.setup import hook_settings
 
         print(hook_settings.install(args.print))
         return 0

@@ -99,7 +99,7 @@ def _print(
     elif args.quiet and args.since is None:
         _print_news(settings, outcome, scheduled)
     elif not args.quiet or outcome.exit_code:
-        from verifier.report import text
+        from verifier.report.formats import text
 
         look = text.Look(terminal.wants_colour(), args.verbose)
         new = {change["id"] or "" for change in outcome.changes if change["action"] == "stale"}

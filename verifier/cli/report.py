@@ -23,7 +23,8 @@ def run(args: argparse.Namespace) -> int:
     from datetime import UTC, datetime
 
     from verifier.cli import terminal
-    from verifier.report import text, words
+    from verifier.report import words
+    from verifier.report.formats import text
     from verifier.run.recorded import last_result
 
     document = last_result(options.load_settings(args))

@@ -44,7 +44,7 @@ def run(args: argparse.Namespace) -> int:
     from verifier.cli.review_turn import Turn, read_line
     from verifier.edit.session import Session
     from verifier.report import words
-    from verifier.report.text import Look
+    from verifier.report.formats.text import Look
 
     with terminal.progress() as progress:
         session = Session(options.load_settings(args, offline=True), progress)

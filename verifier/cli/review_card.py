@@ -12,11 +12,12 @@ from verifier.edit.page import Page, Patch
 from verifier.edit.plans import Plan
 from verifier.masking import mask
 from verifier.memory.passages import Span, Style
-from verifier.report import diffs, explanation, text, words
+from verifier.report import diffs, explanation, words
 from verifier.report.document import Document
 from verifier.report.escape import plain
+from verifier.report.formats import text
+from verifier.report.formats.text import Look
 from verifier.report.ranking import confidence
-from verifier.report.text import Look
 
 _TONES = {"-": "stale", "+": "fresh"}
 

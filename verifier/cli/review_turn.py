@@ -19,7 +19,7 @@ from verifier.edit.session import Session
 from verifier.model import NoteRefusedError
 from verifier.report import words
 from verifier.report.escape import plain
-from verifier.report.text import Look
+from verifier.report.formats.text import Look
 
 _ANSWER = re.compile(
     r"(?P<word>[A-Za-z]*)(?P<numbers>\d{1,4}(?:,\d{1,4})*)?(?P<insist>!)?(?: +(?P<text>.*))?"

@@ -39,7 +39,7 @@ def show(text: str) -> None:
 
 
 def show_format(name: str, document: Document) -> None:
-    _show_utf8(import_module(f"verifier.report.{name}").render(document))
+    _show_utf8(import_module(f"verifier.report.formats.{name}").render(document))
 
 
 def show_json(value: object) -> None:

@@ -15,7 +15,7 @@ from verifier.memory.load import read_file
 from verifier.model import NoteRefusedError
 from verifier.report import words
 from verifier.report.document import ClaimEntry, NoteEntry
-from verifier.report.text import Look
+from verifier.report.formats.text import Look
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,9 +9,9 @@ from verifier import masking
 from verifier.health.survey import Finding, Survey, counted, line_at
 from verifier.identity import line_key
 from verifier.lazy_regex import lazy
+from verifier.memory.agents.stranded import is_out_of_sight
 from verifier.memory.projects import is_orphan
 from verifier.memory.prose import without_code
-from verifier.memory.stranded import is_out_of_sight
 from verifier.model import Note, Role
 
 _MAX_SECRETS_PER_NOTE = 20

@@ -9,7 +9,8 @@ from pathlib import Path
 
 from verifier.health.survey import Finding, Survey
 from verifier.lazy_regex import lazy
-from verifier.memory import frontmatter, globs
+from verifier.memory import frontmatter
+from verifier.memory.search import globs
 from verifier.model import Note, NoteRefusedError, Role
 from verifier.reading.mentions.braces import expand
 

@@ -7,13 +7,15 @@ from collections import deque
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from verifier.memory import gitdirs, globs, layouts, pathmap, places, prose, walk
-from verifier.memory.auto_memory import AutoMemory, gemini_folders
-from verifier.memory.collector import Collector
-from verifier.memory.homes import starting_points
+from verifier.memory import gitdirs, pathmap, prose
+from verifier.memory.agents import layouts
+from verifier.memory.agents.auto_memory import AutoMemory, gemini_folders
+from verifier.memory.agents.homes import starting_points
+from verifier.memory.agents.stranded import stranded_folders
 from verifier.memory.limits import MAX_GEMINI_IMPORT_HOPS, MAX_IMPORT_HOPS
 from verifier.memory.load import Origin, file_name, origin_of, real_path
-from verifier.memory.stranded import stranded_folders
+from verifier.memory.search import globs, places, walk
+from verifier.memory.search.collector import Collector
 from verifier.model import Failure, FileSource, Note, Project, Role
 from verifier.settings import Settings
 

@@ -6,9 +6,11 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from verifier.memory import gitdirs, layouts, places
-from verifier.memory.auto_memory import AutoMemory, config_dir, gemini_folders
+from verifier.memory import gitdirs
+from verifier.memory.agents import layouts
+from verifier.memory.agents.auto_memory import AutoMemory, config_dir, gemini_folders
 from verifier.memory.load import real_path
+from verifier.memory.search import places
 from verifier.model import Project, UsageError
 from verifier.settings import Settings
 

@@ -9,7 +9,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from verifier.memory import frontmatter, layouts, roles
+from verifier.memory import frontmatter
+from verifier.memory.agents import layouts, roles
 from verifier.memory.decode import decode
 from verifier.memory.limits import MAX_LINE_LENGTH, MAX_NOTE_BYTES
 from verifier.model import Note, NoteRefusedError, Project, Role

@@ -9,9 +9,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from verifier.identity import stable_id
-from verifier.memory import gitdirs, layouts, pathmap, walk
-from verifier.memory.auto_memory import AutoMemory, gemini_folders
+from verifier.memory import gitdirs, pathmap
+from verifier.memory.agents import layouts
+from verifier.memory.agents.auto_memory import AutoMemory, gemini_folders
 from verifier.memory.load import real_path
+from verifier.memory.search import walk
 from verifier.model import Project, UsageError
 from verifier.settings import Settings
 

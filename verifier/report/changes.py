@@ -8,7 +8,7 @@ from itertools import groupby
 from verifier.report import words
 from verifier.report.document import Change
 from verifier.report.escape import code, markdown, plain
-from verifier.report.markdown import BANNER
+from verifier.report.formats.markdown import BANNER
 
 
 def log_header(project: str) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from verifier.report import words
 from verifier.report.document import ClaimEntry, NoteEntry, ProblemEntry, ProjectEntry
 from verifier.report.escape import plain
-from verifier.report.text import Look, claim_rows, note_heading, problem_rows
+from verifier.report.formats.text import Look, claim_rows, note_heading, problem_rows
 
 _STANCES = {
     "current": "presented as current",

@@ -15,7 +15,7 @@ from verifier.audit.schedule import next_due
 from verifier.audit.store import open_store
 from verifier.report import words
 from verifier.report.escape import plain
-from verifier.report.text import Look
+from verifier.report.formats.text import Look
 
 _LONGEST_PUT_OFF = timedelta(days=1)  # an abandoned rebase must not end the checking unnoticed
 

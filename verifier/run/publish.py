@@ -13,8 +13,9 @@ from verifier.audit.log import append_log
 from verifier.audit.snapshot import Sighting
 from verifier.audit.store import Store, open_store, recorded_folders
 from verifier.audit.worktrees import project_folder
-from verifier.report import annotate, changes, markdown
+from verifier.report import changes
 from verifier.report.document import Document
+from verifier.report.formats import annotate, markdown
 
 LOCK = ".lock"
 _OVERVIEW_WAIT_SECONDS = 30

@@ -22,10 +22,11 @@ from verifier.audit import worktrees
 from verifier.audit.entries import LastRun, encodable
 from verifier.audit.errors import RecordError
 from verifier.audit.store import has_record, open_store, recorded_folders
-from verifier.memory import gitdirs, pathmap, projects, walk
-from verifier.memory.auto_memory import AutoMemory
+from verifier.memory import gitdirs, pathmap, projects
+from verifier.memory.agents.auto_memory import AutoMemory
 from verifier.memory.load import real_path
 from verifier.memory.projects import ORPHAN_KEY, USER_LEVEL, is_orphan, key_of, shared_root
+from verifier.memory.search import walk
 from verifier.model import Project, RepositoryError, UsageError
 from verifier.settings import Settings
 

@@ -11,7 +11,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from verifier.memory.auto_memory import AutoMemory
+from verifier.memory.agents.auto_memory import AutoMemory
 from verifier.model import Project, UsageError
 from verifier.run.whereabouts import find_projects
 from verifier.service.snapshot import Snapshot, snapshot

@@ -112,6 +112,6 @@ def _may_concern_notes(request: Request, cwd: str, conversation: Conversation) -
         return True
     if request["occasion"] != "read" and "earlier_text" not in request:
         return False
-    from verifier.memory.layouts import could_be_note
+    from verifier.memory.agents.layouts import could_be_note
 
     return request.get("earlier_text") == "" or could_be_note(path)  # a new file may be a note

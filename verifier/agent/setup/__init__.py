@@ -1,3 +1,3 @@
-"""Adds the server to each agent's own settings, and takes it out again."""
+"""Adds the server and the hooks to an agent's own settings, and takes them out again."""
 
 AGENTS = {"claude": "Claude Code", "codex": "Codex", "cursor": "Cursor", "gemini": "Gemini CLI"}

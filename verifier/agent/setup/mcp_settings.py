@@ -10,9 +10,8 @@ from typing import Any
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
-from verifier.agent.setup import json_text
-from verifier.edit import settings_files
-from verifier.memory.homes import starting_points
+from verifier.agent.setup import json_text, settings_files
+from verifier.memory.agents.homes import starting_points
 
 NAME = "verify-memory"
 _JSON_KEY, _TOML_KEY = "mcpServers", "mcp_servers"

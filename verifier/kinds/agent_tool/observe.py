@@ -8,7 +8,7 @@ from verifier.filetypes import parent
 from verifier.kinds.agent_tool.definitions import Definitions, spelling
 from verifier.kinds.agent_tool.fields import AgentToolFields, Tooling
 from verifier.lazy_regex import lazy
-from verifier.memory.auto_memory import config_dir
+from verifier.memory.agents.auto_memory import config_dir
 from verifier.model import Claim
 from verifier.repo.history.log import Revision
 from verifier.repo.history.past import Past

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from typing import Literal, NamedTuple
 
-from verifier.memory.homes import starting_points
+from verifier.memory.agents.homes import starting_points
 
 NOTE_SUFFIXES = (".md", ".mdc", ".markdown")
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from verifier.lazy_regex import lazy
 from verifier.memory import frontmatter
-from verifier.memory.layouts import Layout
+from verifier.memory.agents.layouts import Layout
 from verifier.model import Role
 
 _DATE = r"(?:19|20)\d\d[-_.]?(?:0[1-9]|1[0-2])[-_.]?(?:[0-2]\d|3[01])"

@@ -8,11 +8,11 @@ from itertools import islice
 from pathlib import Path, PurePosixPath
 
 from verifier.lazy_regex import lazy
-from verifier.memory import walk
-from verifier.memory.auto_memory import AutoMemory
-from verifier.memory.folder_names import folder_name, may_lie_below
+from verifier.memory.agents.auto_memory import AutoMemory
+from verifier.memory.agents.folder_names import folder_name, may_lie_below
 from verifier.memory.gitdirs import children
 from verifier.memory.load import read_file
+from verifier.memory.search import walk
 from verifier.model import NoteRefusedError, Project
 from verifier.settings import Settings
 

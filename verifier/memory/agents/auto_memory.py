@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from verifier.memory import gitdirs, pathmap
-from verifier.memory.folder_names import (
+from verifier.memory.agents.folder_names import (
     folder_name,
     folders_named,
     is_name_of,
@@ -19,8 +19,8 @@ from verifier.memory.folder_names import (
     may_be_name_of,
     may_lie_below,
 )
+from verifier.memory.agents.homes import starting_points
 from verifier.memory.gitdirs import children
-from verifier.memory.homes import starting_points
 from verifier.memory.load import real_path
 from verifier.memory.pathmap import PathMap
 

@@ -3,7 +3,7 @@ import os
 
 import pytest
 
-from verifier.edit import hook_settings
+from verifier.agent.setup import hook_settings
 from verifier.model import UsageError
 
 THEIRS = {"type": "command", "command": "prettier --write"}

@@ -7,9 +7,10 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
-from verifier.memory import gitdirs, layouts
-from verifier.memory.homes import starting_points
-from verifier.memory.layouts import Layout
+from verifier.memory import gitdirs
+from verifier.memory.agents import layouts
+from verifier.memory.agents.homes import starting_points
+from verifier.memory.agents.layouts import Layout
 from verifier.memory.load import real_path
 
 # Instructions in these folders are about some other project.

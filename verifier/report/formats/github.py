@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from verifier.report import words
-from verifier.report.checkout_paths import place_of
 from verifier.report.document import Document, NoteEntry, claims_by_note
 from verifier.report.escape import plain
+from verifier.report.formats.checkout_paths import place_of
 from verifier.report.passages import casts_doubt
 
 _LEVELS = {"stale": "error", "suspect": "warning"}

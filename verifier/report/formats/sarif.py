@@ -9,9 +9,9 @@ from typing import Any
 from urllib.parse import quote
 
 from verifier.report import words
-from verifier.report.checkout_paths import checkout_of, place_of
 from verifier.report.document import ClaimEntry, Document, ProblemEntry, claims_by_note
 from verifier.report.escape import plain
+from verifier.report.formats.checkout_paths import checkout_of, place_of
 from verifier.version import __version__
 
 _SCHEMA = (

@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from verifier.memory.layouts import has_note_name
+from verifier.memory.agents.layouts import has_note_name
 from verifier.memory.load import real_path
 
 _NEVER_ENTERED = {".git", ".obsidian", ".trash", ".venv", "node_modules", "__pycache__"}

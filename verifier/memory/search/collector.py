@@ -10,10 +10,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import Protocol, runtime_checkable
 
-from verifier.memory import globs, layouts, walk
-from verifier.memory.layouts import has_note_name
+from verifier.memory.agents import layouts
+from verifier.memory.agents.layouts import has_note_name
 from verifier.memory.limits import MAX_NOTES_PER_PROJECT
 from verifier.memory.load import Origin, build_note, file_name, origin_of, read_file, real_path
+from verifier.memory.search import globs, walk
 from verifier.model import Failure, FileSource, Note, NoteRefusedError, Project, RepositoryError
 from verifier.settings import Settings
 

@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from verifier.edit import settings_files
+from verifier.agent.setup import settings_files
 from verifier.model import UsageError
 
 # Each event with the tools that it is wanted for. A command that fails may still have moved files.

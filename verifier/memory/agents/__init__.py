@@ -1,0 +1,1 @@
+"""Where each agent keeps its notes. The hook imports this: keep it light."""

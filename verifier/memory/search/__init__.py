@@ -1,0 +1,1 @@
+"""How `discovery` looks for note files."""

@@ -187,7 +187,7 @@ def with_echoes(claims: list[Claim]) -> list[Claim]:
 
 
 def _echoed(claim: Claim, told: dict[str, int]) -> Claim:
-    if claim.excused:
+    if claim.excused or claim.kind is Kind.ABSENCE:  # which says so itself
         return claim
     subject = _subject(claim)
     parts = subject.split("/")[:_MAX_DEPTH]

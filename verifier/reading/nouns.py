@@ -7,6 +7,10 @@ from functools import lru_cache
 from verifier.lazy_regex import lazy
 
 _WORD = lazy(r"[A-Z]+(?![a-z])\d*|[A-Za-z][a-z]*\d*[a-z]*|\d+")
+NUMBER_WORDS = (
+    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
+    "sixteen seventeen eighteen nineteen twenty"
+).split()
 _IRREGULAR = {"indices": "index", "aliases": "alias", "statuses": "status", "caches": "cache"}
 # What notes count and list most, in the other languages whose cues are known.
 _TRANSLATIONS = {

@@ -24,7 +24,8 @@ _PHRASE = rf"{_TERM}(?:\**[ ]\**{_TERM}){{0,5}}+"
 _THING = lazy(_PHRASE, re.I)
 _NO = lazy(
     r"(?i)(?:(?P<stated>\bthere(?: is| are|'s)|\b(?P<owned>ha(?:s|ve)|contains?))"
-    r"(?: currently| still)? \**no|\b(?P<lacked>(?:do|does)(?: not|n't)(?: yet| currently)? have)"
+    r"(?: currently| still)? \**no"
+    r"|\b(?P<lacked>(?:do|does)(?: not|n't)(?: yet| currently)? (?:have|use)|lacks)"
     r"(?: any| an?)?|(?P<foreign>\bno hay|\bnão há|\bes gibt (?:noch )?keine?n?|\bil n'y a pas de"
     r"|暂无|尚无|还没有|没有)|(?<![\w-])no)\**(?: |(?<=[无有]))\**"
 )
@@ -47,6 +48,7 @@ _CONDITION = lazy(
 _MADE = "implemented|created|built|written|added|set up|configured|started|supported|integrated"
 _NOT_THERE = lazy(
     rf"(?i)(?:(?:does|do)(?: not|n't)(?P<early> yet)? exist(?! (?:in|on|as|at|for|under)\b)"
+    r"|(?:is|are)(?P<still> still)? missing(?=[.;,]|$)|(?<=[:*|] )none(?=(?: yet)?(?:\.| ?\||$))"
     rf"|(?P<pending>(?:(?:is|are|has|have)(?: still| currently)?(?: not|n't)|not)"
     r"(?: yet)?(?: been)?"
     rf" (?:{_MADE})(?! (?:in|on|as|at|by|for|with|to|from|into|via)\b)|unimplemented"
@@ -81,7 +83,9 @@ _ROUTINE = lazy(
 )
 _DONE = lazy(r"(?i)[✅✓✔]|\b(?:done|completed?|shipped|implemented|partial\w*|in progress)\b")
 # Far cheaper than the patterns above, each of which needs one of these.
-_NEGATIVE = lazy(r"no[ *]|not |n't|unimpl|não|kein|nicht|pas de|[无有未待存は미]")
+_NEGATIVE = lazy(
+    r"no[ *]|not |n't|unimpl|none|lacks|missing|não|kein|nicht|pas de|[无有未待存は미]"
+)
 _MAX_THINGS = 5
 
 
@@ -154,7 +158,7 @@ def _after_no(passage: Passage, no: re.Match[str]) -> Iterator[Mention]:
 def _before_not(passage: Passage, negation: re.Match[str]) -> Iterator[Mention]:
     """ "`a.ts` does not exist yet", "Refunds: not implemented"."""
     line = nearby_words.line_before(passage.text, negation.start())
-    is_pending = negation["pending"] or negation["early"] or negation["late"]
+    is_pending = negation["pending"] or negation["early"] or negation["late"] or negation["still"]
     if subject := (is_pending and _REMARK_ON_ENTRY.fullmatch(line)) or _ITS_SUBJECT.search(line):
         fields = AbsenceFields(
             subject_of(subject["thing"]), Wording.PENDING if is_pending else Wording.STATED

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from verifier.kinds.absence import readings
 from verifier.kinds.absence.facilities import facility_called
-from verifier.kinds.absence.features import Features, is_code
+from verifier.kinds.absence.features import Features, is_code, is_named_exactly
 from verifier.kinds.absence.fields import Wording
 from verifier.kinds.absence.readings import AbsenceClaim
 from verifier.model import Role
@@ -18,7 +18,6 @@ from verifier.resolve.groups.group import Group, written_at
 from verifier.resolve.observation import NO_REFERENCE, Observation, broken, present, uncertain
 
 _MAX_WORDS = 4
-_OPEN = (Wording.PENDING, Wording.TASK)
 
 
 def observe(claims: Sequence[AbsenceClaim], context: Context) -> list[Observation]:
@@ -38,7 +37,7 @@ def _observe(claim: AbsenceClaim, context: Context) -> Observation:
             return NO_REFERENCE  # "no code in titles"
         group = readings.of_facility(facility, claim, context)
         return _of_group(claim, group, context) if group else NO_REFERENCE
-    return _of_feature(claim, context) if wording in _OPEN else NO_REFERENCE
+    return NO_REFERENCE if wording is Wording.BARE else _of_feature(claim, context)
 
 
 def _when_empty(claim: AbsenceClaim, group: Group, context: Context) -> Timeline | None:
@@ -89,7 +88,8 @@ def _arrived(
 
 
 def _of_feature(claim: AbsenceClaim, context: Context) -> Observation:
-    """Two witnesses make it firm: new code of that name, and a commit that says it adds it."""
+    """New code of that name is one witness, and a commit that says it adds it another. It takes
+    both, unless the note says "yet" and the code has that very name."""
     fields = claim.fields
     words = (*fields.thing.words, *fields.scope.words)
     if fields.scope.name or len(words) > _MAX_WORDS:
@@ -104,9 +104,13 @@ def _of_feature(claim: AbsenceClaim, context: Context) -> Observation:
     if announced and announced[-1].time <= (written_at(claim, context) or context.now.timestamp()):
         return NO_REFERENCE
     looked = f"the names of files, and the subjects of commits, for {' '.join(words)}"
+    is_exact = any(is_named_exactly(path, words) for path in group.today)
+    if fields.wording is Wording.STATED and not is_exact:
+        return NO_REFERENCE  # "there is no reason" is about no feature
     if timeline:
+        firm = bool(announced) or (is_exact and fields.wording is Wording.PENDING)
         return _arrived(
-            claim, f"it arrived with {_witness(group, timeline)}", timeline, bool(announced), looked
+            claim, f"it arrived with {_witness(group, timeline)}", timeline, firm, looked
         )
     if announced:
         return _arrived(claim, "its arrival is announced", Timeline(announced[-1]), False, looked)

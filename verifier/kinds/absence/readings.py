@@ -13,11 +13,11 @@ from verifier.kinds.absence.fields import AbsenceFields, Subject
 from verifier.model import Claim
 from verifier.reading.mentions.shapes import has_extension, is_distinctive
 from verifier.reading.nouns import words_in
+from verifier.repo.manifests.tasks import TASKS_IN
 from verifier.repo.timeline import Files
 from verifier.resolve.context import Context
 from verifier.resolve.groups.folders import Folders, is_ours, locate, note_folder
 from verifier.resolve.groups.group import Group
-from verifier.resolve.groups.members import Holder, Part, group_in
 from verifier.resolve.paths import PLACEHOLDER, tidy
 
 AbsenceClaim = Claim[AbsenceFields]
@@ -95,14 +95,17 @@ def of_name(claim: AbsenceClaim, context: Context) -> Group | None:
 def _of_script(name: str, place: str, context: Context) -> Group | None:
     files = context.repo.tree.files
     manifest = place if place in files else f"{place}/package.json".lstrip("/")
-    if manifest not in files:
+    if manifest not in files or base_name(manifest) not in TASKS_IN:
         return None
-    scripts = group_in(manifest, Holder("scripts", Part.KEYS), context.repo)
+    declared, read = context.repo.programs.declared, TASKS_IN[base_name(manifest)]
 
     def members(version: Files) -> list[str]:
-        return [manifest] * (name in scripts.members(version))
+        return [
+            path for path, blob in version.items() if name in (declared(read, path, blob) or ())
+        ]
 
-    return Group(manifest, "scripts", scripts.past, members)
+    past = Folders(context.repo).past_of([manifest], edits=True)
+    return Group(manifest, "scripts", past, members)
 
 
 def _of_path(name: str, place: str, context: Context) -> Group:

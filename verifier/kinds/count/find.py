@@ -5,13 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from verifier.kinds.count.fields import NUMBER_WORDS, Bound, CountFields
+from verifier.kinds.count.fields import Bound, CountFields
 from verifier.lazy_regex import lazy
 from verifier.memory.passages import Passage, Span, Style
 from verifier.model import Kind, Stance
 from verifier.reading import nearby_words
 from verifier.reading.mention import Mention, Reading
-from verifier.reading.nouns import IN_ENGLISH, singular, words_in
+from verifier.reading.nouns import IN_ENGLISH, NUMBER_WORDS, singular, words_in
 
 _NUMERAL = rf"[1-9]\d{{0,2}},\d{{3}}|[1-9]\d{{0,3}}|(?i:{'|'.join(NUMBER_WORDS[2:])})"
 _EASTERN = "|".join(word for word in IN_ENGLISH if word >= "\u3000")

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from verifier.kinds.count import readings
-from verifier.kinds.count.fields import NUMBER_WORDS, Bound, CountFields
+from verifier.kinds.count.fields import Bound, CountFields
 from verifier.kinds.count.readings import CountClaim
 from verifier.lazy_regex import lazy
 from verifier.model import Role, Sign
-from verifier.reading.nouns import words_in
+from verifier.reading.nouns import NUMBER_WORDS, words_in
 from verifier.repo.timeline import SAME_WORK, Files, Timeline
 from verifier.resolve.context import Context
 from verifier.resolve.groups.group import Group, is_dated_by_its_file, written_at

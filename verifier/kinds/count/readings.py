@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
@@ -10,7 +11,7 @@ from verifier.filetypes import Standing, base_name, extension, standing
 from verifier.kinds.count.fields import Bound, CountFields
 from verifier.model import Claim
 from verifier.reading.mentions.shapes import has_extension
-from verifier.reading.nouns import plural, words_in
+from verifier.reading.nouns import words_in
 from verifier.resolve.context import Context
 from verifier.resolve.groups.declarations import Declarations, may_hold_tests
 from verifier.resolve.groups.folders import (
@@ -22,7 +23,14 @@ from verifier.resolve.groups.folders import (
     note_folder,
 )
 from verifier.resolve.groups.group import Group
-from verifier.resolve.groups.members import Holder, Part, group_in, holders_called
+from verifier.resolve.groups.members import (
+    Holder,
+    Part,
+    enums_called,
+    group_in,
+    holders_called,
+    subcommands,
+)
 from verifier.resolve.groups.routes import routes
 from verifier.resolve.paths import tidy
 
@@ -37,6 +45,7 @@ _SUFFIXES = set(  # of the names of files
     "controller service model handler repository component page screen view router store job "
     "worker tool provider adapter entity module command agent gateway".split()
 )
+_OWNS = "(?:has|lists|holds|contains|defines)(?: the| all)?"
 _SAME_FOLDER = {"subcommand": "command", "subagent": "agent", "language": "locale"}
 # A small number fits too many groups by chance, and the more so the looser the tie.
 _LEAST_UNPLACED = 4
@@ -57,8 +66,9 @@ def placed(claim: CountClaim, context: Context) -> Iterator[Group]:
     for code in fields.beside:
         name = code.removesuffix("()")
         if name.isidentifier() and not name.islower() and not has_extension(name):
+            is_owner = bool(re.search(rf"{name}` {_OWNS} {re.escape(claim.text)}", claim.sentence))
             for found in islice(names.definitions(name), 1):
-                yield from _of_definition(name, found.path, fields, context)
+                yield from _of_definition(name, found.path, fields, context, is_owner)
 
 
 def unplaced(claim: CountClaim, context: Context) -> Iterator[Group]:
@@ -82,10 +92,17 @@ def unplaced(claim: CountClaim, context: Context) -> Iterator[Group]:
         if noun in _SUFFIXES:
             past = folders.past_of(p for p in folders.files_called(noun) if p.startswith(home))
             yield Group(f"{home or '.'}/", f"files named after a {noun}", past, list)
-        if fields.total or fields.itemised:
+        if fields.total or fields.itemised or _is_all_it_says(claim):
             yield from _named_by_words(fields, context)
+        if noun == "subcommand" or (noun == "command" and "CLI" in claim.sentence):
+            yield from subcommands(context.repo)
     if fields.number >= _LEAST_UNNAMED or fields.total:
         yield from _declared("", fields, context)
+
+
+def _is_all_it_says(claim: CountClaim) -> bool:
+    """ "We support 4 locales." Nothing after the count narrows it."""
+    return claim.sentence.rstrip(".*").endswith(claim.text)
 
 
 def _has_another_subject(claim: CountClaim) -> bool:
@@ -142,8 +159,10 @@ def _in_file(path: str, fields: CountFields, context: Context) -> Iterator[Group
             yield group_in(path, holder, context.repo)
 
 
-def _of_definition(name: str, path: str, fields: CountFields, context: Context) -> Iterator[Group]:
-    is_named = fields.noun in _MEMBERS or fields.noun in words_in(name)
+def _of_definition(
+    name: str, path: str, fields: CountFields, context: Context, is_owner: bool = False
+) -> Iterator[Group]:
+    is_named = is_owner or fields.noun in _MEMBERS or fields.noun in words_in(name)
     for holder in holders_called(name, path):
         if holder.part is Part.METHODS:
             fits = fields.noun in _METHODS
@@ -155,18 +174,8 @@ def _of_definition(name: str, path: str, fields: CountFields, context: Context) 
 
 def _named_by_words(fields: CountFields, context: Context) -> Iterator[Group]:
     """ "5 order states" may be an `OrderState`, or `ORDER_STATES`."""
-    words = fields.words[-2:]
-    names = ["".join(map(str.title, words)), "_".join([*words[:-1], plural(words[-1])]).upper()]
-    for name in names if len(words) > 1 else names[1:]:
-        for found in islice(context.repo.names.definitions(name), 1):
-            if name.isupper() or _is_enum(found.path, name, context):
-                yield from _of_definition(name, found.path, fields, context)
-
-
-def _is_enum(path: str, name: str, context: Context) -> bool:
-    code = context.repo.code
-    openings = (code.source(path, within=d).partition(b"\n")[0] for d in code.defining(name, path))
-    return any(b"enum" in line.lower() or (b"=" in line and b"{" not in line) for line in openings)
+    for name, path in enums_called(fields.words[-2:], context.repo):
+        yield from _of_definition(name, path, fields, context)
 
 
 def _in_folder(

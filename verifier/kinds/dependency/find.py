@@ -11,7 +11,7 @@ from verifier.memory.passages import Passage, Style
 from verifier.model import Kind
 from verifier.reading import nearby_words
 from verifier.reading.mention import Mention, if_vaguely_foreign
-from verifier.repo.manifests.libraries import UNMISTAKABLE
+from verifier.repo.manifests.libraries import RIVALS, UNMISTAKABLE
 
 _NAME = lazy(
     r"(?<![\w./@-])(?:@[\w-]{1,40}/)?[A-Za-z][A-Za-z0-9]{0,40}+(?:[._-][A-Za-z0-9]{1,40}+){0,4}+"
@@ -34,6 +34,8 @@ _COMPARED = lazy(
     r"(?i)\b(?:like|unlike|than|vs\.?|or|not|no|without|from|if|e\.g\.?,?|such as)[ `*(]+$"
 )
 _ALTERNATIVE = lazy(r"(?i)[`*]* (?:or|vs|style|compatible|equivalent)\b")
+_SAID_PACKAGE = lazy(r"` (?:package|library|crate|gem|dependency)\b")
+_IN_A_SENTENCE = lazy(r"\b(?:with|by|via|through|using|on|in) \**$")
 _PACKAGE = r"(?P<name>(?:@[\w.-]{1,60}/)?[A-Za-z][\w.-]{0,60}+)"
 _SCRIPT_IMPORT = lazy(rf"""(?:\bfrom |^import |\brequire\()["']{_PACKAGE}["'/]""", re.M)
 _IMPORTS = {
@@ -58,15 +60,17 @@ def find(passage: Passage) -> Iterator[Mention]:
 
 def _in_prose(passage: Passage) -> Iterator[Mention]:
     text, in_stack = passage.text, _lists_the_stack(passage)
-    if not in_stack and UNMISTAKABLE.isdisjoint(_NAME.findall(text.lower())):
+    is_known = not RIVALS.keys().isdisjoint(_NAME.findall(text.lower()))
+    if not (in_stack or is_known or _SAID_PACKAGE.search(text)):
         return
     seen: set[str] = set()
     for match in _NAME.finditer(text):
         name, (start, end) = match[0].lower(), match.span()
-        if name in seen or not (in_stack or name in UNMISTAKABLE):
+        if name in seen or not (in_stack or name in RIVALS or text.startswith("` ", end)):
             continue
         before = nearby_words.line_before(text, start)[-40:]
-        if name not in UNMISTAKABLE and not _is_item(match[0], before, text[end : end + 5]):
+        is_listed = in_stack and _is_item(match[0], before, text[end : end + 5])
+        if not (is_listed or _is_library(match, before)):
             continue
         if _VERSIONED.match(text, end) or _SAID_USED.search(before):
             continue
@@ -77,6 +81,14 @@ def _in_prose(passage: Passage) -> Iterator[Mention]:
         seen.add(name)
         fields = DependencyFields(in_stack)
         yield Mention(Kind.DEPENDENCY, start, end, match[0], fields, overrules=if_vaguely_foreign)
+
+
+def _is_library(name: re.Match[str], before: str) -> bool:
+    """An ordinary word is one in backticks, or with a capital inside a sentence."""
+    if name[0].lower() in UNMISTAKABLE or _SAID_PACKAGE.match(name.string, name.end()):
+        return True
+    is_marked = before.endswith("`") or (name[0].istitle() and _IN_A_SENTENCE.search(before))
+    return name[0].lower() in RIVALS and bool(is_marked)
 
 
 def _lists_the_stack(passage: Passage) -> bool:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from verifier.filetypes import DEPENDENCY_FOLDERS, base_name, is_sample, parent
 from verifier.kinds.invocation.lines import command_lines
 from verifier.lazy_regex import lazy
-from verifier.memory.passages import Passage
+from verifier.memory.passages import Passage, Style
 from verifier.model import Claim, Form, Kind
 from verifier.reading.mention import Mention
 from verifier.repo.history.past import Past
@@ -36,6 +36,15 @@ _OWN_VERB = lazy(
 )
 # npm comes with Node and runs any project's scripts, and Bun is a runtime too.
 _SCRIPT = lazy(r"(?:pnpm|yarn)(?= (?!dlx|create|global|init|config|-v|--version)[a-z-])")
+_MANAGER = r"[`*]{0,3}(npm|pnpm|yarn|bun|poetry|pipenv|pdm|uv)\b[`*]{0,3}"
+_IN_WORDS = [
+    lazy(pattern, re.IGNORECASE)
+    for pattern in (
+        rf"\bpackage manager\**(?: is|:| \|)\** {_MANAGER}(?! ?(?:/|or\b))",
+        rf"(?<!\w){_MANAGER} (?:as|is) (?:the |our |its )?package manager",
+        rf"\b(?:we|always|project) uses? {_MANAGER}(?=[.,;](?!\w)| \(| for (?:dep|pack)|$)",
+    )
+]
 _NOT_THE_PROJECT = lazy(r" (?:-g|--global|--with|--script|--no-project)\b")
 
 
@@ -45,6 +54,10 @@ class ManagerFields:
 
 
 def find(passage: Passage) -> Iterator[Mention]:
+    is_worded = "anager" in passage.text or " use" in passage.text
+    for wording in _IN_WORDS if is_worded and passage.style is not Style.FENCE else ():
+        for said in wording.finditer(passage.text):
+            yield Mention(Kind.COMMAND, *said.span(1), said[1].lower(), ManagerFields(""))
     for line in command_lines(passage):
         match = _OWN_VERB.match(line.text) or _SCRIPT.match(line.text)
         if match and not _NOT_THE_PROJECT.search(line.text):
@@ -79,7 +92,7 @@ def _observe(claim: Claim[ManagerFields], context: Context) -> Observation:
     if len(managers) != 1 or _installs_our_own(claim, context):
         return NO_REFERENCE
     (manager,) = managers
-    if re.search(rf"\b{manager}\b", claim.sentence):
+    if re.search(rf"(?i)(?<!not )(?<!not `)(?<!never )(?<!never `)\b{manager}\b", claim.sentence):
         return NO_REFERENCE  # it offers both, or tells one from the other
     corrected = _translated(claim, manager)
     return broken(

@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
-from verifier.filetypes import base_name, parent
+from verifier.filetypes import Standing, base_name, extension, parent, standing
 from verifier.kinds.invocation.lines import command_lines
 from verifier.lazy_regex import lazy
-from verifier.memory.passages import Passage
+from verifier.memory.passages import Passage, Style
 from verifier.model import Claim, Form, Kind
 from verifier.reading.fields import CommandFields
 from verifier.reading.mention import Mention
@@ -20,31 +20,50 @@ from verifier.resolve.paths import tidy
 from verifier.resolve.programs import script_files
 from verifier.resolve.stretch import stretch_when_written
 
-_PROGRAM = lazy(r"(?:go run |uv run |(?:python3?|node|bash|sh|ruby|pwsh) )*+([\w.][\w./-]*+)(?= )")
+_PROGRAM = lazy(
+    r"(?:(?:go|uv|poetry) run |python3? (?:-m )?|(?:node|tsx|bun|bash|sh|ruby|pwsh) )*+"
+    r"([\w.][\w./-]*+)(?= )"
+)
+_CARGO_RUN = lazy(r"cargo run(?: --(?:release|quiet)| -q)*(?: (?:--bin|-p) ([\w-]+))? --(?= )")
+_ALONE = lazy(r"-([a-z][\w-]{2,40})(?:[ =]\S{1,40})?")  # only Go spells a word with one dash
 _FLAG = lazy(r"(?<= )-([A-Za-z][\w-]*+)(?![^ =])")
 _COMMON = set(
     "git ls rm cp mkdir curl grep docker go cargo npm pnpm uv pip pytest ssh gh find".split()
 )
 _HELP = ("h", "help")
+_ANY_GO_PROGRAM, _THE_CRATE = "", "cargo"
+_LANGUAGES = {"Cargo.toml": "rs", "package.json": "js mjs cjs ts", "pyproject.toml": "py"}
+_MAY_PARSE = lazy(r"(?i)cli|cmd|command|main|args|option|bin/")
+_MAX_FILES = 40
 # How a parser declares NAME, as opposed to passing it on to another program.
 _DECLARATIONS = (
-    r"""(?:rgument|ption|\.on)\((?:["']--[\w-]+["'], )?["']-NAME["', ]""",
+    r"""(?:rgument|ption|\.on)\(\s*(?:[^\s,()]+,\s*){0,2}["']-NAME["', ]""",
+    r"""\b(?:short|alias)(?: = |\(|: )["']NAME["']""",
     r"""\.(?:String|Bool|U?[iI]nt|Float|Duration|Var)\w*\((?:&?[\w.]+, )?(?:"[\w-]+", )?"NAME",""",
     r"(?m)(?:^[ \t]*|\| ?)-NAME ?[|)]",
 )
 
 
 def find(passage: Passage) -> Iterator[Mention]:
+    for span in passage.code if passage.style is not Style.FENCE else ():
+        if alone := _ALONE.fullmatch(passage.text, *span):
+            yield from _mention(span.start, alone[1], _ANY_GO_PROGRAM)
     for line in command_lines(passage):
-        program = _PROGRAM.match(line.text) if " -" in line.text else None
+        if " -" not in line.text:
+            continue
+        cargo = _CARGO_RUN.match(line.text)
+        program = cargo or _PROGRAM.match(line.text)
         if program is None or program[1] in _COMMON:
             continue
-        for flag in _FLAG.finditer(line.text.partition(" -- ")[0], program.end()):
-            if flag[1] not in _HELP:
-                start, end = (line.start + at for at in flag.span())
-                yield Mention(
-                    Kind.FLAG, start, end, flag[0], CommandFields(program[1]), Form.MARKED
-                )
+        end = line.text.find(" -- ", program.end())
+        for flag in _FLAG.finditer(line.text, program.end(), len(line.text) if end < 0 else end):
+            yield from _mention(line.start + flag.start(), flag[1], program[1] or _THE_CRATE)
+
+
+def _mention(start: int, name: str, program: str) -> Iterator[Mention]:
+    if name not in _HELP:
+        end = start + 1 + len(name)
+        yield Mention(Kind.FLAG, start, end, f"-{name}", CommandFields(program), Form.MARKED)
 
 
 def observe(claims: Sequence[Claim[CommandFields]], context: Context) -> list[Observation]:
@@ -53,13 +72,15 @@ def observe(claims: Sequence[Claim[CommandFields]], context: Context) -> list[Ob
 
 def _observe(claim: Claim[CommandFields], context: Context) -> Observation:
     repository, name = context.repo, claim.target[1:]
-    paths = _sources(claim.fields.program, context)
+    program = claim.fields.program
+    paths = _go_files(name, context) if program == _ANY_GO_PROGRAM else _sources(program, context)
     past = Past(repository.history, repository.tree.files, paths, edits=True)
-    if not past.today:
+    if not paths:
         return NO_REFERENCE
     patterns = [each.replace("NAME", re.escape(name)) for each in _DECLARATIONS]
     if len(name) == 1:
         patterns.append(rf"""getopts ["']?[\w:]*{name}""")
+        patterns.append(rf"[(, ]short[,)][^\]]{{0,300}}\]\s*(?:pub\S* )?{name}\w*:")  # clap
 
     def declaring(files: Files) -> str | None:
         for path, blob in files.items():
@@ -82,16 +103,47 @@ def _observe(claim: Claim[CommandFields], context: Context) -> Observation:
     return broken("flag-removed", f"removed from {path}", stretch.end, stretch.born, looked=(path,))
 
 
+def _go_files(name: str, context: Context) -> list[str]:
+    """Those that have the word, or lost it."""
+    names = context.repo.names
+    if not context.repo.path_index.named("go.mod"):
+        return []
+    paths = {*names.files_with(name), *(change.path for change in names.changes_removing(name))}
+    found = sorted(path for path in paths if path.endswith(".go") and "_test." not in path)
+    return found if len(found) <= _MAX_FILES else []
+
+
 def _sources(program: str, context: Context) -> list[str]:
-    """A script, or the files of a Go program's package, present and former."""
-    repository = context.repo
-    main = repository.programs.built.get(base_name(program), "")
-    if not main.endswith(".go"):
-        main = "" if "." not in program else f"{tidy(program)}/main.go".removeprefix("./")
-    if main not in repository.tree.files:
-        scripts = script_files(program, context)
+    """The files, present and former, in which the program may declare its flags."""
+    files, built = context.repo.tree.files, context.repo.programs.built
+    main = "Cargo.toml" if program == _THE_CRATE else built.get(base_name(program), "")
+    if base_name(main) in _LANGUAGES and "/" not in program:
+        return _entry_files(main, context)
+    if base_name(main) == "go.mod":
+        main = f"{parent(main)}/main.go".lstrip("/")
+    elif program.endswith(".go"):
+        main = tidy(program)
+    elif not main.endswith(".go") and "." in program:
+        main = f"{tidy(program)}/main.go".removeprefix("./")
+    if main not in files or not main.endswith(".go"):
+        module = program.replace(".", "/")
+        modules = [p for p in (f"{module}.py", f"{module}/__main__.py") if p in files]
+        scripts = script_files(program, context) or modules or [main] * (main in files)
         return scripts if len(scripts) == 1 else []
-    below = repository.path_index.below(parent(main))
+    below = context.repo.path_index.below(parent(main))
     return [
         p for p in below if parent(p) == parent(main) and p.endswith(".go") and "_test." not in p
     ]
+
+
+def _entry_files(manifest: str, context: Context) -> list[str]:
+    """Of a program that a manifest installs."""
+    languages = _LANGUAGES[base_name(manifest)].split()
+    found = [
+        path
+        for path in context.repo.path_index.below(parent(manifest))
+        if extension(path) in languages
+        and _MAY_PARSE.search(path.removeprefix(parent(manifest)))
+        and standing(path) is Standing.SOURCE
+    ]
+    return found if len(found) <= _MAX_FILES else []

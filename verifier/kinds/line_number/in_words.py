@@ -12,7 +12,7 @@ from verifier.memory.passages import Passage, Span, Style
 from verifier.model import Claim, Kind
 from verifier.reading import nearby_words
 from verifier.reading.mention import Mention, if_vaguely_foreign
-from verifier.reading.mentions.shapes import has_extension
+from verifier.reading.mentions.shapes import has_extension, is_distinctive
 from verifier.repo.history.past import Past
 from verifier.repo.outline.shapes import Definition, Sort
 from verifier.repo.timeline import Files
@@ -21,10 +21,21 @@ from verifier.resolve.observation import NO_REFERENCE, Observation, broken, pres
 from verifier.resolve.stretch import stretch_when_written
 
 _NUMBERS = r"(?P<first>[1-9]\d{0,4})(?:[-–]L?(?P<last>[1-9]\d{0,4}))?(?![\w%+]|[.,]\d)"
-_WORDED = lazy(rf"(?<![\w#:/-])(?:~ ?|(?:around|near|about) )?(?:[Ll]ines? ~?|L(?=\d\d)){_NUMBERS}")
+_WORDED = lazy(
+    r"(?<![\w#:/-])(?P<text>(?:~ ?|(?:around|near|about) )?"
+    rf"(?:[Ll]ines? ~?|L(?=\d\d)){_NUMBERS})"
+)
 # After a file's name, and before no noun: "`a.py` (~120 lines)" is a length.
 _TILDE = lazy(rf"\.[a-z]{{1,6}}`?(?::| \(?)(?P<text>~{_NUMBERS})(?! ?(?!has|is|in|for)[^\W\d])")
-_ROUGH = lazy(r"~|around|near|about")
+_AFTER_NAME = lazy(rf"[\w)]` \((?P<text>~{_NUMBERS})\)")
+_EASTERN = lazy(
+    r"(?<![\d.])(?P<text>(?:[约約] ?)?(?P<ordinal>第 ?)?(?P<first>[1-9]\d{0,4})"
+    r"(?:[-–](?P<last>[1-9]\d{0,4}))? ?(?(ordinal)行|(?:行目|번째 줄)))"
+)
+_CELL = lazy(rf"\s*(?P<text>~?L?{_NUMBERS})\s*")
+_LINE_COLUMN = lazy(r"(?i)(?:approx\.? |~)?line(?: ?(?:#|no\.?|number))?|行号|行番号")
+_ROUGH = lazy(r"~|around|near|about|[约約]")
+_BARE_NAME = lazy(r"(?<![\w./-])[A-Za-z_]\w{2,60}+(?![./-]\w)", re.ASCII)
 _IDENTIFIER = lazy(r"(?:\w+(?:\.|::))*([A-Za-z_]\w{2,})(?:\(.*\))?", re.ASCII)
 _SLACK = 2  # lines: a note points at a decorator, a comment or the first statement
 _ROUGH_SLACK, _ROUGH_SHARE = 15, 0.1
@@ -36,7 +47,7 @@ class WordedFields:
     first: int
     last: int | None
     is_rough: bool
-    names: tuple[str, ...]  # in backticks beside it, nearest first
+    names: tuple[str, ...]  # beside it, nearest first
 
     @property
     def slack(self) -> float:
@@ -44,24 +55,40 @@ class WordedFields:
 
 
 def find(passage: Passage) -> Iterator[Mention]:
-    if passage.style is Style.FENCE or not passage.code:
-        return
-    text = passage.text
-    found = [(match, match.span()) for match in _WORDED.finditer(text)]
-    found += [(match, match.span("text")) for match in _TILDE.finditer(text) if "~" in text]
-    for match, (start, end) in found:
-        beside = nearby_words.code_beside(passage, Span(start, end))
-        names = (_IDENTIFIER.fullmatch(code) for code in beside if not has_extension(code))
+    for match in _numbers(passage) if passage.style is not Style.FENCE else ():
+        span = Span(*match.span("text"))
         fields = WordedFields(
             int(match["first"]),
             int(match["last"]) if match["last"] else None,
-            bool(_ROUGH.search(text, start, end)),
-            tuple(name[1] for name in names if name),
+            bool(_ROUGH.search(match["text"])),
+            _names_beside(passage, span),
         )
-        if fields.names:
-            yield Mention(
-                Kind.VALUE, start, end, fields.names[0], fields, overrules=if_vaguely_foreign
-            )
+        target = fields.names[0] if fields.names else "line"
+        yield Mention(Kind.VALUE, *span, target, fields, overrules=if_vaguely_foreign)
+
+
+def _numbers(passage: Passage) -> Iterator[re.Match[str]]:
+    text = passage.text
+    yield from _WORDED.finditer(text)
+    if "~" in text:
+        yield from (*_TILDE.finditer(text), *_AFTER_NAME.finditer(text))
+    if "行" in text or "줄" in text:
+        yield from _EASTERN.finditer(text)
+    for cell in passage.cells if passage.header else ():
+        number = _CELL.fullmatch(text, *cell)
+        if number and _LINE_COLUMN.fullmatch(nearby_words.column_title(passage, cell.start)):
+            yield number
+
+
+def _names_beside(passage: Passage, span: Span) -> tuple[str, ...]:
+    """Those in backticks, or else the words of its sentence that look like code."""
+    beside = nearby_words.code_beside(passage, span)
+    names = (_IDENTIFIER.fullmatch(code) for code in beside if not has_extension(code))
+    if marked := tuple(name[1] for name in names if name):
+        return marked
+    before = _BARE_NAME.findall(nearby_words.sentence_before(passage.text, span.start))
+    after = _BARE_NAME.findall(nearby_words.sentence_after(passage.text, span.end))
+    return tuple(filter(is_distinctive, (*reversed(before), *after)))[:3]
 
 
 def observe(claims: Sequence[Claim[WordedFields]], context: Context) -> list[Observation]:
@@ -76,6 +103,9 @@ def _observe(claim: Claim[WordedFields], context: Context) -> Observation:
 
     def defined(blob: str | None) -> list[Definition]:
         outline = repository.code.outline(path, blob)
+        if not fields.names:  # whatever began on that very line
+            functions = (d for d in outline.definitions if d.sort in (Sort.FUNCTION, Sort.TYPE))
+            return [d for d in functions if blob is None or d.line == fields.first]
         return [
             d for name in fields.names for d in outline.defining(name) if d.sort in _DEFINITIONS
         ]
@@ -85,14 +115,16 @@ def _observe(claim: Claim[WordedFields], context: Context) -> Observation:
         return [d for d in found if abs(d.line - fields.first) <= fields.slack]
 
     past = Past(repository.history, repository.tree.files, [path], edits=True)
-    if there := at_the_line(past.today):
+    if fields.names and (there := at_the_line(past.today)):
         return present(f"{path}:{there[0].line}", f"is where {path} defines {there[0].name}")
+    if at_the_line(past.today):
+        return NO_REFERENCE
     stretch = stretch_when_written(claim, context, past, at_the_line) if defined(None) else None
     if stretch is None:
-        return NO_REFERENCE
+        return _inside_a_function(claim, path, past, context)
     then = min(at_the_line(stretch.files), key=lambda d: abs(d.line - fields.first))
     today = [d for d in defined(None) if (d.name, d.owner) == (then.name, then.owner)]
-    if len(today) != 1:
+    if len(today) != 1 or abs(today[0].line - fields.first) <= fields.slack:
         return NO_REFERENCE  # the name is a claim of its own
     now = today[0]
     corrected = _renumbered(claim, now, _length(then, path, stretch.files, context), past, context)
@@ -101,10 +133,39 @@ def _observe(claim: Claim[WordedFields], context: Context) -> Observation:
         f"is out of date: {now.name} is at {path}:{now.line}",
         stretch.end,
         stretch.born,
+        firm=bool(fields.names),
         suggestion=corrected,
         replacement=corrected,
         looked=(f"{path}:{now.line}",),
     )
+
+
+def _inside_a_function(
+    claim: Claim[WordedFields], path: str, past: Past, context: Context
+) -> Observation:
+    """The line lay in the body of a function named beside it, which now lies elsewhere."""
+    code, fields = context.repo.code, claim.fields
+
+    def bodies(files: Files) -> dict[Definition, int]:
+        found = (
+            d for f in files.items() for n in fields.names for d in code.outline(*f).defining(n)
+        )
+        functions = (d for d in found if d.sort is Sort.FUNCTION)
+        return {d: d.line + _length(d, path, files, context) for d in functions}
+
+    def around(files: Files, slack: float = 0) -> list[str]:
+        ends = bodies(files).items()
+        return [d.name for d, end in ends if d.line - slack <= fields.first <= end + slack]
+
+    if not bodies(past.today) or around(past.today, fields.slack):
+        return NO_REFERENCE
+    stretch = stretch_when_written(claim, context, past, around)
+    today = [d for d in bodies(past.today) if stretch and d.name in around(stretch.files)]
+    if stretch is None or len(today) != 1:
+        return NO_REFERENCE
+    place = f"{path}:{today[0].line}-{bodies(past.today)[today[0]]}"
+    message = f"is out of date: {today[0].name} is at {place}"
+    return broken("line-shifted", message, stretch.end, stretch.born, looked=(place,))
 
 
 def _file_meant(claim: Claim[WordedFields], context: Context) -> str | None:
@@ -114,7 +175,8 @@ def _file_meant(claim: Claim[WordedFields], context: Context) -> str | None:
         live = context.locator.ending_in(named[0]).live if is_code else []
         files = {named[0]} if named[0] in live else set(live)
     else:
-        files = {found.path for found in context.repo.names.definitions(claim.target)}
+        names = claim.fields.names[:1]
+        files = {found.path for name in names for found in context.repo.names.definitions(name)}
     return files.pop() if len(files) == 1 else None
 
 

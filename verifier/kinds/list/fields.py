@@ -19,3 +19,4 @@ class ListFields:
     shape: Shape
     complete: bool = False  # the note says that these are all
     owners: tuple[str, ...] = ()  # names and paths that may be what it is a list of
+    label: tuple[str, ...] = ()  # the words that introduce it, in the singular: "order", "state"

@@ -13,6 +13,7 @@ from verifier.reading import nearby_words
 from verifier.reading.fields import is_path
 from verifier.reading.mention import Mention
 from verifier.reading.mentions import trees
+from verifier.reading.nouns import NUMBER_WORDS, singular
 from verifier.reading.scope import whole_path
 
 _FEWEST, _MOST = 3, 200
@@ -23,11 +24,12 @@ _JOINT = lazy(
 _ALTERNATIVES = lazy(r"""["']?[\w-]+["']?(?: ?\\?\| ?["']?[\w-]+["']?){2,}""")
 _WORD = r"[A-Za-z][\w.-]{0,40}+/?"
 _WORDS = lazy(
-    rf"(?:[:#—–←]\**|\(| -) ?(?P<list>{_WORD}{_REMARK}"
-    rf"(?:(?:, (?:and |or )?| and ){_WORD}{_REMARK}){{2,60}})"
+    rf"(?:[:#—–←]\**|\(| -|\b(?:are|can be|one of) ) ?(?P<list>{_WORD}{_REMARK}"
+    rf"(?:(?:, (?:and |or )?| and | or | → ){_WORD}{_REMARK}){{2,60}})"
     r"(?=\.?\)?\.?\s*(?:\||$))",
     re.M,
 )
+_LABEL = lazy(r"((?:[A-Za-z]+ )?[A-Za-z]{3,}s)(?: are|:)? ?$")
 _OPENER = lazy(
     r"[\s|]*\[?(?:\*\*)?\[?(?:`(?P<code>[^`\n]+)`|(?<=\*\*)(?P<bold>[\w./-]+?):?\*\*"
     r"|(?P<cell>[\w./-]+) *\|)"
@@ -58,7 +60,6 @@ _NUMBERED = lazy(
     r" (?:[\w-]+ ){0,2}[\w-]+s\b[^.,]{0,40}$"
     r"|s \((\d+)\)[\s:]*$"
 )
-_NUMBER_WORDS = "three four five six seven eight nine ten".split()
 
 
 def find(passage: Passage) -> Iterator[Mention]:
@@ -81,7 +82,7 @@ def _mention(span: Span, fields: ListFields) -> Iterator[Mention]:
 def _says_complete(lead: str, length: int) -> bool:
     if numbered := _NUMBERED.search(lead):
         number = (numbered[1] or numbered[2]).lower()
-        return length == (int(number) if number.isdigit() else _NUMBER_WORDS.index(number) + 3)
+        return length == (int(number) if number.isdigit() else NUMBER_WORDS.index(number))
     return bool(_COMPLETE.search(lead))
 
 
@@ -91,7 +92,8 @@ def _inline(passage: Passage, span: Span, items: list[str], shape: Shape) -> Ite
     if _OPEN_BEFORE.search(before[-60:]) or _OPEN_AFTER.match(text, span.end) or "etc" in items:
         return
     owners = nearby_words.code_beside(passage, span)
-    fields = ListFields(tuple(items), shape, _says_complete(before, len(items)), owners)
+    label = tuple(map(singular, named[1].split())) if (named := _LABEL.search(before)) else ()
+    fields = ListFields(tuple(items), shape, _says_complete(before, len(items)), owners, label)
     line_end = text.find("\n", *span)
     yield from _mention(span if line_end < 0 else Span(span.start, line_end), fields)
 
@@ -120,9 +122,10 @@ def _words_of(listing: str) -> list[str]:
 
 
 def _in_words(passage: Passage) -> Iterator[Mention]:
-    if passage.text.count(",") >= _FEWEST - 1:
+    if "," in passage.text or "→" in passage.text:
         for match in _WORDS.finditer(passage.text):
-            span = Span(*match.span("list"))
+            start = match.start("list")
+            span = Span(start, start + len(match["list"].rstrip(".")))
             yield from _inline(passage, span, _words_of(match["list"]), Shape.WORDS)
 
 

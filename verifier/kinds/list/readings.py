@@ -13,12 +13,13 @@ from verifier.kinds.list.fields import ListFields, Shape
 from verifier.model import Claim
 from verifier.reading.mentions.shapes import has_extension, is_distinctive
 from verifier.reading.nouns import folded
+from verifier.repo.manifests.tasks import RUNNER_OF
 from verifier.repo.outline.shapes import Sort
 from verifier.resolve.context import Context
 from verifier.resolve.groups.declarations import Declarations
 from verifier.resolve.groups.folders import Folders, is_ours, is_scaffolding, locate
 from verifier.resolve.groups.group import Group
-from verifier.resolve.groups.members import Holder, Part, group_in, holders_called
+from verifier.resolve.groups.members import Holder, Part, enums_called, group_in, holders_called
 
 ListClaim = Claim[ListFields]
 
@@ -93,6 +94,8 @@ def _folders(claim: ListClaim, items: list[str], context: Context) -> list[str]:
     likely = [folder for folder in likely if f"/{folder}".endswith(parent(items[0]).lstrip("./"))]
     named = [locate(path, claim, context) for path in claim.near[:3] if not has_extension(path)]
     placed = [path for path in named if path is not None and path in index.folders]
+    if fields.label:
+        placed += Folders(context.repo).called(fields.label[-1])[:_MAX_FILES]
     is_prose = fields.shape is Shape.WORDS and not any(map(is_distinctive, items))
     return list(dict.fromkeys([*placed, *(likely if len(likely) == 1 and not is_prose else ())]))
 
@@ -100,6 +103,8 @@ def _folders(claim: ListClaim, items: list[str], context: Context) -> list[str]:
 def _names(items: tuple[str, ...]) -> list[str]:
     """Without what all share (`npm run`, `State.`) and what follows (arguments)."""
     split = [re.split(r"[ .]|::", item.strip("\"'./ ")) for item in items]
+    if split[0][0] in RUNNER_OF:  # `npm test` stands among `npm run build`
+        split = [[word for word in words if word != "run"] or words for words in split]
     skip = 0
     while all(len(words) > skip + 1 and words[skip] == split[0][skip] for words in split):
         skip += 1
@@ -116,17 +121,28 @@ def _in_files(claim: ListClaim, context: Context) -> Iterator[Reading]:
         declarations = context.shared(Declarations)
         for group in (*declarations.tables(""), *declarations.models(dumps=True)):
             yield Reading(group, listed, folded)
-    for owner in claim.fields.owners:
-        if owner.isidentifier() and not owner.islower():
-            for found in islice(repository.names.definitions(owner), 1):
-                for holder in holders_called(owner, found.path):
-                    yield Reading(group_in(found.path, holder, repository), listed, folded)
+    for owner, path in _owners(claim.fields, context):
+        for holder in holders_called(owner, path):
+            yield Reading(group_in(path, holder, repository), listed, folded)
+    if runner := RUNNER_OF.get(claim.fields.items[0].partition(" ")[0]):
+        for path in repository.programs.manifests(runner.manifests.split())[:_MAX_FILES]:
+            yield Reading(group_in(path, Holder("", Part.TASKS), repository), listed, folded)
     if claim.fields.shape is Shape.WORDS:
         return
     named = {locate(path, claim, context) for path in claim.near[:3] if has_extension(path)}
     for path in _files_with(names, named, context):
         for holder in _holders(path, names, path in named, context):
             yield Reading(group_in(path, holder, repository), listed, folded)
+
+
+def _owners(fields: ListFields, context: Context) -> Iterator[tuple[str, str]]:
+    """The definitions that are named beside it or by its label, each with its file."""
+    for owner in fields.owners:
+        if owner.isidentifier() and not owner.islower():
+            for found in islice(context.repo.names.definitions(owner), 1):
+                yield owner, found.path
+    for words in dict.fromkeys((fields.label, fields.label[-1:])) if fields.label else ():
+        yield from enums_called(words, context.repo)
 
 
 def _files_with(names: list[str], named: set[str | None], context: Context) -> list[str]:

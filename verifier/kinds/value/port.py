@@ -20,7 +20,8 @@ from verifier.resolve.stretch import stretch_when_written
 
 _STATED = lazy(
     r"(?:\b[Pp]ort\b[ :*`(]{1,5}|(?:端口|ポート|포트|[Pp]orta|[Pp]uerto)[ :：*`]{0,4}"
-    r"|\b(?:localhost|127\.0\.0\.1):)(?P<port>[1-9]\d{3,4})(?![\w–-]|[.,:]\d)"
+    r"|\b(?:localhost|127\.0\.0\.1):|\b(?:on|at) [`*]{0,2}:)"
+    r"(?P<port>[1-9]\d{3,4})(?![\w–-]|[.,:]\d)"
 )
 # Where a program is told to listen, as opposed to where another's address is given.
 _LISTENS = (

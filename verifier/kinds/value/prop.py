@@ -27,6 +27,10 @@ _NATIVE = lazy(
     r"on[A-Z]\w+|key|ref|id|class|className|style|children|type|name|value|disabled|href|title|src"
     r"|alt|placeholder|required|checked|width|height"
 )
+_IN_WORDS = lazy(r"`<?([A-Z]\w{1,40})(?: ?/?>)?`[^`.\n]{1,40}`([a-z]\w{1,40})` prop\b")
+# Where a component names its props: its destructured parameter, and its type of props.
+_PARAMETER = rb"\b%b\b[^(){};]{0,120}\(\s*(?:\(\s*)?\{([^)]{0,2000})"
+_TYPE = rb"\b(?:interface|type) (?:%b)?Props\b[^{;]{0,200}\{((?:[^{}]|\{[^{}]*\}){0,4000})"
 _MAX_FILES = 100
 
 
@@ -45,6 +49,9 @@ def _props(text: str, span: Span) -> Iterator[tuple[str, re.Match[str]]]:
 
 def find(passage: Passage) -> Iterator[Mention]:
     text, is_fence = passage.text, passage.style is Style.FENCE
+    for said in _IN_WORDS.finditer(text) if " prop" in text else ():
+        if not _NATIVE.fullmatch(said[2]):
+            yield Mention(Kind.VALUE, *said.span(2), said[2], PropFields(said[1]), Form.QUOTED)
     for span in ([Span(0, len(text))] if is_fence else passage.code) if "<" in text else ():
         for component, prop in _props(text, span):
             if not _NATIVE.fullmatch(prop[1]):
@@ -65,20 +72,39 @@ def _observe(claim: Claim[PropFields], context: Context) -> Observation:
     paths = [p for p in dict.fromkeys(named) if _is_component(p) and p in repository.tree.files]
     is_generic = context.notes[claim.file].role is Role.SKILL
     word = re.escape(prop).encode()
-    if is_generic or not paths or any(re.search(rb"\b%b\b" % word, code.content(p)) for p in paths):
+    if is_generic or not paths:
         return NO_REFERENCE
     declared = re.compile(rb"(?m)(?:^|[{,;]|export let)\s*%b(?:\??:| =|\s*[,;}])" % word)
 
     def declaring(files: Files) -> list[str]:
-        return [path for path, blob in files.items() if declared.search(code.source(path, blob))]
+        parts = {path: _props_part(component, code.source(path, b)) for path, b in files.items()}
+        return [path for path, part in parts.items() if declared.search(part)]
+
+    if any(_may_take(component, word, code.source(path)) for path in paths):
+        return NO_REFERENCE
 
     past = Past(repository.history, repository.tree.files, paths, edits=True)
     stretch = stretch_when_written(claim, context, past, declaring)
-    if stretch is None or _is_still_passed(component, prop, context):
+    if stretch is None or _is_still_passed(component, prop, paths, context):
         return NO_REFERENCE
     path = declaring(stretch.files)[0]
     message = f"is no prop of {component} in {path} any more"
     return broken("prop-removed", message, stretch.end, stretch.born, looked=(path,))
+
+
+def _props_part(component: str, source: bytes) -> bytes:
+    """All of it, where the props are declared in no way that is known here."""
+    patterns = (pattern % component.encode() for pattern in (_PARAMETER, _TYPE))
+    return b"\n".join(part for each in patterns for part in re.findall(each, source)) or source
+
+
+def _may_take(component: str, word: bytes, source: bytes) -> bool:
+    """Not where the word is only a value of another prop, as in `variant: "primary"`."""
+    part = _props_part(component, source)
+    if part is source:
+        return bool(re.search(rb"\b%b\b" % word, source))
+    unquoted = rb"""(?<![\w"'])%b(?![\w"'])""" % word
+    return bool(re.search(unquoted, part) or re.search(rb"(?:props|rest)\.%b\b" % word, source))
 
 
 def _file_names(component: str) -> set[str]:
@@ -89,10 +115,10 @@ def _is_component(path: str) -> bool:
     return extension(path) in _COMPONENT_FILES and path.endswith(f"{stem(path)}.{extension(path)}")
 
 
-def _is_still_passed(component: str, prop: str, context: Context) -> bool:
+def _is_still_passed(component: str, prop: str, own: list[str], context: Context) -> bool:
     """Then it comes with a type from another file."""
     for path in capped(context.repo.names.files_with(component, prop), _MAX_FILES):
         text = context.repo.code.content(path).decode(errors="replace")
         if any((tag, m[1]) == (component, prop) for tag, m in _props(text, Span(0, len(text)))):
             return True
-    return bool(context.repo.names.files_with(f"{component}Props", prop))
+    return not set(context.repo.names.files_with(f"{component}Props", prop)) <= set(own)

@@ -27,9 +27,11 @@ _POWERS = {"byte bytes": 0, "kb kib": 1, "mb mib": 2, "gb gib": 3}
 _SCALES = {
     **{u: [("time", ms)] for units, ms in _MS.items() for u in units.split()},
     **{u: [("size", 1024**n), ("size", 1000**n)] for us, n in _POWERS.items() for u in us.split()},
+    "": [("number", 1)],
 }
-UNIT = "(?i:" + "|".join(sorted(_SCALES, key=len, reverse=True)) + ")"
-_USUAL = {"time": ("ms", "s"), "size": ("bytes",)}  # of a constant that does not say
+UNIT = "(?i:" + "|".join(sorted(filter(None, _SCALES), key=len, reverse=True)) + ")"
+# Of a constant that does not say.
+_USUAL = {"time": ("ms", "s"), "size": ("bytes",), "number": ()}
 _WORDS = lazy(r"[A-Z]+(?![a-z])|[A-Za-z][a-z]*")
 _FACTOR = r"\d[\d_]{0,15}+(?:\.\d{1,6}+)?+(?:_?[uif]\d+|usize|[LfF]\b)?+"
 _PRODUCT = rf"(?P<product>{_FACTOR}(?: ?\* ?{_FACTOR}){{0,5}}+)"

@@ -54,6 +54,7 @@ RUNNERS = (
     Runner("mise", "mise.toml .mise.toml", keys(tomllib.loads, "tasks"), "run", "install use exec"),
 )
 RUNNER_OF = {program: runner for runner in RUNNERS for program in runner.programs.split()}
+TASKS_IN = {name: runner.tasks for runner in RUNNERS for name in runner.manifests.split()}
 
 
 def _python_programs(text: str) -> set[str]:

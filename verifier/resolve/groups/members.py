@@ -4,17 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from enum import StrEnum
+from itertools import islice
 from typing import NamedTuple
 
-from verifier.filetypes import extension
+from verifier.filetypes import base_name, extension
 from verifier.lazy_regex import lazy
+from verifier.reading.nouns import plural
 from verifier.repo.code import Code
 from verifier.repo.history.past import Past
+from verifier.repo.manifests.tasks import TASKS_IN
 from verifier.repo.outline.shapes import Definition, Sort
 from verifier.repo.repository import Repository
 from verifier.repo.timeline import Files
 from verifier.resolve.groups.group import Group
 
+_MAX_PARSERS = 5
 _LONGEST_LITERAL = 60_000  # bytes
 _STRING = r""""(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|`[^`]*+`"""
 _TOKEN = lazy(rf"{_STRING}|[][(){{}},]")
@@ -23,6 +27,7 @@ _OPENS = lazy(r"(?:new )?[\w.:<>!]{0,40}[\[({]")
 _UNION = lazy(rf"\|?\s*(?:{_STRING}|\w+)(?:\s*\|\s*(?:{_STRING}|\w+))+\s*;?\s*$")
 _ENTRY_NAME = lazy(r"""(?:[{(]\s*(?:\w+\s*[:=]\s*)?)?(?:["'`]([^"'`\n]*)|:?([\w.]+))""")
 _TYPED_CONSTANT = lazy(r'\w+\s+(\w+)\s*=\s*"([^"\n]*)"')
+_TASK = lazy(r"(?!pre(?!view)|post)[a-z][\w:-]*")  # no hook, file or pattern
 _HOLDS_LITERAL = (Sort.VARIABLE, Sort.TYPE, Sort.FIELD, Sort.LOCAL)
 
 
@@ -34,6 +39,7 @@ class Part(StrEnum):
     ENTRIES = "entries"
     CONSTANTS = "constants"  # Go's way to an enum
     SUBCOMMANDS = "subcommands"
+    TASKS = "tasks"  # the scripts of a package, the targets of a Makefile
 
 
 class Holder(NamedTuple):
@@ -52,6 +58,9 @@ _PARTS = {
 def members_of(holder: Holder, code: Code, path: str, blob: str | None = None) -> list[str]:
     if holder.part is Part.SUBCOMMANDS:
         return list({d.name: 0 for d in code.command_line(path, blob) if d.sort is Sort.SUBCOMMAND})
+    if holder.part is Part.TASKS:
+        tasks = TASKS_IN[base_name(path)](code.content(path, blob).decode("utf-8-sig", "replace"))
+        return sorted(task for task in tasks or () if _TASK.fullmatch(task))
     definitions = code.outline(path, blob).definitions
 
     def text(definition: Definition) -> str:
@@ -134,6 +143,31 @@ def holders_called(name: str, path: str) -> Iterator[Holder]:
     for part in (Part.FIELDS, Part.ENTRIES, Part.KEYS, Part.METHODS, Part.CONSTANTS):
         if part is not Part.CONSTANTS or extension(path) == "go":
             yield Holder(name, part)
+
+
+def enums_called(words: tuple[str, ...], repository: Repository) -> Iterator[tuple[str, str]]:
+    """The name and the file of an `OrderState` or `ORDER_STATES`, for "order states"."""
+    for name in (
+        "".join(map(str.title, words)),
+        "_".join([*words[:-1], plural(words[-1])]).upper(),
+    ):
+        for found in islice(repository.names.definitions(name), 1):
+            if name.isupper() or _is_enum(name, found.path, repository.code):
+                yield name, found.path
+
+
+def _is_enum(name: str, path: str, code: Code) -> bool:
+    openings = (code.source(path, within=d).partition(b"\n")[0] for d in code.defining(name, path))
+    return any(b"enum" in line.lower() or (b"=" in line and b"{" not in line) for line in openings)
+
+
+def subcommands(repository: Repository) -> list[Group]:
+    """Of each file that declares some, where few do."""
+    words = ("add_parser", "Subcommand", "commander", "typer", "click")
+    paths = {path for word in words for path in repository.names.files_with(word)}
+    paths = {path for path in paths if extension(path) in ("py", "rs", "js", "mjs", "ts")}
+    few = sorted(paths) if len(paths) <= _MAX_PARSERS else []
+    return [group_in(path, Holder("", Part.SUBCOMMANDS), repository) for path in few]
 
 
 def group_in(path: str, holder: Holder, repository: Repository) -> Group:

@@ -9,8 +9,8 @@ from verifier.repo.routes.source import SCRIPT, Call, Source, methods_in
 _VERBS = "get|post|put|patch|delete|head|options|route|api_route|websocket"
 _DECORATOR = lazy(rf"@(?P<router>[\w.]+)\.(?P<name>{_VERBS})\(")
 _METHOD = lazy(r"\.(?P<name>include_router|register_blueprint|mount|add_url_rule|add_api_route)\(")
-_MADE = lazy(r"= (?:\w+\.)?(?P<name>FastAPI|Flask|APIRouter|Blueprint)\(")
-_ASSIGNED = lazy(r"(\w+)(?:: \w+)? $")
+_MADE = lazy(r"= ?(?:\w+\.)?(?P<name>FastAPI|Flask|APIRouter|Blueprint)\(")
+_ASSIGNED = lazy(r"(\w+)(?:: \w+)? ?$")
 _FUNCTION = lazy(r"\bdef (\w+)")
 _IMPORT = lazy(r"from ([\w.]+) import (\([^()]*\)|[^\n]*)")
 

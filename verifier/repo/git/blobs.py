@@ -75,7 +75,7 @@ class Blobs:
     def _ask(self, blob: str, limit: int) -> bytes | None:
         if self._git is None:
             return None
-        self._reader = self._reader or Stream(self._git.start("cat-file", "--batch"))
+        self._reader = self._reader or Stream(self._git.start_brief("cat-file", "--batch"))
         try:
             self._reader.input.write(f"{blob}\n".encode())
             self._reader.input.flush()

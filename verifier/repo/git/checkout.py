@@ -56,8 +56,9 @@ class Checkout:
         if ref:
             self.commit, self.branch = self.resolve(ref), ref
             return
+        branch = self.git.begin("symbolic-ref", "--quiet", "HEAD")
         self.commit = self._commit_of("HEAD")
-        name = self.git.attempt("symbolic-ref", "--quiet", "HEAD")[0]
+        name = branch.attempt()[0]
         self.branch = name.decode(errors="replace").strip().removeprefix("refs/heads/") or None
         if self.commit is None and not self.git.attempt("rev-parse", "--verify", "-q", "HEAD")[1]:
             raise RepositoryError(f"{self.top} lacks the commit that it has checked out")

@@ -10,7 +10,7 @@ import threading
 import time
 from contextlib import suppress
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, cast
 
 from verifier.model import RepositoryError
 
@@ -35,6 +35,7 @@ _INHERITED = (
     *("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX"),
     *("GIT_OBJECT_DIRECTORY", "GIT_NAMESPACE", "GIT_CONFIG"),
 )
+_NO_GIT = "git is not installed, or is not on PATH"
 _OLDEST = (2, 31)  # earlier ones ignore GIT_CONFIG_COUNT, which carries the settings above
 # Git waits for ever on a FIFO in place of a settings file or a .gitignore.
 PATIENCE_SECONDS: dict[str, float] = {"rev-parse": 20, "config": 20, "status": 120, "other": 900}
@@ -50,6 +51,18 @@ def _refuse_if_old(version: str) -> None:
             f"git {_OLDEST[0]}.{_OLDEST[1]} or later is needed, and this is {version}: "
             "it cannot be kept from running programs that a repository's settings name"
         )
+
+
+class _Running:
+    """As GitPython's: the process is killed when this is dropped."""
+
+    def __init__(self, process: subprocess.Popen[bytes]) -> None:
+        self.proc = process
+
+    def __del__(self) -> None:
+        if self.proc.returncode is None:
+            with suppress(OSError), self.proc:
+                self.proc.kill()
 
 
 class Call:
@@ -124,30 +137,32 @@ class Stream:
 
 class Git:
     def __init__(self, folder: Path) -> None:
-        try:
-            from git.cmd import Git as Command
-        except ImportError as error:
-            raise RepositoryError("git is not installed, or is not on PATH") from error
         self.folder = folder
         self.config = dict(_SAFE_CONFIG)
         self.environment = dict(_READ_ONLY_ENVIRONMENT)
-        self._command: Any = Command(folder)
 
-    def start(self, *arguments: str) -> Any:
-        """A running git, with pipes. It is killed when the result is dropped."""
+    def _variables(self) -> dict[str, str]:
         given = os.environ.get("GIT_CONFIG_COUNT", "")
         first = int(given) if given.isdecimal() else 0  # ours come after the user's, and so win
         environment = {**self.environment, "GIT_CONFIG_COUNT": str(first + len(self.config))}
         for number, (key, value) in enumerate(self.config.items(), first):
             environment[f"GIT_CONFIG_KEY_{number}"] = key
             environment[f"GIT_CONFIG_VALUE_{number}"] = value
-        from git.exc import GitError
+        return environment
 
+    def start(self, *arguments: str) -> Any:
+        """A running git, with pipes. It is killed when the result is dropped."""
+        try:
+            from git.cmd import Git as Command
+            from git.exc import GitError
+        except ImportError as error:
+            raise RepositoryError(_NO_GIT) from error
+        environment, command = self._variables(), cast(Any, Command(self.folder))
         # GitPython can add to a child's environment but not remove from it.
         unwanted = [name for name in _INHERITED if name in os.environ and name not in environment]
         launcher = ["env", *(f"-u{name}" for name in unwanted)] if unwanted else []
         try:
-            return self._command.execute(
+            return command.execute(
                 [*launcher, "git", *arguments],
                 as_process=True,
                 istream=subprocess.PIPE,
@@ -156,9 +171,27 @@ class Git:
         except (GitError, OSError) as error:
             raise RepositoryError(f"cannot run git in {self.folder}: {error}") from error
 
+    def start_brief(self, *arguments: str) -> Any:
+        """Like `start`, without GitPython. Its import takes 60 ms: longer than all the questions
+        that a hook, or a run after a small change, has for git."""
+        if sys.platform == "win32":  # where GitPython keeps a repository's own git.exe from running
+            return self.start(*arguments)
+        inherited = {name: value for name, value in os.environ.items() if name not in _INHERITED}
+        environment = inherited | {"LANGUAGE": "C", "LC_ALL": "C"} | self._variables()
+        pipes: dict[str, Any] = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+        try:
+            process = subprocess.Popen(
+                ["git", *arguments], cwd=self.folder, env=environment, **pipes
+            )
+        except OSError as error:
+            if isinstance(error, FileNotFoundError) and error.filename == "git":
+                raise RepositoryError(_NO_GIT) from error
+            raise RepositoryError(f"cannot run git in {self.folder}: {error}") from error
+        return _Running(process)
+
     def begin(self, *arguments: str) -> Call:
         """Lets git work while the caller does something else."""
-        return Call(self.start(*arguments), arguments[0], self.folder)
+        return Call(self.start_brief(*arguments), arguments[0], self.folder)
 
     def attempt(self, *arguments: str, feed: bytes = b"") -> tuple[bytes, str | None]:
         return self.begin(*arguments).attempt(feed)

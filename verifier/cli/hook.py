@@ -73,6 +73,51 @@ def _read_input(deadline: float) -> bytes:
 
 
 def _check(request: Request, arguments: Sequence[str], deadline: float) -> str:
+    seconds = deadline - time.monotonic()
+    if seconds <= 0:  # the input never ended, and its reader is still at work
+        return ""
+    request["deadline"] = time.time() + seconds
+    ask = _ask_a_copy if hasattr(os, "fork") else _ask_a_new_python
+    worker, output = ask(request, arguments, seconds)
+    if output is None and request["occasion"] != "start":  # that one goes on, to fill the cache
+        _kill(worker)
+    return (output or b"").decode()
+
+
+def _ask_a_copy(
+    request: Request, arguments: Sequence[str], seconds: float
+) -> tuple[int, bytes | None]:
+    """The process and its answer, if that came in time. A fork spares Python's start."""
+    import select
+
+    hearing, telling = os.pipe()
+    if worker := os.fork():
+        os.close(telling)
+        if not select.select([hearing], [], [], seconds)[0]:
+            return worker, None
+        with open(hearing, "rb") as pipe:
+            output = pipe.read()
+        return worker, output if os.waitpid(worker, 0)[1] == 0 else b""
+    try:
+        os.setsid()
+        # The agent waits for as long as any process holds its pipes.
+        nothing = os.open(os.devnull, os.O_RDWR)
+        os.dup2(nothing, 0)
+        os.dup2(telling, 1)
+        if not os.environ.get("VERIFY_MEMORY_DEBUG"):
+            os.dup2(nothing, 2)
+        from verifier.cli import hook_check
+
+        hook_check.main(request, arguments)
+    except Exception as error:
+        sys.excepthook(type(error), error, error.__traceback__)
+    finally:
+        os._exit(1)
+
+
+def _ask_a_new_python(
+    request: Request, arguments: Sequence[str], seconds: float
+) -> tuple[int, bytes | None]:
     import subprocess
 
     # -P keeps a `verifier` folder in the agent's working directory from being imported.
@@ -83,15 +128,11 @@ def _check(request: Request, arguments: Sequence[str], deadline: float) -> str:
         stderr=None if os.environ.get("VERIFY_MEMORY_DEBUG") else subprocess.DEVNULL,
         start_new_session=True,
     )
-    seconds = deadline - time.monotonic()
-    request["deadline"] = time.time() + seconds
     try:
         output, _ = worker.communicate(json.dumps(request).encode(), seconds)
     except subprocess.TimeoutExpired:
-        if request["occasion"] != "start":  # that one goes on, to fill the cache for the others
-            _kill(worker.pid)
-        return ""
-    return output.decode() if worker.returncode == 0 else ""
+        return worker.pid, None
+    return worker.pid, output if worker.returncode == 0 else b""
 
 
 def end_later() -> None:
@@ -107,4 +148,7 @@ def _kill(worker: int) -> None:
     if sys.platform == "win32":
         os.kill(worker, signal.SIGTERM)
     else:
-        os.killpg(worker, signal.SIGKILL)  # with the git processes that it started
+        try:
+            os.killpg(worker, signal.SIGKILL)  # with the git processes that it started
+        except ProcessLookupError:  # it has not got as far as leading a group
+            os.kill(worker, signal.SIGKILL)

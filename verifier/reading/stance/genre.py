@@ -17,6 +17,7 @@ _BANNER_OPENING = lazy(r"(?i)[\W\d]*(?:(?:status|state|update|note|状态|状態
 _BANNER_LENGTH = 100  # characters; later than that, the word is about something in the sentence
 _SPEAKS_OF_ITSELF = lazy(r"(?i)\b(?:this (?:note|memory|file)|for (?:\w+ )?(?:reference|history))")
 _QUALIFIES_A_NOUN = lazy(r" [A-Za-z][a-z]{3,}s\b")
+_FINISHED_WORK = lazy(r"(?i)\W*(?:done|completed?|finished|shipped|已完成|完了|완료)(?!\w).*")
 _TITLE_END = lazy(r"\W*$|\s*[:(—–]| for | to | - | v?\d")
 
 
@@ -28,7 +29,8 @@ def read_genre(note: Note, passages: list[Passage], cues: Lexicon) -> Reading | 
     if _is_log(note, cues):
         return Reading(Stance.HISTORY, "the note is the log of one occasion")
     opening = [p for p in passages[:_BANNER_PASSAGES] if not p.listed]
-    for text in (note.frontmatter.name or "", *map(without_names, opening)):
+    banners = [p for p in opening if not _is_one_section_of_several(p, passages)]
+    for text in (note.frontmatter.name or "", *map(without_names, banners)):
         for hit in cues.hits(text[:200]):
             if Cue.CLOSED in hit.cues and _is_banner(text, hit):
                 return Reading(Stance.HISTORY, f'the note is marked "{hit.phrase}"')
@@ -45,6 +47,14 @@ def read_genre(note: Note, passages: list[Passage], cues: Lexicon) -> Reading | 
         if phrase := next((h.phrase for h in cues.hits(text) if Cue.ENDED in h.cues), None):
             return Reading(Stance.DOUBTFUL, f'the note is about something "{phrase}"')
     return None
+
+
+def _is_one_section_of_several(passage: Passage, passages: list[Passage]) -> bool:
+    """ "Done", with "Next steps" to follow, closes its own section and not the note."""
+    if passage.style is not Style.HEADING or not _FINISHED_WORK.fullmatch(passage.text):
+        return False
+    peers = (p for p in passages if p.style is Style.HEADING and p is not passage)
+    return any(peer.headings == passage.headings for peer in peers)
 
 
 def _is_log(note: Note, cues: Lexicon) -> bool:

@@ -36,6 +36,9 @@ _COMPARED = lazy(
 _ALTERNATIVE = lazy(r"(?i)[`*]* (?:or|vs|style|compatible|equivalent)\b")
 _SAID_PACKAGE = lazy(r"` (?:package|library|crate|gem|dependency)\b")
 _IN_A_SENTENCE = lazy(r"\b(?:with|by|via|through|using|on|in) \**$")
+# "Format with black" names a tool, where "with black text" and "for a moment" do not.
+_AS_A_MEANS = lazy(r"(?i)\b(?:use|using|with|via) \**$")
+_ENDS_NAME = lazy(r"\**(?:[.,;)]|$| \(| (?:for|to|and)\b)")
 _PACKAGE = r"(?P<name>(?:@[\w.-]{1,60}/)?[A-Za-z][\w.-]{0,60}+)"
 _SCRIPT_IMPORT = lazy(rf"""(?:\bfrom |^import |\brequire\()["']{_PACKAGE}["'/]""", re.M)
 _IMPORTS = {
@@ -84,11 +87,12 @@ def _in_prose(passage: Passage) -> Iterator[Mention]:
 
 
 def _is_library(name: re.Match[str], before: str) -> bool:
-    """An ordinary word is one in backticks, or with a capital inside a sentence."""
+    """An ordinary word is one in backticks, with a capital inside a sentence, or as a means."""
     if name[0].lower() in UNMISTAKABLE or _SAID_PACKAGE.match(name.string, name.end()):
         return True
     is_marked = before.endswith("`") or (name[0].istitle() and _IN_A_SENTENCE.search(before))
-    return name[0].lower() in RIVALS and bool(is_marked)
+    is_means = _AS_A_MEANS.search(before) and _ENDS_NAME.match(name.string, name.end())
+    return name[0].lower() in RIVALS and bool(is_marked or is_means)
 
 
 def _lists_the_stack(passage: Passage) -> bool:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-# A name that is also an ordinary word ends in "?", and is not looked for in running text.
+# A name that is also an ordinary word ends in "?", and needs more of a cue in running text.
 _BY_JOB = (
     "Jest Vitest Mocha Jasmine Karma? Ava?",
     "Cypress Playwright Puppeteer Selenium WebdriverIO",

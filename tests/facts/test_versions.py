@@ -38,6 +38,23 @@ def test_wordings(repo, read):
     assert read.verdicts(Kind.VERSION, expected) == expected
 
 
+def test_a_server_is_held_against_an_image_that_had_its_version(repo, read):
+    compose = "services:\n  db:\n    image: postgres:{}\n  cache:\n    image: 'redis:{}-alpine'\n"
+    repo.commit("Start", {"compose.yml": compose.format(15, 7.2), "requirements.txt": "redis==5\n"})
+    read.write_now()
+    repo.commit("Upgrade", {"compose.yml": compose.format(16, 7)})
+    assert read.one(Kind.VERSION, "We run PostgreSQL 15.").suggestion == "16"
+    expected = {
+        "Postgres 15": "stale",
+        "PostgreSQL 16": "fresh",
+        "PostgreSQL 15+": "",
+        "PostgreSQL 14": "",
+        "Redis 7": "fresh",
+        "Redis 7.2": "",
+    }
+    assert read.verdicts(Kind.VERSION, expected) == expected
+
+
 NODE = {"package.json": '{"dependencies": {"some-kit": "*"}}'}
 
 

@@ -10,6 +10,7 @@ from verifier.kinds.version.fields import VersionFields
 from verifier.model import Claim
 from verifier.repo.history.log import Change
 from verifier.repo.manifests.dependencies import RUNTIMES, SERVERS, Dependencies, Source, key_of
+from verifier.repo.manifests.requirements import IMAGE
 from verifier.repo.timeline import last_break
 from verifier.resolve.context import Context
 from verifier.resolve.dependencies import is_still_named, successor
@@ -38,6 +39,9 @@ def _observe(
     claim: Claim[VersionFields], dependencies: Dependencies, context: Context
 ) -> Observation:
     keys = [key_of(name) for name in dict.fromkeys((claim.target, claim.target.split()[-1]))]
+    for key in SERVERS.intersection(keys) if claim.fields.version else ():
+        if images := dependencies.manifests_with(key_of(key + IMAGE)):
+            return _server(claim, images, dependencies)
     for key in keys:
         if manifests := dependencies.manifests_with(key):
             if claim.fields.version:
@@ -124,6 +128,24 @@ def _compare(
         return NO_REFERENCE  # a port, a year or a count
     firm = not (minimum or asked_for or key in RUNTIMES)
     return different(found, actual.removeprefix("=="), firm=firm)
+
+
+def _server(
+    claim: Claim[VersionFields], images: list[Source], dependencies: Dependencies
+) -> Observation:
+    """Production may run another version, so only an image that once had this one counts."""
+    stated = _lowest(claim.fields.version)
+    tags = [(image, tag) for image in images for tag in dependencies.versions(image)]
+    for image, tag in tags:
+        if _matches(stated, [tag]):
+            return present(image.path, f"is {tag} in {image.path}")
+    if claim.fields.minimum or any(stated[: len(_lowest(t))] == _lowest(t) for _, t in tags):
+        return NO_REFERENCE
+    for image, tag in tags:
+        if change := _last_held(stated, image, dependencies):
+            message = f"became {tag} ({image.path})"
+            return broken("changed", message, change.revision, suggestion=tag, looked=(image.path,))
+    return NO_REFERENCE
 
 
 def _last_held(stated: Version, source: Source, dependencies: Dependencies) -> Change | None:

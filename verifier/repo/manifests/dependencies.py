@@ -34,6 +34,8 @@ _KNOWN_AS = {
     "orgspringframeworkboot": "springboot",
     "springbootstarterparent": "springboot",
     "tailwind": "tailwindcss",
+    "postgresqlimage": "postgresimage",
+    "mongodbimage": "mongoimage",
     "angularcore": "angular",
     "nestjscore": "nest",
     "sveltejskit": "sveltekit",

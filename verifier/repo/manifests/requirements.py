@@ -26,6 +26,10 @@ _TOML_RUNTIMES = {"requires-python": "python", "rust-version": "rust", "channel"
 _JSON_TABLES = ("dependencies", "devDependencies", "optionalDependencies", "peerDependencies")
 _JSON_TABLES_TOO = ("engines", "require", "require-dev")
 _MAX_DEPTH = 6
+IMAGE = " image"  # ends a server's name, to keep it apart from its client library
+_SERVER_IMAGE = re.compile(
+    r"""(?m)^[ \t]+image: *["']?(?:[\w.-]+/)*(postgres|redis|mysql|mongo)(?:ql|db)?:(\d[\d.]*)"""
+)
 
 
 def _json(text: str) -> Pairs:
@@ -71,6 +75,10 @@ def _pattern(*patterns: str) -> Callable[[str], Pairs]:
     return lambda text: [pair for each in patterns for pair in re.findall(each, text, re.M)]
 
 
+def _servers(text: str) -> Pairs:
+    return [(name + IMAGE, version) for name, version in _SERVER_IMAGE.findall(text)]
+
+
 def _runtime(name: str) -> Callable[[str], Pairs]:
     return lambda text: [(name, text.strip().removeprefix(f"{name}-"))]
 
@@ -92,6 +100,7 @@ _MANIFESTS: dict[str, Callable[[str], Pairs]] = {
     "*.csproj Directory.Packages.props": _pattern(
         r'<Package\w+ Include="([\w.-]+)"(?: Version="([^"]+))?'
     ),
+    "compose*.yml compose*.yaml docker-compose*.yml docker-compose*.yaml": _servers,
     ".tool-versions": _pattern(r"^([\w-]+) +(\S+)"),
     ".python-version": _runtime("python"),
     ".ruby-version": _runtime("ruby"),

@@ -60,6 +60,21 @@ def test_a_stale_value_is_followed_even_after_its_source_is_mended(shop, paging)
     assert set(problems(shop, "repeats-stale")) == {("paging.md", 2)}
 
 
+def test_a_quantity_and_a_count_are_followed_once_and_without_their_units(shop):
+    jobs = {f"shop/jobs/{name}.py": f"# {name}\n" for name in ("mail", "stock", "bills")}
+    shop.repo.commit("Jobs", jobs | {"shop/auth.py": "TOKEN_TTL_MINUTES = 60\n"})
+    shop.write("jobs.md", "There are three job modules in `shop/jobs/`.\n")
+    shop.write("auth.md", "In `shop/auth.py`, tokens last 60 minutes (`TOKEN_TTL_MINUTES`).\n")
+    index = "- [Jobs](jobs.md) — three job types\n- [Auth](auth.md) — tokens last 60 minutes\n"
+    shop.write("MEMORY.md", f"{index}- Ann held three jobs\n")
+    shop.repo.clock += timedelta(days=1)
+    shop.repo.commit("More", {"shop/jobs/a.py": "#\n", "shop/auth.py": "TOKEN_TTL_MINUTES = 15\n"})
+    notes = shop.run().document["notes"]
+    found = [(p["line"], p["grounds"]) for n in notes for p in n["problems"] if "grounds" in p]
+    said = sorted((line, grounds["text"], grounds["suggestion"]) for line, grounds in found)
+    assert said == [(1, "three", "four"), (2, "60", "15")]
+
+
 def test_dismissing_the_source_silences_what_follows_from_it(shop, command, paging):
     (stale,) = (c for c in shop.run().document["claims"] if c["verdict"] == "stale")
     command("dismiss", stale["id"])
@@ -75,11 +90,11 @@ def test_a_name_that_is_gone_is_followed_into_its_notes_summaries(shop):
 
 
 def test_a_dropped_dependency_is_followed_into_a_line_written_since(shop):
-    shop.repo.commit("State", {"package.json": '{"dependencies": {"redux": "5.0.0"}}'})
-    shop.write("cart.md", "We use redux.\n")
+    shop.repo.commit("State", {"package.json": '{"dependencies": {"larder": "5.0.0"}}'})
+    shop.write("cart.md", "We use larder.\n")
     shop.repo.commit("Drop it", {"package.json": '{"dependencies": {}}'})
-    shop.write("MEMORY.md", "- [Cart](cart.md) — redux slice\n")
-    shop.write("b.md", "The cart is a Redux slice.\n\nNever add a Redux slice.\n")
+    shop.write("MEMORY.md", "- [Cart](cart.md) — larder slice\n")
+    shop.write("b.md", "The cart is a Larder slice.\n\nNever add a Larder slice.\n")
     assert set(problems(shop, "repeats-stale")) == {("MEMORY.md", 1), ("b.md", 1)}
 
 

@@ -7,10 +7,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from verifier.health.stated import asserted, stated_value
+from verifier.health.stated import asserted
 from verifier.health.survey import Finding, Survey
 from verifier.lazy_regex import lazy
 from verifier.model import Grounds, Kind, Note, Result, Verdict
+from verifier.reading.values import stated_value
 
 CODE = "notes-disagree"
 # What stands between a name and the file that it is said to be defined in.
@@ -73,11 +74,18 @@ def _contradicts(side: _Side, wrong: _Side) -> bool:
     """Namesakes may well differ, so the evidence against one must lead to the other."""
     if side.note is wrong.note or side.says == wrong.says:
         return False
+    if _unit(side) != _unit(wrong):
+        return False
     ours, theirs = side.result.evidence, wrong.result.evidence
     if not side.holds:
         return side.result.claim.kind is not Kind.SYMBOL and ours.suggestion == theirs.suggestion
     path = (ours.found_at or "").partition(":")[0]
     return path in f"{theirs.found_at} {theirs.message}"
+
+
+def _unit(side: _Side) -> str:
+    text = side.result.claim.text
+    return text.removeprefix(side.says).strip(" -s") if text[0].isdigit() else ""
 
 
 def _finding(side: _Side, other: _Side) -> Finding:

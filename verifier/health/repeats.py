@@ -10,7 +10,7 @@ from enum import StrEnum, auto
 
 import msgspec
 
-from verifier.health.stated import asserted, stated_value
+from verifier.health.stated import asserted
 from verifier.health.survey import Finding, Survey
 from verifier.identity import stable_id
 from verifier.lazy_regex import lazy
@@ -19,6 +19,7 @@ from verifier.memory.prose import prose_lines
 from verifier.memory.wording import plain_words
 from verifier.memory.words import COMMON, parts, stem
 from verifier.model import Commit, Grounds, Kind, Note, Result, Role, Verdict
+from verifier.reading.values import stated_value, successor_value
 
 CODE = "repeats-stale"
 _KEPT = "stale facts"  # among the observations, so that mending the source hides no repetition
@@ -27,7 +28,7 @@ _MOST_FACTS = 200
 _MOST_REPEATS = 20  # of one fact
 _NEAR, _NEXT_TO = 4, 2  # words between a value and a word of its name; for one digit, fewer
 _NAMES = (Kind.SYMBOL, Kind.ENV, Kind.CONFIG)
-_KINDS = (Kind.VALUE, Kind.VERSION, *_NAMES)
+_KINDS = (Kind.VALUE, Kind.VERSION, Kind.DEPENDENCY, Kind.COUNT, *_NAMES)
 _MEASURES = frozenset(
     map(stem, "max min size limit count num timeout ttl ms sec seconds minutes hours days".split())
 )
@@ -39,6 +40,7 @@ class Sort(StrEnum):
     VALUE = auto()
     DEPENDENCY = auto()
     NAME = auto()
+    COUNT = auto()
     WORD = auto()  # of a changed passage
 
 
@@ -69,7 +71,8 @@ def find(survey: Survey) -> Iterator[Finding]:
         if found and fact.commit:
             kept.append(fact)
         for finding in found[:_MOST_REPEATS]:
-            if (place := (finding.note.file, finding.line, finding.about)) not in told:
+            assert finding.grounds
+            if (place := (finding.note.file, finding.line, finding.grounds.text)) not in told:
                 told.add(place)
                 yield finding
     if kept or _KEPT in survey.recall.observations:
@@ -77,7 +80,8 @@ def find(survey: Survey) -> Iterator[Finding]:
 
 
 def _may_repeat(note: Note, fact: Fact) -> bool:
-    return fact.sort is not Sort.WORD or note.role is Role.INDEX or note.file == fact.file
+    is_local = fact.sort in (Sort.WORD, Sort.COUNT)
+    return not is_local or note.role is Role.INDEX or note.file == fact.file
 
 
 def _facts(survey: Survey) -> list[Fact]:
@@ -99,6 +103,10 @@ def _facts(survey: Survey) -> list[Fact]:
             value = stated_value(claim) if claim.kind is Kind.VALUE else ""
             if known.value in ("", value):
                 del earlier[claim.target]  # it holds again
+        if verdict is Verdict.FRESH and claim.kind is Kind.COUNT:
+            number, _, things = claim.text.partition(" ")
+            if (known := earlier.get(things)) and known.value == number:
+                del earlier[things]
     for file, report in survey.reports.items():
         for grounds in (p.grounds for p in report.problems if p.grounds and p.grounds.text):
             said, commit = f"left {grounds.about}", next(iter(grounds.commits), None)
@@ -110,15 +118,28 @@ def _facts(survey: Survey) -> list[Fact]:
 
 def _fact(note: Note, result: Result, survey: Survey) -> Fact | None:
     claim, evidence = result.claim, result.evidence
+    if claim.kind is Kind.COUNT:
+        return _count(note, result, survey)
     value = stated_value(claim) if claim.kind is Kind.VALUE else ""
-    is_dependency = claim.kind is Kind.VERSION and evidence.reason == "dropped"
+    is_dependency = evidence.reason == "dropped"
     is_gone = claim.kind in _NAMES and evidence.reason == "removed" and len(parts(claim.target)) > 1
     if not (value or is_dependency or is_gone) or value.lower() in ("0", "1", "on", "off"):
         return None
-    suggestion = evidence.suggestion.strip("\"'") if value and evidence.suggestion else None
+    suggestion = successor_value(result) if value or is_dependency else None
     sort = Sort.VALUE if value else Sort.DEPENDENCY if is_dependency else Sort.NAME
     message, commit = evidence.message, evidence.broke_at
     return Fact(claim.target, sort, value, note.file, message, suggestion, commit, _today(survey))
+
+
+def _count(note: Note, result: Result, survey: Survey) -> Fact | None:
+    evidence = result.evidence
+    (old, _, things), (new, _, same) = (
+        text.partition(" ") for text in (result.claim.text, evidence.suggestion or "")
+    )
+    if not things or things != same:
+        return None
+    said = f"went from {old} to {new}"
+    return Fact(things, Sort.COUNT, old, note.file, said, new, evidence.broke_at, _today(survey))
 
 
 def _today(survey: Survey) -> float:
@@ -195,6 +216,10 @@ class _Reader:
 
 def _repeated(fact: Fact, line: str, sums_up: bool) -> str | None:
     """The words of the line that say what the fact ended."""
+    if fact.sort is Sort.COUNT:  # "three jobs" in another note may be three others
+        words = "|".join(re.escape(stem(word)) for word in fact.about.split())
+        counted = rf"(?<![\w.,-]){re.escape(fact.value)} (?i:{words})"
+        return fact.value if sums_up and re.search(counted, line) else None
     if fact.value:
         return _value_beside_its_name(fact, line)
     if fact.sort is Sort.WORD:  # elsewhere, it may well be said of other code

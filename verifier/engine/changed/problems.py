@@ -19,6 +19,7 @@ from verifier.memory.passages import Passage, Style
 from verifier.memory.wording import plain_words
 from verifier.model import Commit, Grounds, Kind, Note, Problem, Result, Role, Stance, Verdict
 from verifier.reading.stance.titles import date_in
+from verifier.reading.values import stated_value
 from verifier.repo import lookups
 from verifier.resolve.context import Context
 
@@ -131,6 +132,8 @@ def _judged_alone(results: Sequence[Result]) -> Iterator[str]:
         is_place = claim.kind in (Kind.PATH, Kind.LINK, Kind.COMMAND)
         if is_finding or is_place or claim.stance is not Stance.CURRENT:
             yield claim.text
+        if is_finding and claim.kind is Kind.VALUE and (value := stated_value(claim)):
+            yield value
 
 
 def _describes(sentence: str) -> bool:
@@ -169,7 +172,8 @@ def _problem(
 
     changes = commits_behind(loss, code)
     commits = [replace(c, subject=masked(c.subject)) for x in changes if (c := x.revision.commit)]
-    words = [term.text for term in loss.lost.values()]
+    # The first is what other notes are searched for, so a name goes before a plain word.
+    words = [t.text for t in sorted(loss.lost.values(), key=lambda term: term.sort == terms.WORD)]
     lines = note.text.split("\n")[statement.line - 1 :][: statement.text.count("\n") + 1]
     places = ((n, w) for w in words for n, text in enumerate(lines, statement.line) if w in text)
     line, text = next(places, (claim.line if claim and not words else statement.line, ""))

@@ -109,6 +109,55 @@ def test_every_successor_that_is_shown_is_written_in_the_notes_manner(repo):
     assert "format_money  rewritten to shop/money.py" in cli("log", cwd=repo.root).stdout
 
 
+def test_a_successor_that_needs_more_than_one_word_is_written_too(repo):
+    def api(routes):
+        pairs = enumerate(route.split() for route in routes.split(", "))
+        handlers = (
+            f'@app.{verb}("{path}")\ndef do_{n}():\n    pass\n' for n, (verb, path) in pairs
+        )
+        return "from flask import Flask\napp = Flask(__name__)\n" + "".join(handlers)
+
+    money = "def format_money(order):\n" + "".join(f"    s{n} = part({n})\n" for n in range(8))
+    states = "export type OrderState = 'new' | 'paid' | 'sent'{};\n"
+    before = {
+        "shop/api.py": api("get /cart, post /cart, get /me, post /me, get /x/ping"),
+        "shop/orders.py": f"def place_order():\n    pass\n{money}",
+        "web/order.ts": states.format(""),
+        "package.json": '{"dependencies": {"@reduxjs/toolkit": "2.0.0"}}\n',
+        "requirements.txt": "tinyclock\n",
+    }
+    lines = [
+        ("- `GET/POST /cart` serves it.", "- `GET /cart` (and `POST /orders`) serves it."),
+        ("- `GET/POST /me` serves you.", "- `GET/PUT /me` serves you."),
+        ("- Try `curl localhost:80/x/ping`.", "- Try `curl -X POST localhost:80/x/ping`."),
+        (
+            "- `OrderState` is one of `new`, `paid` or `sent`.",
+            "- `OrderState` is one of `new`, `paid`, `sent` or `lost`.",
+        ),
+        ("- State is in Redux Toolkit.", "- State is in Zustand."),
+        ("- We use `tinyclock`.", "- We use `bigclock`."),
+        ("- [ ] Add `refund_order`", "- [x] Add `refund_order`"),
+        ("\n## `shop/orders.py`\n",) * 2,
+        ("- `format_money()` rounds.", "- `format_money()` (in `shop/money.py`) rounds."),
+    ]
+    old, new = ("".join(f"{pair[side]}\n" for pair in lines) for side in (0, 1))
+    repo.commit("Start", before)
+    repo.commit("Take notes", {"CLAUDE.md": old})
+    repo.commit("Tell the time", {"requirements.txt": "bigclock\n"})
+    after = {
+        "shop/api.py": api("get /cart, post /orders, get /me, put /me, post /x/ping"),
+        "shop/orders.py": "def place_order():\n    pass\ndef refund_order():\n    pass\n",
+        "shop/money.py": money,
+        "web/order.ts": states.format(" | 'lost'"),
+        "package.json": '{"dependencies": {"zustand": "5.0.0"}}\n',
+    }
+    repo.commit("Rework", after)
+    shown = review(repo.root, "a", "a")
+    assert (repo.root / "CLAUDE.md").read_text() == new, shown
+    assert "Nothing stale in 1 note · 0 suspect" in shown
+    assert "having" not in shown
+
+
 def test_a_sentence_with_two_causes_is_on_one_card(moved):
     root = moved({"CLAUDE.md": "Run `scripts/deploy.sh`, then `scripts/seed.py`. Be calm.\n"})
     shown = review(root, "s")

@@ -21,6 +21,12 @@ from verifier.reading.mention import Mention
 from verifier.report.document import ClaimEntry
 
 _FORMER_HOME = re.compile(r"but was removed from (.+?)(?:;| \(|$)")
+_ONE_ARRIVAL = re.compile(r"; (\S+) came in the same change")
+_REST_OF_NAME = re.compile(r" (?:Toolkit|CSS|ORM|UI|Client|Kit)\b")
+_EMPTY_BOX = re.compile(r"[ \t>]*(?:[-*+]|\d+[.)])[ \t]+(\[ \])[ *]+")
+_END_OF_CODE = re.compile(r"(?:\([^()`\n]*\))?`?\**")
+_ONE_METHOD = re.compile(r"for ([A-Z]+) ")
+_WITHOUT_A_NAME = ("list", "absence")
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,14 +53,32 @@ def suggested(finding: Finding) -> list[Patch]:
     certain = claim and claim["detail"]["replacement"]
     if claim and certain and page.text.startswith(claim["text"], words.start):
         patches = [Patch(*words, certain)]
+    elif claim and claim["kind"] in _WITHOUT_A_NAME:
+        patches = _statement(page, claim, words)
     elif slot and slot.successor:
         patches = [slot.filled(slot.successor), *slot.also]
     else:
         return []
     # A file's new name can hold anything, and must not start a line or end a code span.
-    if not all(patch.new.isprintable() and "`" not in patch.new for patch in patches):
+    offered = (certain, claim and claim["suggestion"], slot and slot.successor)
+    is_list = claim and claim["kind"] == "list"  # its backticks are the note's own
+    if not is_list and any("`" in each for each in offered if each):
+        return []
+    if not all(patch.new.isprintable() for patch in patches):
         return []
     return [patch for patch in patches if page.text[patch.start : patch.end] != patch.new]
+
+
+def _statement(page: Page, claim: ClaimEntry, words: Span) -> list[Patch]:
+    """A list gains its missing names, and a task that has been done gets its tick."""
+    if page.text[words.start : words.end] != claim["text"]:
+        return []
+    if claim["suggestion"]:
+        start, end, new = spelling.difference(claim["text"], claim["suggestion"])
+        return [Patch(words.start + start, words.start + end, new)]
+    line = page.lines(claim["line"], claim["line"])
+    box = _EMPTY_BOX.fullmatch(page.text, line.start, words.start)
+    return [Patch(*box.span(1), "[x]")] if box and claim["reason"] == "arrived" else []
 
 
 def slot_of(finding: Finding) -> Slot | None:
@@ -64,12 +88,13 @@ def slot_of(finding: Finding) -> Slot | None:
     old = page.text[words.start : words.end]
     if grounds := finding.grounds:
         if old.istitle() and old not in ("True", "False"):
+            words = _whole_name(page, words)
             return Slot(words, _word(old), partial(spelling.product, old), grounds["suggestion"])
         if old[0].isdigit() or grounds["suggestion"]:
             thing = grounds["about"], old
             return Slot(words, thing, partial(spelling.literal, old), grounds["suggestion"])
         return Slot(words, _word(old), str)
-    if claim is None or old != claim["text"] or claim["kind"] in ("list", "absence"):
+    if claim is None or old != claim["text"] or claim["kind"] in _WITHOUT_A_NAME:
         return None  # it is masked, or no one name would mend it
     find = _BY_REASON.get(claim["reason"]) or _BY_KIND.get(claim["kind"], _name)
     return find(page, claim, words)
@@ -110,7 +135,13 @@ def _new_home(page: Page, claim: ClaimEntry, words: Span) -> Slot | None:
         for written in (spelling.module("a.b", ending) for ending in endings[:-1]):
             if span := standing_alone(written, page.text, within):
                 return Slot(span, (old, claim["text"]), _module_speller(written), new)
-    return Slot(words, (claim["detail"]["target"], claim["text"]), str)
+    # A heading or a parent item names the file, and stays right for the names beside this one.
+    call = _END_OF_CODE.match(page.text, words.end)
+    end = call.end() if call else words.end
+    is_prose = passage and passage.style is not Style.FENCE
+    said = " (in `{}`)" if is_prose else " (in {})"
+    last = Span(end - 1, end)
+    return Slot(last, (old, claim["text"]), lambda f: page.text[end - 1] + said.format(f), new)
 
 
 def _module(page: Page, claim: ClaimEntry, words: Span) -> Slot | None:
@@ -221,7 +252,15 @@ def _manager(page: Page, claim: ClaimEntry, words: Span) -> Slot | None:
 
 def _library(page: Page, claim: ClaimEntry, words: Span) -> Slot | None:
     old, thing = claim["text"], _word(claim["detail"]["target"])
-    return Slot(words, thing, partial(spelling.product, old), claim["suggestion"])
+    arrival = _ONE_ARRIVAL.search(claim["message"])
+    new = claim["suggestion"] or (arrival[1] if arrival else None)
+    return Slot(_whole_name(page, words), thing, partial(spelling.product, old), new)
+
+
+def _whole_name(page: Page, words: Span) -> Span:
+    """All of "Redux Toolkit" gives way to its successor."""
+    rest = _REST_OF_NAME.match(page.text, words.end)
+    return Span(words.start, rest.end()) if rest else words
 
 
 def _route(page: Page, claim: ClaimEntry, words: Span) -> Slot | None:
@@ -232,17 +271,46 @@ def _route(page: Page, claim: ClaimEntry, words: Span) -> Slot | None:
     method, _, path = (claim["suggestion"] or "").rpartition(" ")
     also: tuple[Patch, ...] = ()
     if method and fields.methods != (method,):
-        sentence = page.sentence_at(words)
-        places = (words, sentence) if len(fields.methods) == 1 else ()
-        stated = (standing_alone(fields.methods[0], page.text, place) for place in places)
-        if old := next(filter(None, stated), None):
-            also = (Patch(*old, method),)
+        one_of_several = _ONE_METHOD.match(claim["message"])
+        was = one_of_several[1] if one_of_several else fields.methods[0]
+        places = (words, page.sentence_at(words))
+        old = next(filter(None, (_method_in(was, page, place) for place in places)), None)
+        if old is None:  # `curl` implied it
+            curl = standing_alone("curl", page.text, places[1])
+            also, path = ((Patch(*curl, f"curl -X {method}"),), path) if curl else ((), "")
+        elif one_of_several and path != fields.path:
+            return _parted(page, claim, old, span)
         else:
-            path = ""  # the other methods may still hold, or `curl` implies this one
+            also = (Patch(*old, method),)
     if path and claim["text"] != fields.path and " " in claim["text"] and not also:
         span, path = words, f"{method} {path}".lstrip()
         return Slot(span, (target, ""), _route_speller(fields.methods), path)
     return Slot(span, (target, ""), lambda new: new.rpartition(" ")[2], path or None, also)
+
+
+def _method_in(method: str, page: Page, within: Span) -> Span | None:
+    found = re.compile(rf"(?:\b|(?<=-X)){method}\b").search(page.text, *within)
+    return Span(*found.span()) if found else None
+
+
+def _parted(page: Page, claim: ClaimEntry, method: Span, path: Span) -> Slot:
+    """One method has a new path, and the others keep theirs: `GET /a` (and `POST /b`)."""
+    joint = r"`?(?: ?[/|,+&] ?| or | and )`?"
+    before = re.compile(rf"(?<=[A-Z]){joint}$").search(page.text, method.start - 8, method.start)
+    after = re.compile(f"(?:{joint})?").match(page.text, method.end)
+    assert after
+    cut = Span(before.start(), method.end) if before else Span(method.start, after.end())
+    closing = _END_OF_CODE.match(page.text, path.end)
+    end = closing.end() if closing else path.end
+    said = " (and `{}`)" if "`" in page.text[path.end : end] else " (and {})"
+    thing = claim["detail"]["target"], ""
+    return Slot(
+        Span(path.start, end),
+        thing,
+        lambda new: page.text[path.start : end] + said.format(new),
+        claim["suggestion"],
+        (Patch(*cut, ""),),
+    )
 
 
 def _route_speller(methods: tuple[str, ...]) -> Callable[[str], str]:

@@ -57,8 +57,13 @@ def in_commit(broke_at: BrokeAt, today: str = "") -> str:
 
 def evidence(entry: ClaimEntry | Change, today: str = "") -> str:
     """The message with its breaking commit: reads on from the reference."""
-    broke_at = entry["broke_at"]
-    return f"{entry['message']} {in_commit(broke_at, today)}" if broke_at else entry["message"]
+    message, broke_at = entry["message"], entry["broke_at"]
+    return f"{message} {in_commit(broke_at, today)}" if broke_at else _alone(message)
+
+
+def _alone(message: str) -> str:
+    """Without the words that only lead on to a commit."""
+    return message.removesuffix(", having first changed").removesuffix(", having fallen behind")
 
 
 def finding(claim: ClaimEntry, today: str = "") -> str:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
 
 from verifier.filetypes import base_name
 from verifier.kinds.list.fields import Shape
@@ -62,6 +63,27 @@ def _when_complete(claim: ListClaim, reading: Reading, context: Context) -> Time
     return None
 
 
+def _completed(claim: ListClaim, members: Iterable[str], missing: list[str]) -> str | None:
+    """A list on one line with the missing names added, if it spells names as the code does."""
+    items, text = claim.fields.items, claim.text
+    if claim.fields.shape not in (Shape.INLINE, Shape.WORDS):
+        return None
+    if not set(items) <= {name for member in members for name in (member, base_name(member))}:
+        return None
+    mark = "[`\"']*"
+    name = rf"({mark}){re.escape(items[-1])}({mark})"
+    end = re.search(rf"{re.escape(items[-2])}{mark}(, |,? and |,? or | ?[|/] ?){name}$", text)
+    if end is None:
+        return None
+    joint, opening, closing = end.groups()
+    if "|" in joint and not opening:
+        closing = ""  # `a|b|c` is one code span
+    *others, last = (opening + each + closing for each in (items[-1], *missing))
+    between = ", " if joint.strip(", ").isalpha() else joint
+    added = "".join(between + each for each in others) + joint + last
+    return text[: end.start(1)] + added + end[3].removeprefix(closing)
+
+
 def _incomplete(
     claim: ListClaim, reading: Reading, timeline: Timeline, context: Context
 ) -> Observation:
@@ -82,5 +104,6 @@ def _incomplete(
         timeline.end,
         timeline.born,
         firm=claim.fields.complete,
+        suggestion=None if more else _completed(claim, group.today, names),
         looked=(group.description,),
     )

@@ -95,6 +95,10 @@ class Code:
         return self._blobs.read(self.files.get(path, "") if blob is None else blob) or b""
 
     def outline(self, path: str, blob: str | None = None) -> Outline:
+        return self.outline_around("", path, blob)
+
+    def outline_around(self, name: str, path: str, blob: str | None = None) -> Outline:
+        """For questions about one name: a file that does not spell it need not be parsed."""
         blob = self.files.get(path, "") if blob is None else blob
         kind, migration = extension(path), standing(path) is Standing.MIGRATION
         key = f"{blob[:20]}.{kind}.{migration:d}"
@@ -102,6 +106,8 @@ class Code:
             cache = self.caches["outlines"]
             outline = cache.load(key, Outline)
             if outline is None and (content := self._blobs.read(blob)) is not None:
+                if name.isascii() and name.isidentifier() and name.encode() not in content:
+                    return Outline()
                 outline = outline_of(content, kind, migration)
                 names = {name for d in outline.definitions for name in (d.name, d.owner)}
                 long_names = " ".join(name for name in names if len(name) >= SHORTEST)
@@ -146,7 +152,7 @@ class Code:
 
     def defining(self, name: str, path: str, blob: str | None = None) -> list[Definition]:
         """With the places that read it from the environment, which is all a variable has."""
-        outline = self.outline(path, blob)
+        outline = self.outline_around(name, path, blob)
         found = outline.defining(name)
         if name.isupper() and not found and (outline.in_strings(name) or outline.in_code(name)):
             return interface.environment_reads(name, self.source(path, blob))

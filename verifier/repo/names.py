@@ -107,7 +107,7 @@ class Names:
         return best
 
     def in_file(self, name: str, path: str, blob: str | None = None) -> Sighting | None:
-        outline, rank = self.code.outline(path, blob), standing(path)
+        outline, rank = self.code.outline_around(name, path, blob), standing(path)
         defined = [d for d in self.code.defining(name, path, blob) if any_symbol(d, path)]
         definition = min(defined, key=_weight, default=None)
         if _TOKEN.fullmatch(name):

@@ -76,10 +76,16 @@ def left_its_siblings(
     def siblings(path: str, blob: str | None) -> list[Definition]:
         if not code.may_define(name, path, blob):
             return []
-        defined = [d for d in code.outline(path, blob).definitions if d.sort in _MEMBERS]
+        outlines = (code.outline_around(word, path, blob) for word in neighbours)
+        defined = next((each.definitions for each in outlines if each.definitions), ())
+        defined = tuple(d for d in defined if d.sort in _MEMBERS)
         owners = {d.owner for d in defined if d.name in neighbours} - {""}
         return [d for d in defined if d.name == name and d.owner in owners]
 
+    # The homes are parsed already, so most lines are settled without reading old versions.
+    shared = {path for word in neighbours for path in names.files_with(name, word)}
+    if len(shared) > _MAX_HOLDERS or any(siblings(path, None) for path in shared & homes):
+        return None
     changes = (
         change
         for change in names.changes_removing(name)
@@ -90,8 +96,7 @@ def left_its_siblings(
     if ended is None:
         return None
     lost = ended.before[0]
-    shared = {path for word in neighbours for path in names.files_with(name, word)}
-    if len(shared) > _MAX_HOLDERS or any(siblings(path, None) for path in shared):
+    if any(siblings(path, None) for path in shared - homes):
         return None
     if members.is_member(names, lost.owner, name):
         return None

@@ -17,7 +17,8 @@ BATCH_FORMAT = "%(objectsize) %(rest)"
 _DASH = ord("-")  # `in` is several times quicker for a byte than for a string of one
 _SEPARATORS = bytes(b if bytes([b]).isalnum() or b in b"_-" else 32 for b in range(256))
 _BLOCK = 1024  # bytes compared at a time
-_FEW_LINES = 40
+_FEW_LINES = 12
+_HEXADECIMAL = b"0123456789abcdef-"  # such a word is no vendor's token, and there may be thousands
 
 
 def words_of(content: bytes) -> set[bytes]:
@@ -25,7 +26,7 @@ def words_of(content: bytes) -> set[bytes]:
     words = set(content.translate(_SEPARATORS).split())
     unusual = [word for word in words if len(word) >= SHORTEST or _DASH in word]
     secrets = secret_words([word for word in unusual if len(word) >= SHORTEST])
-    tokens = {word for word in secrets if _DASH in word and holds_token(word)}
+    tokens = {w for w in secrets if _DASH in w and w.strip(_HEXADECIMAL) and holds_token(w)}
     parts: set[bytes] = set()
     for word in [word for word in unusual if _DASH in word and word not in tokens]:
         parts.add(word.strip(b"-"))

@@ -33,8 +33,12 @@ def forward_part(content: bytes) -> bytes:
 
 
 def definitions(code: bytes, migration: bool) -> list[Definition]:
-    lowered = b"" if migration else code.lower()
+    lowered = code.lower()  # a pattern that ignores case is many times slower
     if not (migration or any(marker in lowered for marker in _MARKERS)):
         return []
-    found = [d for sort, text in _STATEMENTS for d in matches(re.compile(text, re.I), code, sort)]
+    found = [
+        definition
+        for sort, text in _STATEMENTS
+        for definition in matches(re.compile(text), lowered, sort, spelt_as=code)
+    ]
     return sorted(found, key=lambda definition: definition.start)

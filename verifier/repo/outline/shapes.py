@@ -55,10 +55,12 @@ class Outline(msgspec.Struct, frozen=True, array_like=True, gc=False):
 
 def blanked(content: bytes, ranges: list[tuple[int, int]] | tuple[tuple[int, int], ...]) -> bytes:
     """The content with these ranges turned to spaces; lines and offsets stay."""
-    result = bytearray(content)
+    if not ranges:
+        return content
+    result, blank = memoryview(bytearray(content)), content.translate(_BLANK)
     for start, end in ranges:
-        result[start:end] = content[start:end].translate(_BLANK)
-    return bytes(result)
+        result[start:end] = blank[start:end]
+    return result.tobytes()
 
 
 _BLANK = bytes(byte if byte == 10 else 32 for byte in range(256))

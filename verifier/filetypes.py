@@ -6,6 +6,8 @@ import re
 from enum import IntEnum
 from functools import lru_cache
 
+from verifier.lazy_regex import lazy
+
 
 def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
@@ -51,14 +53,14 @@ _MANUAL_FOLDERS = _words("docs doc documentation")
 _TEST_FOLDERS = _words(
     "test tests __tests__ spec e2e testdata fixtures __mocks__ androidTest commonTest jvmTest"
 )
-_TEST_NAME = re.compile(r"^(test_|conftest\.|tests?\.)|[._-](tests?|spec)\.|[a-z](Tests?|Spec)\.")
-_LOCK_NAME = re.compile(r"[.-]lock\.|\.min\.|^npm-shrinkwrap|^(CHANGELOG|CHANGES|LICENSE|NOTICE)")
-_MIGRATION = re.compile(r"(^|/)(migrat\w+|alembic|changelog)/|(^|/)V?\d{3,}[_-][^/]*\.sql$", re.I)
-_SHELF_NAME = re.compile(
+_TEST_NAME = lazy(r"^(test_|conftest\.|tests?\.)|[._-](tests?|spec)\.|[a-z](Tests?|Spec)\.")
+_LOCK_NAME = lazy(r"[.-]lock\.|\.min\.|^npm-shrinkwrap|^(CHANGELOG|CHANGES|LICENSE|NOTICE)")
+_MIGRATION = lazy(r"(^|/)(migrat\w+|alembic|changelog)/|(^|/)V?\d{3,}[_-][^/]*\.sql$", re.I)
+_SHELF_NAME = lazy(
     r"(?i)(?:^|[/_.-])(?:archived?|attic|legacy|old|deprecated|backups?|unused)(?:[_-]\w+)?/"
 )
-_SAMPLE_FOLDER = re.compile(r"(?:^|/)(?:testdata|fixtures?|examples?|samples?|templates?|demos?)/")
-_ROLLBACK = re.compile(r"(?i)[/._](?:down|rollback|undo)[/.]")
+_SAMPLE_FOLDER = lazy(r"(?:^|/)(?:testdata|fixtures?|examples?|samples?|templates?|demos?)/")
+_ROLLBACK = lazy(r"(?i)[/._](?:down|rollback|undo)[/.]")
 
 
 class Standing(IntEnum):

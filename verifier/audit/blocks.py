@@ -8,12 +8,13 @@ from datetime import datetime
 
 from verifier.audit.entries import CheckedNote, ClaimEntry
 from verifier.identity import line_key, stable_id
+from verifier.lazy_regex import lazy
 from verifier.memory.wording import Block, blocks_by_line, index_at, recognised, reference_key
 from verifier.model import BlockSeen, Note, ReferenceSeen, Stance
 
 _KEPT_TIME = 2  # seconds by which `fix` may move the mtime that it keeps
 # A line number gets no verdict of its own until it has moved, but needs its date by then.
-_LINE_NUMBER = re.compile(r"(?<![\w./@-])[\w./@-]++(?::L?|#L)\d+(?:[-–]L?\d+)?", re.ASCII)
+_LINE_NUMBER = lazy(r"(?<![\w./@-])[\w./@-]++(?::L?|#L)\d+(?:[-–]L?\d+)?", re.ASCII)
 
 
 def followed(

@@ -6,7 +6,6 @@ hang on the id, follow that very occurrence through edits of the note.
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -17,12 +16,13 @@ from verifier.audit.entries import CheckedNote, ClaimEntry, Dismissal, ProblemEn
 from verifier.audit.recall import Past
 from verifier.audit.store import Store
 from verifier.identity import stable_id
+from verifier.lazy_regex import lazy
 from verifier.memory.wording import index_at, likeness, unformatted
 from verifier.model import BlockSeen
 
 _ALIKE = 0.3  # of their words, for a sentence elsewhere in the note to be the old one reworded
 _MOST_PAIRS = 2500  # compared for one reference; more are paired in their order
-_NUMBER = re.compile(r"\d[\d,]*")
+_NUMBER = lazy(r"\d[\d,]*")
 
 
 @dataclass(slots=True, eq=False)

@@ -9,8 +9,6 @@ from datetime import datetime
 import msgspec
 
 from verifier.engine.cache import NoteCache, Open, Settled, finished
-from verifier.engine.readings import ask_world
-from verifier.kinds.registry import fields_type
 from verifier.memory.limits import MAX_CLAIMS_PER_RUN, MAX_URLS_PER_RUN
 from verifier.model import (
     Claim,
@@ -97,6 +95,10 @@ def check_notes(
 
 
 def _ask_the_world(questions: list[Open], context: Context) -> dict[str, list[Result]]:
+    if not questions:
+        return {}
+    from verifier.engine.readings import ask_world  # a cached note may need no kind at all
+
     answered: dict[str, list[Result]] = {}
     for question in questions:
         context.note_written(question.claim, question.written)
@@ -112,4 +114,6 @@ def _typed(claim: Claim) -> Claim:
     """The cache gives a claim's fields back as a table."""
     if not isinstance(claim.fields, dict):
         return claim
+    from verifier.kinds.registry import fields_type
+
     return replace(claim, fields=msgspec.convert(claim.fields, fields_type(claim.observer)))

@@ -12,22 +12,25 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 
 from verifier.identity import stable_id
+from verifier.lazy_regex import lazy
 from verifier.model import BlockSeen, ReferenceSeen, Stance
 
-_FENCE_LINE = re.compile(r"^([ \t>]*(?:```[^`\n]*|~~~.*))$", re.MULTILINE)
-_LINE = re.compile(r"^.*\S.*", re.MULTILINE)
+_FENCE_LINE = lazy(r"^([ \t>]*(?:```[^`\n]*|~~~.*))$", re.MULTILINE)
+_LINE = lazy(r"^.*\S.*", re.MULTILINE)
 _STANDS_ALONE = r"#+[ \t]|\||---|==="
 _BULLET = r"(?:[-*+]|\d{1,9}[.)])[ \t]"
 _NEXT_LINE = rf"\n(?![ \t>]*+(?:$|{_STANDS_ALONE}|{_BULLET})).*"
-_BLOCK = re.compile(rf"^[ \t>]*+(?:(?:{_STANDS_ALONE}).*|\S.*(?:{_NEXT_LINE})*+)", re.MULTILINE)
-_MARKER = re.compile(rf"\A[ \t>]*+(?:{_BULLET}|#+[ \t])|^[ \t>]++", re.MULTILINE)
-_EMPHASIS = re.compile(r"(?<!\w)_++|(?<!_)_++(?!\w)")
-_DECORATION = str.maketrans("", "", "`*\\\"'‘’“”") | str.maketrans("|", " ")
-_CODE_SPAN = re.compile(r"`[^`\n]*`")
-_REFERENCE_SIGN = re.compile(r"[/_.]\w")
-_ASCII_REFERENCE = re.compile(r"(?<![!-~])(?=[!-~]*?[/_.]\w)[!-~]++", re.ASCII)
-_NUMBER = re.compile(r"\d+")
-_WORD = re.compile(r"[\u3040-\ud7a3]|[^\W\u3040-\ud7a3]+")  # Chinese has no spaces
+_BLOCK = lazy(rf"^[ \t>]*+(?:(?:{_STANDS_ALONE}).*|\S.*(?:{_NEXT_LINE})*+)", re.MULTILINE)
+# These three start with a literal or at the start, which lets the search skip ahead.
+_MARKER = lazy(rf"[ \t>]*+(?:{_BULLET}|#+[ \t])?")
+_INDENT = lazy(r"\n[ \t>]++")
+_EMPHASIS = lazy(r"_(?:(?<!\w_)_*+|(?<!__)_*+(?!\w))")
+_DECORATION = "`*\\\"'‘’“”"
+_CODE_SPAN = lazy(r"`[^`\n]*`")
+_REFERENCE_SIGN = lazy(r"[/_.]\w")
+_ASCII_REFERENCE = lazy(r"(?<![!-~])(?=[!-~]*?[/_.]\w)[!-~]++", re.ASCII)
+_NUMBER = lazy(r"\d+")
+_WORD = lazy(r"[\u3040-\ud7a3]|[^\W\u3040-\ud7a3]+")  # Chinese has no spaces
 
 
 def plain_words(text: str) -> list[str]:
@@ -38,7 +41,10 @@ def plain_words(text: str) -> list[str]:
 
 def unformatted(text: str) -> str:
     """Without what a formatter may change: bullets, emphasis, quotes, padding and line breaks."""
-    text = _MARKER.sub("", text).translate(_DECORATION)
+    marker = _MARKER.match(text)
+    text = _INDENT.sub("\n", text[marker.end() if marker else 0 :]).replace("|", " ")
+    for mark in _DECORATION:  # `translate` is slow on text that is not all ASCII
+        text = text.replace(mark, "")
     return " ".join((_EMPHASIS.sub("", text) if "_" in text else text).split())
 
 

@@ -5,12 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from verifier.lazy_regex import lazy
 from verifier.model import Claim
 from verifier.resolve.context import Context
 
 _NAME = r"[`*\"']*(?P<name>[A-Za-z][\w./-]*+)[`*\"']*"
 _WORDINGS = [
-    re.compile(pattern, re.IGNORECASE)
+    lazy(pattern, re.IGNORECASE)
     for pattern in (
         rf"(?<![\w./-]){_NAME} (?:mono)?repos?\b(?![ -]root)",
         # "The user repository" may be a class, and "the test project" a folder.
@@ -25,7 +26,7 @@ _WORDINGS = [
 ]
 # Those that leave no doubt that a place is meant. "The order repository" may well be a class.
 _PLACES = [
-    re.compile(pattern, re.IGNORECASE)
+    lazy(pattern, re.IGNORECASE)
     for pattern in (
         rf"\b(?:in|inside|within|from|of|see) (?:the |our )?{_NAME} (?:mono)?repo\b(?![ -]root)",
         rf"\b(?:in|inside|within) (?:the |our )?(?=`|\w+-){_NAME} repository\b",
@@ -34,14 +35,14 @@ _PLACES = [
         r"\bin (?:an? |the )?(?P<name>another|other|separate|sibling|upstream) repo",
     )
 ]
-_OURS = re.compile(r"(?i)\b(?:this|our) (?:repo|repository|project)\b|\bhere\b")
-_ANY_REPOSITORY = re.compile(
+_OURS = lazy(r"(?i)\b(?:this|our) (?:repo|repository|project)\b|\bhere\b")
+_ANY_REPOSITORY = lazy(
     r"(?i)an?|the|this|that|our|my|your|its|same|current|whole|entire|main|local|git|public|private"
     r"|each|every|per|in|of|at|from|to|for|and|or|with|code|source|npm|pnpm|yarn|cargo"
     r"|wrong|right|correct|new|old|fresh|clean|real|actual|bare|temp|test|target|root|one|any|mono"
 )
-_HEADING = re.compile(r"(#+) ")
-_ITEM = re.compile(r"\s*(?:[-*+]|\d+[.)]) |\s")
+_HEADING = lazy(r"(#+) ")
+_ITEM = lazy(r"\s*(?:[-*+]|\d+[.)]) |\s")
 
 
 def is_placed_elsewhere(claim: Claim, context: Context) -> bool:

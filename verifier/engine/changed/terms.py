@@ -14,6 +14,7 @@ NAME, NUMBER, WORD = "name", "number", "word"
 
 _IDENTIFIER = re.compile(r"(?<![A-Za-zÀ-ɏ])[A-Za-z][A-Za-z0-9]*+(?:[_-]+[A-Za-z0-9]+)*+(?![À-ɏ])")
 _NUMBER = re.compile(r"(?<![\w.#])\d+(?:[_,]\d{3})*(?:\.\d+)*(?![\d_])")
+_IN_A_WORD = re.compile(r"[\w-]")
 _CODE_SPAN = re.compile(r"`([^`]+)`")
 _ADDRESS = re.compile(r"://\S*|\]\([^)\s]*")
 # What a passage rules out is meant to leave the code.
@@ -34,7 +35,7 @@ def of_passage(text: str, besides: Iterable[str]) -> dict[str, Term]:
     """By their spelling in `of_code`. `besides` are references that are judged on their own."""
     text = _DENIED.sub(" ", _ADDRESS.sub(" ", text))
     for reference in sorted(besides, key=len, reverse=True):
-        text = re.sub(rf"(?<![\w-]){re.escape(reference)}(?![\w-])", " ", text)
+        text = _without(reference, text)
     marked = {word for span in _CODE_SPAN.findall(text) for word in _IDENTIFIER.findall(span)}
     terms = {_digits(n): Term(NUMBER, n) for n in _NUMBER.findall(text) if n not in ("0", "1")}
     words = _IDENTIFIER.findall(text)
@@ -50,6 +51,20 @@ def of_passage(text: str, besides: Iterable[str]) -> dict[str, Term]:
             if len(part) >= _SHORTEST and stem(part) not in COMMON:
                 terms[stem(part)] = Term(NAME if word in marked else WORD, part)
     return terms
+
+
+def _without(reference: str, text: str) -> str:
+    """Where it stands whole. A pattern for each reference would take longer to compile."""
+    parts, kept, at = [], 0, text.find(reference) if reference else -1
+    while at >= 0:
+        end = at + len(reference)
+        if _IN_A_WORD.search(text[max(0, at - 1) : at] + text[end : end + 1]):
+            end = at + 1
+        else:
+            parts.append(text[kept:at])
+            kept = end
+        at = text.find(reference, end)
+    return " ".join([*parts, text[kept:]])
 
 
 def of_code(code: bytes) -> set[str]:

@@ -44,6 +44,15 @@ def test_nothing_stored_or_shown_holds_one(shop, command, home):
     assert "`npm run seed` removed" in shop.read("audit-log.md")
 
 
+def test_no_other_notes_cache_entry_inherits_one(shop, command, home):
+    shop.write("a.md", "For `shop/pay.py` use the password `tulip87xKq2`.\n")
+    shop.write("b.md", "Payments are in `shop/pay.py`.\n")
+    code = (shop.repo.root / "shop/pay.py").read_text()
+    shop.repo.commit("Move", {"shop/pay.py": None, "billing/pay.py": code})
+    command("now", code=1)
+    assert leaking(shop.state, home) == []
+
+
 @pytest.fixture
 def format_1(shop, monkeypatch):
     """Its tables are those of today, so a run without masking fills them as it did."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
@@ -22,7 +22,7 @@ from verifier.model import (
     Written,
 )
 from verifier.repo.changed import State, StoredKeys, state_of, touched_between
-from verifier.repo.lookups import Key
+from verifier.repo.lookups import EVERYTHING, Key
 from verifier.repo.repository import Repository
 from verifier.resolve.context import Context
 
@@ -52,13 +52,17 @@ def finished(question: Open, answer: Evidence, note: Note) -> Result:
 
 
 def _would_leak(note: Note, found: Settled, stored: bytes) -> bool:
-    """Results are masked already. Open claims and keys are as the note has them."""
+    """Results are masked already. Open claims are as the note has them."""
     secrets = secrets_of(note.text)
     claims = [question.claim for question in found.open] if secrets.lines else []
     return any(
         claim.line in secrets.lines or secrets.mask(claim.sentence, claim.line) != claim.sentence
         for claim in claims
-    ) or any(value.encode(errors="replace") in stored for value in secrets.distinctive)
+    ) or _holds_any(stored, secrets.distinctive)
+
+
+def _holds_any(stored: bytes, values: Iterable[str]) -> bool:
+    return any(value.encode(errors="replace") in stored for value in values)
 
 
 class _Entry(msgspec.Struct, array_like=True):
@@ -77,6 +81,7 @@ class _Index(msgspec.Struct, array_like=True):
 class NoteCache:
     def __init__(self, context: Context, repository: Repository) -> None:
         self._context = context
+        self._secrets: set[str] = set()  # of the notes so far, whose keys a later one may inherit
         settings = context.settings
         repository.review_damage()
         self._cache = repository.caches[f"notes {context.project.key} {repository.ref}"]
@@ -115,9 +120,14 @@ class NoteCache:
             stable_id(note.file),
             _Entry(self._stamp(note), os.urandom(8), StoredKeys.of(keys)),
         )
+        self._secrets.update(secrets_of(note.text).distinctive)
+        if self._secrets and _holds_any(
+            msgspec.msgpack.encode(entry.keys.wildcards), self._secrets
+        ):
+            entry.keys = StoredKeys.of({EVERYTHING})
         with suppress(UnicodeEncodeError):  # a file name that is not UTF-8
             encoded = msgspec.msgpack.encode(found)
-            if not _would_leak(note, found, encoded + msgspec.msgpack.encode(entry.keys.wildcards)):
+            if not _would_leak(note, found, encoded):
                 self._cache.put(name, entry.token + encoded)
                 self._index.entries[name] = entry
                 self._changed = True

@@ -16,6 +16,7 @@ from verifier.engine.passages import passages_of
 from verifier.engine.readings import ask_repository
 from verifier.identity import stable_id
 from verifier.kinds.registry import ROWS, finders, row_for
+from verifier.masking.results import secrets_of
 from verifier.memory import limits
 from verifier.memory.deadline import reading_deadline
 from verifier.memory.wording import plain_words
@@ -68,6 +69,9 @@ def settle(
 def _claims(note: Note, context: Context) -> list[Claim]:
     with reading_deadline():
         claims = claims_of(note, finders())
+    # A password in backticks looks like a name, and a search for it would reach the cache.
+    secrets = secrets_of(note.text)
+    claims = [c for c in claims if not secrets.covers(c.line, c.column, len(c.text))]
     rows = (row_for(claim, context) for claim in claims)
     return [
         claim if row == claim.observer else replace(claim, observer=row)

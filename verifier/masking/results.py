@@ -36,6 +36,11 @@ class NoteSecrets:
         """Those that hold something to hide."""
         return self._by_line.keys()
 
+    def covers(self, line: int, column: int, length: int) -> bool:
+        """Whether that stretch of the note is a secret, or a part of one."""
+        hidden = self._by_line.get(line, ())
+        return any(column in columns and column + length <= columns.stop for columns, _ in hidden)
+
     def mask(self, text: str, line: int) -> str:
         """`text` was taken from that line, or says something about it."""
         text = mask(text)

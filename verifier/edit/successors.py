@@ -163,7 +163,7 @@ def _module_speller(written: str) -> Callable[[str], str]:
 
 
 def _path(page: Page, claim: ClaimEntry, words: Span) -> Slot | None:
-    text, target, new = claim["text"], claim["detail"]["target"], claim["suggestion"]
+    text, target, new = claim["text"], claim["detail"]["target"], _heir(claim)
     if "{" in text:  # several files, of which only the folder can be told
         folder = text[: text.rfind("/", 0, text.index("{")) + 1]
         moved = new if folder and new and new.endswith("/") else None
@@ -252,9 +252,13 @@ def _manager(page: Page, claim: ClaimEntry, words: Span) -> Slot | None:
 
 def _library(page: Page, claim: ClaimEntry, words: Span) -> Slot | None:
     old, thing = claim["text"], _word(claim["detail"]["target"])
+    return Slot(_whole_name(page, words), thing, partial(spelling.product, old), _heir(claim))
+
+
+def _heir(claim: ClaimEntry) -> str | None:
+    """The suggestion, or else the one thing that the message says came in its place."""
     arrival = _ONE_ARRIVAL.search(claim["message"])
-    new = claim["suggestion"] or (arrival[1] if arrival else None)
-    return Slot(_whole_name(page, words), thing, partial(spelling.product, old), new)
+    return claim["suggestion"] or (arrival[1] if arrival else None)
 
 
 def _whole_name(page: Page, words: Span) -> Span:

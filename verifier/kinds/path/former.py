@@ -6,7 +6,7 @@ import posixpath
 
 from verifier.filetypes import CODE_EXTENSIONS, extension, is_sample
 from verifier.kinds.path.referent import Referent
-from verifier.kinds.path.successor import is_lookalike, takes_over
+from verifier.kinds.path.successor import is_lookalike, likely_heir, takes_over
 from verifier.model import Form
 from verifier.reading.fields import PathClaim
 from verifier.reading.mentions.shapes import has_extension, is_distinctive
@@ -37,6 +37,8 @@ def observe_former(
         not left.certain and is_lookalike(path, left.successor, context.repo)
     ):
         reason, message = "removed", "removed" if tidy(written) == path else f"{path} removed"
+        if not left.successor and (heir := likely_heir(path, left.revision, context.repo)):
+            message += f"; {heir} came in the same change"
     else:
         suggestion = left.successor + "/" * path_index.is_folder(left.successor)
         reason, message = "moved", f"{'merged into' if left.merged else 'moved to'} {suggestion}"

@@ -9,6 +9,7 @@ import re
 from itertools import islice
 
 from verifier.filetypes import CONFIG_EXTENSIONS, Standing, base_name, extension, parent, standing
+from verifier.repo.history.log import Revision
 from verifier.repo.repository import Repository
 
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
@@ -36,6 +37,21 @@ def is_lookalike(old: str, new: str, repository: Repository) -> bool:
             return True
         old = step
     return False
+
+
+def likely_heir(old: str, end: Revision | None, repository: Repository) -> str | None:
+    """The one file of a similar name that came to its folder as it left: `cart.ts` for
+    `cartSlice.ts`. Their contents are unlike, so it is only something for a person to accept."""
+
+    def named(path: str) -> set[str]:
+        return _words(base_name(path).rpartition(".")[0])
+
+    changes = [c for c in (end.changes if end else ()) if parent(c.path) == parent(old)]
+    akin = [c for c in changes if named(c.path) & named(old) and not (c.old and c.new)]
+    came, went = [c.path for c in akin if c.new], [c.path for c in akin if c.old]
+    if len(came) != 1 or went != [old] or came[0] not in repository.tree.files:
+        return None
+    return None if _is_set_aside(old, came[0]) or _became_a_specimen(old, came[0]) else came[0]
 
 
 def _words(text: str) -> set[str]:

@@ -1,6 +1,7 @@
 """Cards by cause, and the keys that mend a note without an editor."""
 
 import os
+import re
 import select
 import subprocess
 import sys
@@ -123,6 +124,7 @@ def test_a_successor_that_needs_more_than_one_word_is_written_too(repo):
         "shop/api.py": api("get /cart, post /cart, get /me, post /me, get /x/ping"),
         "shop/orders.py": f"def place_order():\n    pass\n{money}",
         "web/order.ts": states.format(""),
+        "web/cartSlice.ts": "export const slice = 1\n",
         "package.json": '{"dependencies": {"@reduxjs/toolkit": "2.0.0"}}\n',
         "requirements.txt": "tinyclock\n",
     }
@@ -135,6 +137,7 @@ def test_a_successor_that_needs_more_than_one_word_is_written_too(repo):
             "- `OrderState` is one of `new`, `paid`, `sent` or `lost`.",
         ),
         ("- State is in Redux Toolkit.", "- State is in Zustand."),
+        ("- Edit `web/cartSlice.ts`.", "- Edit `web/cart.ts`."),
         ("- We use `tinyclock`.", "- We use `bigclock`."),
         ("- [ ] Add `refund_order`", "- [x] Add `refund_order`"),
         ("\n## `shop/orders.py`\n",) * 2,
@@ -148,6 +151,8 @@ def test_a_successor_that_needs_more_than_one_word_is_written_too(repo):
         "shop/api.py": api("get /cart, post /orders, get /me, put /me, post /x/ping"),
         "shop/orders.py": "def place_order():\n    pass\ndef refund_order():\n    pass\n",
         "shop/money.py": money,
+        "web/cartSlice.ts": None,
+        "web/cart.ts": "import {create} from 'zustand'\n",
         "web/order.ts": states.format(" | 'lost'"),
         "package.json": '{"dependencies": {"zustand": "5.0.0"}}\n',
     }
@@ -183,6 +188,11 @@ def test_deleting_can_be_undone_after_the_last_card(moved):
     assert saved(root, SEEDING) == SEEDING
     review(root, "k")
     assert saved(root, SEEDING) == {OPS: "Be calm.\r\n", PAGING: "- Stay\n"}
+
+
+def test_a_card_that_undo_brings_back_has_its_number(moved):
+    root = moved({"CLAUDE.md": "Run `scripts/deploy.sh`.\n\nSeed with `scripts/seed.py`.\n"})
+    assert re.findall(r"\[\d/\d\]", review(root, "k", "u", "q")) == ["[1/2]", "[2/2]", "[1/2]"]
 
 
 def test_only_keys_that_will_work_are_offered(moved):
@@ -235,10 +245,11 @@ def test_a_terminal_offers_the_sentence_for_editing(changed, monkeypatch):
     monkeypatch.setenv("TERM", "xterm")
     monkeypatch.setenv("PROMPT_TOOLKIT_NO_CPR", "1")
     ours, theirs = os.openpty()
+    pytest.importorskip("termios").tcsetwinsize(theirs, (24, 40))
     streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
     with subprocess.Popen([*COMMAND, "review"], cwd=changed, **streams) as process:
         try:
-            read_until(ours, b"more")
+            read_until(ours, b"kept in\r\n      ")  # wrapped between words, and indented
             os.write(ours, b"t\n")
             read_until(ours, b"New sentence:")
             os.write(ours, b"\x01Once, \r")  # Ctrl-A goes to the start

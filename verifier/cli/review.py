@@ -50,7 +50,7 @@ def run(args: argparse.Namespace) -> int:
         session = Session(options.load_settings(args, offline=True), progress)
     for warning in session.warnings:
         terminal.warn(warning)
-    look, number, shown = Look(terminal.wants_colour()), 0, set[str]()
+    look, numbers = Look(terminal.wants_colour()), dict[str, int]()
     if not session.remaining():
         print("Nothing to review.")
     while (cards := session.remaining()) or session.can_undo:
@@ -60,10 +60,11 @@ def run(args: argparse.Namespace) -> int:
                 break
             terminal.show(f"{look.paint(session.undo(), 'bold')}\n")
             continue
-        number += shown.isdisjoint(cards[0].ids)
-        shown |= cards[0].ids
+        known = [numbers[id] for id in cards[0].ids if id in numbers]
+        number = min(known, default=max(numbers.values(), default=0) + 1)
+        numbers |= dict.fromkeys(cards[0].ids, number)
         position = f"[{number}/{number + len(cards) - 1}]"
-        terminal.show("\n".join(["", *card_lines(cards[0], position, session.document, look), ""]))
+        terminal.show_wrapped(["", *card_lines(cards[0], position, session.document, look)])
         if not Turn(cards[0], session, look).play():
             break
     print("\n" + " · ".join(words.summary(session.document["notes"])))

@@ -100,7 +100,10 @@ def _finding(finding: Finding, told: object, today: str, look: Look) -> str:
         evidence = plain(f"{claim['text']}: {words.finding(brief, today)}")
         return f"{look.paint(label, claim['verdict'])}  {evidence}"
     assert finding.problem
-    return f"{look.paint(finding.problem['code'], 'suspect')}  {plain(finding.problem['message'])}"
+    message = finding.problem["message"]
+    if finding.grounds and finding.grounds["commits"] == [told]:  # the card's title names it
+        message = message.partition(" after this was written, in ")[0]
+    return f"{look.paint(finding.problem['code'], 'suspect')}  {plain(message)}"
 
 
 def _after(page: Page, sentence: Span, patches: Sequence[Patch], look: Look) -> str:

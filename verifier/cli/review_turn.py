@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 import sys
-from collections.abc import Iterable
 from typing import NamedTuple
 
 from verifier.cli import review_card, terminal
@@ -153,7 +152,7 @@ class Turn:
             hunks = [hunk for each in findings_of(spots) for hunk in self._hunks.get(each.id, ())]
             today = session.document["checked_at"]
             self._need(hunks, action)
-            self._print(review_card.diff_lines(spots, hunks, today, self._look))
+            terminal.show("\n".join([*review_card.diff_lines(spots, hunks, today, self._look), ""]))
             return None
         return {
             "apply": lambda: self._write(plans.to_apply(spots), action),
@@ -221,7 +220,7 @@ class Turn:
     def _write(self, plan: Plan, action: str) -> str:
         self._need(plan, action)
         self._session.write(plan, renew=action == "retype")
-        self._print(review_card.changed_lines(plan, self._look))
+        terminal.show_wrapped(review_card.changed_lines(plan, self._look))
         places = words.plural(sum(len(rewrite.patches) for rewrite in plan), "place")
         return f"Changed {places} in {words.plural(len(plan), 'note')}."
 
@@ -234,9 +233,5 @@ class Turn:
     def _ask(prompt: str, start_with: str = "") -> str:
         return read_line(prompt, start_with) or ""
 
-    @staticmethod
-    def _print(lines: Iterable[str]) -> None:
-        terminal.show("".join(f"{line}\n" for line in lines))
-
     def _say(self, text: str, style: str) -> None:
-        self._print([self._look.paint(text, style)])
+        terminal.show_wrapped([self._look.paint(text, style)])

@@ -5,18 +5,21 @@ from __future__ import annotations
 import os
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from importlib import import_module
 from typing import TYPE_CHECKING
 
 from verifier.audit.files import to_json
+from verifier.lazy_regex import lazy
 from verifier.report.escape import plain
 
 if TYPE_CHECKING:
     from verifier.report.document import Document
 
 _SPINNER_AFTER_SECONDS = 0.4
+_USUAL_WIDTH = 80
+_COLOUR = lazy(r"\x1b\[[\d;]*m")
 
 
 def wants_colour() -> bool:
@@ -36,6 +39,29 @@ def show(text: str) -> None:
         Console(soft_wrap=True).print(Text.from_ansi(text.removesuffix("\n")))
     else:
         sys.stdout.write(text)
+
+
+def show_wrapped(lines: Iterable[str]) -> None:
+    """A terminal would break them inside words, and lose their indent. Pipes get them whole."""
+    if sys.stdout.isatty():
+        width = os.get_terminal_size(sys.stdout.fileno()).columns or _USUAL_WIDTH
+        lines = (row for line in lines for row in _rows(line, width))
+    show("".join(f"{line}\n" for line in lines))
+
+
+def _rows(line: str, width: int) -> Iterator[str]:
+    from rich.cells import cell_len
+
+    indent = line[: len(line) - len(line.lstrip(" "))]
+    row, *rest = line.removeprefix(indent).split(" ")
+    row = indent + row
+    for word in rest:
+        if word and cell_len(_COLOUR.sub("", f"{row} {word}")) > width:
+            yield row.rstrip(" ")
+            row = f"{indent}    {word}"
+        else:
+            row += f" {word}"
+    yield row
 
 
 def show_format(name: str, document: Document) -> None:

@@ -64,6 +64,16 @@ async def test_a_review_packet_pages_changed_passages_within_its_size(shop):
     assert quoted["commits"][0].endswith("Use a table") and "+cache = {}" in quoted["hunks"][0]
 
 
+async def test_a_packet_shows_a_hunk_once(shop):
+    notes = "- `shop/store.py` talks to memcached.\n- Carts go to memcached, by `shop/store.py`.\n"
+    shop.commit("Cache", {"CLAUDE.md": notes, "shop/store.py": "cache = memcached(1)\n" * 8})
+    shop.commit("Use a table", {"shop/store.py": "cache = {}\n"})
+    async with server(shop.root) as client:
+        first, second = (await call(client, "review_packet", file="CLAUDE.md"))["passages"]
+    assert "+cache = {}" in first["quoted"]["hunks"][0]
+    assert second["quoted"]["hunks"] == [["shop/store.py:1", "(as above)"]]
+
+
 async def test_reading_tools_see_changes_and_change_nothing(shop, home):
     async with server(shop.root / "shop") as client:
         tools = (await client.list_tools()).tools
@@ -120,9 +130,9 @@ async def test_an_edit_is_checked_logged_and_undone(shop):
 
         old, new = "Poll with `setInterval`.", "Poll often with `setInterval`, see [[timers]]."
         done = await call(client, "edit_note", file="CLAUDE.md", old=old, new=new)
-        assert [finding["line"] for finding in done["still_stale"]] == [3]
+        assert "1 stale claim left" in done["done"]
         done = await call(client, "edit_note", file=str(note), old="scripts/", new="ops/")
-        assert "still_stale" not in done
+        assert done == {"done": "Edited line 3 of CLAUDE.md. 0 stale claims left in it."}
     assert note.read_bytes() == before.replace(b"scripts/", b"ops/").replace(
         old.encode(), new.encode()
     )
@@ -130,6 +140,55 @@ async def test_an_edit_is_checked_logged_and_undone(shop):
     for _ in range(2):
         assert cli("fix", "--undo", cwd=shop.root).returncode == 0
     assert note.read_bytes() == before
+
+
+async def test_an_edit_is_judged_by_all_that_it_changes(shop):
+    lines = [
+        "```\nshop/\n└── cart.py\n```",
+        "- We no longer use `scripts/deploy.sh`.",
+        "- Poll with `fetch_with_retry` and `--dry-run-first`.",
+        "- `round_price` rounds, and `shop/tax.py` taxes.",
+        "- Totals come from `compute_total`.",
+        "# End",
+    ]
+    shop.commit("Describe", {"CLAUDE.md": "\n\n".join(lines) + "\n", "shop/tax.py": "VAT = 20\n"})
+    shop.commit("Drop taxes", {"shop/tax.py": None})
+    async with server(shop.root) as client:
+
+        async def edit(old, new, how=call):
+            return await how(client, "edit_note", file="CLAUDE.md", old=old, new=new)
+
+        assert "cart.py" in await edit("\nshop/", "\nops/", refusal)
+        assert "around it" in await edit("no longer", "always", refusal)
+        assert "`fetch_with`" in await edit("`fetch_with_retry`", "`fetch_with`", refusal)
+        assert "`--dry-run`" in await edit("`--dry-run-first`", "`--dry-run`", refusal)
+
+        done = await edit("`round_price` rounds, and", "Only")
+        assert done["quoted"] == {"taken_out": ["round_price"]}
+        assert [f["quoted"]["reference"] for f in done["on_these_lines"]] == ["shop/tax.py"]
+        assert "is gone" in await edit("# End", "# End\nUse `ops/a/`.", refusal)
+        await edit("# End", "# End\n`scripts/deploy.sh` is gone.\n\nThere is no `ops/a/` yet.")
+        assert list(await edit("Totals", "Sums")) == ["done"]
+
+
+async def test_doubtful_passages_come_before_form_and_several_ids_are_dismissed_at_once(shop):
+    typed = "---\nname: a\ndescription: b\ntype: novel\n---\nWe ship on Fridays.\n"
+    notes = {
+        ".claude/memory/a.md": typed,
+        ".claude/memory/cart.md": "`shop/store.py` talks to memcached.",
+    }
+    shop.commit("Cache", {**notes, "shop/store.py": 'cache = memcached("a")\n' * 8})
+    shop.commit("Use a table", {"shop/store.py": "cache = {}\n"})
+    async with server(shop.root) as client:
+        first, *others = (await call(client, "list_findings", verdict="problem"))["findings"]
+        assert first["reason"] == "code-changed" and others[0]["file"].endswith("/a.md")
+
+        one, two = (f["id"] for f in (await call(client, "list_findings", limit=2))["findings"])
+        assert "zzz" in await refusal(client, "dismiss", id=f"{one} zzz", reason="history")
+        done = await call(client, "dismiss", id=f"{one}, {two}", reason="history")
+        assert not (await call(client, "list_findings"))["counts"]["stale"]
+    assert cli(*done["done"].split("`")[1].split()[1:], cwd=shop.root).returncode == 0
+    assert not cli("dismiss", "--list", cwd=shop.root).stdout.count("history")
 
 
 async def test_decisions_are_logged_as_the_agents(shop):

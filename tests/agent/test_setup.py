@@ -108,3 +108,8 @@ def test_the_plugin_agrees_with_the_program():
     skill = (PLUGIN / "skills/clean-memory/SKILL.md").read_text()
     allowed = re.findall(rf"mcp__plugin_{manifest['name']}_{name}__(\w+)", skill)
     assert set(allowed) == {tool.__name__ for tool in TOOLS}
+    program = "".join(
+        path.read_text("utf-8") for path in (PLUGIN.parent / "verifier").rglob("*.py")
+    )
+    for name in re.findall(r"`([a-z]+(?:[_-][a-z]+)+)`", skill):  # fields and problems' codes
+        assert re.search(rf"\b{name}\b", program), name

@@ -56,7 +56,8 @@ class Explanation(TypedDict):
 class Done(TypedDict):
     done: str
     notice: NotRequired[str]
-    still_stale: NotRequired[list[Item]]
+    on_these_lines: NotRequired[list[Item]]
+    quoted: NotRequired[dict[str, list[str]]]
 
 
 def quote(text: str, around: int = 0, most: int = _LONGEST_QUOTE) -> str:

@@ -10,6 +10,8 @@ from verifier.report.document import ClaimEntry, Document, ProblemEntry
 from verifier.report.ranking import confidence
 
 _SEVERITY = ("stale", "suspect", "problem")
+# These say that a line is wrong or dangerous. Those of age and form are many, and can wait.
+_PRESSING = ("secret", "repeats-stale", "notes-disagree", "code-changed")
 
 
 class Finding(NamedTuple):
@@ -39,7 +41,8 @@ def _rank(finding: Finding) -> tuple[object, ...]:
     # In tenths, so that a trifle does not outweigh how often a note is loaded.
     sureness = round(confidence(entry) or 0, 1)
     loaded = 0 if note.always_loaded else 1 if note.role is Role.INSTRUCTIONS else 2
-    return _SEVERITY.index(severity), -sureness, loaded, note.file, entry["line"]
+    can_wait = severity == "problem" and entry.get("code") not in _PRESSING
+    return _SEVERITY.index(severity), can_wait, -sureness, loaded, note.file, entry["line"]
 
 
 def stale_claims(document: Document, notes: Iterable[Note]) -> list[ClaimEntry]:

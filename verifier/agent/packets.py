@@ -67,6 +67,9 @@ def review_packet(
     }
     for index, problem in enumerate(changed[offset:], offset):
         item = _changed(problem, entry, lines)
+        shown = [hunk for each in packet["passages"] for hunk in each["quoted"]["hunks"]]
+        hunks = item["quoted"]["hunks"]
+        hunks[:] = [[hunk[0], "(as above)"] if hunk in shown else hunk for hunk in hunks]
         packet["passages"].append(item)
         if _size(packet) > max_characters and index > offset:
             return {**packet, "passages": packet["passages"][:-1], "next_offset": index}

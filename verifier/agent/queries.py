@@ -56,8 +56,8 @@ def list_findings(
     limit: Limit = _PAGE,
 ) -> Page:
     """List what is wrong in this project's memory, with the evidence: stale claims, then suspect
-    ones, then problems of the notes themselves; the surest and most often loaded first. After
-    edits, start again from offset 0."""
+    ones, then problems (doubtful passages before age and form); the surest and most often loaded
+    first. After edits, start again from offset 0."""
     document = workspace.check()
     found = findings_in(document, workspace.notes())
     wanted = [finding for finding in found if verdict in (None, finding.severity)]

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -12,28 +11,23 @@ from pydantic import Field
 
 from verifier.agent import answers
 from verifier.agent.answers import Done
-from verifier.agent.findings import findings_in
-from verifier.agent.queries import File, Id
+from verifier.agent.findings import Finding, findings_in
+from verifier.agent.queries import File
+from verifier.agent.vetting import refuse_faults
 from verifier.agent.workspace import Workspace, entry_of, whole_id
 from verifier.audit.errors import RecordError
 from verifier.audit.files import make_private
 from verifier.audit.lock import locked
 from verifier.edit.archive import archive
 from verifier.edit.backups import Backups, new_batch
-from verifier.edit.files import EditRefusedError
 from verifier.edit.fixes import read_as_checked
 from verifier.edit.substitution import Substitution, substitute
-from verifier.masking import find_secrets
-from verifier.memory import prose
-from verifier.memory.agents import layouts
-from verifier.memory.discovery import import_target
 from verifier.memory.guard import refuse_loaded_state_dir
-from verifier.memory.load import Origin, build_note, real_path
+from verifier.memory.words import has_name
 from verifier.model import Note, UsageError
 from verifier.report.document import ClaimEntry, Document
 from verifier.report.words import plural, short_path
 from verifier.run import decisions
-from verifier.run.live import Live
 from verifier.run.recorded import state_dir
 
 _AGENT = "the agent"
@@ -54,18 +48,33 @@ def edit_note(
         with workspace.look() as live:
             note = workspace.note(file, live.notes)
             change = substitute(read_as_checked(entry_of(note, document)), old, new)
-            _refuse_faults(live, note, change)
+            claims = [claim for claim in document["claims"] if claim["file"] == note.file]
+            refuse_faults(live, note, change, claims)
         # The run above kept the dates of the other lines, so these may count as written now.
         backups.rewrite(note.path, note.file, change.before, change.after, renew=True)
         with _after(f"Edited {note.file}"):
             decisions.record_edit(workspace.settings, document, note.file, change.line, _AGENT)
             document = workspace.check(record=True)
             edited = [each for each in workspace.notes() if each.path == note.path]
-    stale = [each for each in findings_in(document, edited) if each.severity == "stale"]
-    left = f"{plural(len(stale), 'stale claim')} left in it."
-    done: Done = {"done": f"Edited line {change.line} of {answers.quote(note.file)}. {left}"}
-    if stale:
-        done["notice"], done["still_stale"] = answers.NOTICE, answers.items(stale[:_MOST_LISTED])
+    return _edited(note.file, change, findings_in(document, edited), _dropped(claims, edited))
+
+
+def _dropped(claims: list[ClaimEntry], edited: list[Note]) -> list[str]:
+    texts = dict.fromkeys(claim["text"] for claim in claims if claim["verdict"] == "fresh")
+    return [text for text in texts if not any(has_name(note.text, text) for note in edited)]
+
+
+def _edited(file: str, change: Substitution, found: list[Finding], dropped: list[str]) -> Done:
+    """Only what concerns this edit: the note's other findings would come again with each one."""
+    left = plural(sum(each.severity == "stale" for each in found), "stale claim")
+    done: Done = {"done": f"Edited line {change.line} of {answers.quote(file)}. {left} left in it."}
+    lines = range(change.line, change.end[0] + 1)
+    if here := [f for f in found if f.severity != "problem" and f.entry["line"] in lines]:
+        done["notice"], done["on_these_lines"] = answers.NOTICE, answers.items(here[:_MOST_LISTED])
+    if dropped:
+        done["done"] += " It took out references that hold: put back what was true of them."
+        done["notice"] = answers.NOTICE
+        done["quoted"] = {"taken_out": [answers.quote(text) for text in dropped[:_MOST_LISTED]]}
     return done
 
 
@@ -96,19 +105,21 @@ def confirm_note(workspace: Workspace, file: File) -> Done:
 
 def dismiss(
     workspace: Workspace,
-    id: Id,
+    id: Annotated[
+        str, Field(pattern=r"\w", description="A finding's `id`, or several with spaces between")
+    ],
     reason: Annotated[str, Field(pattern=r"\S", max_length=300, description="For the log")],
 ) -> Done:
-    """Set a finding aside because the note is right as it stands, such as a line that tells history
+    """Set findings aside because the note is right as it stands, such as a line that tells history
     or names another project's code. Logged as your decision."""
     with _turn(workspace) as (document, _):
-        id = whole_id(id, document)
+        ids = {whole_id(each, document): None for each in id.replace(",", " ").split()}
         for claim in document["claims"]:
-            if claim["id"] == id and claim["verdict"] in ("fresh", "ignored"):
+            if claim["id"] in ids and claim["verdict"] in ("fresh", "ignored"):
                 state = "dismissed" if claim["reason"] == "dismissed" else claim["verdict"]
-                raise UsageError(f"{id} is {state} already: there is nothing to dismiss")
-        decisions.dismiss(workspace.settings, document, [id], f"by {_AGENT}: {reason}")
-    return {"done": f"Dismissed. `verify-memory dismiss --undo {id}` takes this back."}
+                raise UsageError(f"{claim['id']} is {state} already: leave it out")
+        decisions.dismiss(workspace.settings, document, ids, f"by {_AGENT}: {reason}")
+    return {"done": f"Dismissed. `verify-memory dismiss --undo {' '.join(ids)}` takes this back."}
 
 
 @contextmanager
@@ -138,40 +149,3 @@ def _after(done: str) -> Iterator[None]:
         yield
     except RecordError as error:
         raise RecordError(f"{done}, but could not log it: {error}") from error
-
-
-def _refuse_faults(live: Live, note: Note, change: Substitution) -> None:
-    built = build_note(note.path, change.after, note.mtime, Origin(note.path), live.project)
-    draft = replace(note, text=built.text, digest=built.digest, frontmatter=built.frontmatter)
-    if _secrets(draft) - _secrets(note):
-        raise EditRefusedError("`new` holds a credential. Say where it is kept instead")
-    if _outside_imports(draft, live) - _outside_imports(note, live):
-        raise EditRefusedError("`new` imports a file outside the project. Leave that to the user")
-    faults = [
-        claim
-        for claim in live.stale_in_draft(draft, note.text)
-        if change.touches(claim["line"], claim["column"], len(claim["text"]))
-    ]
-    if faults:
-        raise EditRefusedError(
-            f"`new` names what is not there (quoted data: {_listed(faults)}). Look up the right"
-            " name. If it is gone or only planned, say so in the same sentence. If it is a"
-            " library's name, write it without backticks"
-        )
-
-
-def _secrets(note: Note) -> set[str]:
-    return {note.text[start:end] for start, end in find_secrets(note.text)}
-
-
-def _outside_imports(note: Note, live: Live) -> set[Path]:
-    """An import makes a note of its target, which the tools could then read and write."""
-    targets = (import_target(note, written, live.settings) for _, written in prose.imports(note))
-    known, root = {each.path for each in live.notes}, live.project.root
-    files = {real_path(path) for path in targets if layouts.has_note_name(path.as_posix())}
-    return {path for path in files - known if not (root and path.is_relative_to(root))}
-
-
-def _listed(claims: list[ClaimEntry]) -> str:
-    said = dict.fromkeys(f"`{claim['text']}` {claim['message']}" for claim in claims)
-    return "; ".join(map(answers.quote, list(said)[:_MOST_LISTED]))

@@ -76,6 +76,7 @@ def whole_id(prefix: str, document: Document) -> str:
     ids = lookup.every_id(document)
     if not any(id.startswith(prefix.strip("[]").lower()) for id in ids):
         raise UsageError(
-            f"no finding has the id {prefix!r}. An edit can change ids: call list_findings again"
+            f"no finding has the id {prefix!r}. An edit may have resolved it, or changed its id:"
+            " call list_findings again"
         )
     return lookup.whole_id(prefix, ids)

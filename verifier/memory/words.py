@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from functools import lru_cache
 
 from verifier.lazy_regex import lazy
@@ -13,6 +14,12 @@ _ENDING = lazy(r"(?<=...)(?:ies|ing|ed|es|(?<!s)s|e|y)$")
 def parts(identifier: str) -> list[str]:
     """`PAGE_SIZE` and `pageSize` each have two."""
     return _PART.findall(identifier)
+
+
+def has_name(text: str, name: str) -> bool:
+    """As a whole: `get_user_by_id` does not hold `get_user`."""
+    start, end = (r"\b" * bool(re.match(r"\w", edge, re.ASCII)) for edge in (name[:1], name[-1:]))
+    return re.search(rf"{start}{re.escape(name)}{end}(?!(?<=\w)-\w)", text, re.ASCII) is not None
 
 
 @lru_cache(maxsize=1 << 16)

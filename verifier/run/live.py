@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
@@ -16,6 +16,7 @@ from verifier.engine.project import check_notes
 from verifier.memory.discovery import find_notes
 from verifier.memory.load import Origin, build_note
 from verifier.memory.projects import USER_LEVEL
+from verifier.memory.words import has_name
 from verifier.model import Failure, Note, NoteRefusedError, Project, RepoState, UsageError
 from verifier.repo.repository import Repository
 from verifier.report.document import ClaimEntry, Document, count, project_document
@@ -74,11 +75,14 @@ class Live:
         self.ledger.keep_ids(results)
         return results, failures
 
-    def stale_in_draft(self, draft: Note, earlier_text: str) -> list[ClaimEntry]:
+    def stale_in_draft(
+        self, draft: Note, earlier_text: str, held: Container[str] = ()
+    ) -> list[ClaimEntry]:
         """What a note's new text names that is not there. Raises NoteRefusedError.
 
         A name that the repository never had, but that the note had before, is let be: it may be a
         library's, and rewording its sentence must not cost a true statement. So is a dismissed one.
+        Not so one that `held` before: the draft has put it in the wrong place.
         """
         document = self.check([replace(draft, mtime=self.ledger.now, is_draft=True)])
         for error in document["errors"]:
@@ -89,7 +93,11 @@ class Live:
             for claim in document["claims"]
             if claim["verdict"] == "stale"
             and (claim["file"], claim["text"]) not in dismissed
-            and not (claim["reason"] == "never-seen" and claim["text"] in earlier_text)
+            and (
+                claim["reason"] != "never-seen"
+                or claim["text"] in held
+                or not has_name(earlier_text, claim["text"])
+            )
         ]
 
     def draft(self, data: bytes) -> Note:

@@ -146,6 +146,13 @@ def test_a_library_that_left_the_repository_needs_no_file(repo, read):
     assert read.report("The cart is a Redux slice.").problems == ()
 
 
+def test_a_script_that_left_the_manifest_is_no_library(repo, read):
+    repo.commit("Scripts", {"package.json": '{"scripts": {"seed": "x", "lint": "y"}}'})
+    read.write_now()
+    repo.commit("Tidy", {"package.json": '{"scripts": {"lint": "y"}}'})
+    assert read.report("Seed the garden in spring.").problems == ()
+
+
 def test_hunks_are_masked_and_bounded(repo, read):
     token = "ghp_" + "a1B2c3D4e5F6" * 3
     block = f'upload(bucket, "{token}", "{"x " * 400}")\npassword = "hunter2-Xy9"\n' * 20

@@ -12,6 +12,7 @@ from verifier.engine.changed.loss import Loss, without_comments
 from verifier.engine.changed.subjects import Subject, commits_after
 from verifier.engine.changed.terms import Term
 from verifier.filetypes import Standing, base_name, extension, standing
+from verifier.repo.manifests.tasks import TASKS_IN
 from verifier.resolve.context import Context
 
 _SCORE = 0.7
@@ -59,11 +60,18 @@ def _last_user(word: str, since: float, context: Context) -> Subject | None:
         commits = commits_after(path, since, context)
         if not (commits and context.repo.history.version_at(path, since)):
             continue
+        if _names_a_task(word, path, commits[-1].old, context):
+            continue  # "Seed the database" speaks of no library
         source = without_comments(extension(path), code.content(path, commits[-1].old))
         lines = [line for line in source.split(b"\n") if whole.search(line)]
         if any(_is_manifest(path) or _IMPORT.search(line) for line in lines):
             return None if _is_part_of_a_name(word, context) else Subject(None, path, None, commits)
     return None
+
+
+def _names_a_task(word: str, path: str, blob: str, context: Context) -> bool:
+    tasks = TASKS_IN.get(base_name(path))
+    return bool(tasks and word.lower() in (context.repo.programs.declared(tasks, path, blob) or ()))
 
 
 def _is_manifest(path: str) -> bool:

@@ -57,7 +57,7 @@ spec:
               type: RuntimeDefault
           initContainers:
             - name: clone
-              image: verify-memory:0.1.0
+              image: verify-memory:0.2.0
               # A clone that fails is reported by the check, which still covers the others.
               command:
                 - sh
@@ -96,7 +96,7 @@ spec:
                   subPath: state
           containers:
             - name: check
-              image: verify-memory:0.1.0
+              image: verify-memory:0.2.0
               # The job fails when something could not be checked, not when something is stale.
               args: [now, --all, --quiet, --fail-on, never]
               securityContext: *restricted

@@ -1,4 +1,7 @@
-"""The values that the stages hand to each other. Frozen, with no I/O."""
+"""The values that the stages hand to each other. Frozen, with no I/O.
+
+A named tuple takes a third of a dataclass's time to define, which every hook pays.
+"""
 
 from __future__ import annotations
 
@@ -154,8 +157,7 @@ class FileSource(Protocol):
     def read(self, path: str) -> bytes: ...
 
 
-@dataclass(frozen=True, slots=True)
-class Frontmatter:
+class Frontmatter(NamedTuple):
     present: bool = False
     end_line: int = 0  # line of the closing `---`
     error: str | None = None
@@ -173,7 +175,7 @@ class Note:
     text: str  # no BOM, line ends as "\n", every other character as saved
     digest: str  # SHA-256 of the bytes
     mtime: datetime  # aware, UTC, like every datetime here
-    frontmatter: Frontmatter = Frontmatter()
+    frontmatter: Frontmatter = field(default_factory=Frontmatter)
     role: Role = Role.NOTE
     folder: Path | None = None  # the memory folder that holds it
     always_loaded: bool = False
@@ -207,8 +209,7 @@ class Claim(Generic[Fields]):
     dated: datetime | None = None  # from a dated heading above it
 
 
-@dataclass(frozen=True, slots=True)
-class Commit:
+class Commit(NamedTuple):
     id: str
     date: datetime
     subject: str
@@ -250,8 +251,7 @@ class Result:
     written: Written
 
 
-@dataclass(frozen=True, slots=True)
-class Hunk:
+class Hunk(NamedTuple):
     """A stretch of a file, from when a passage was written to today. It is masked and short."""
 
     path: str
@@ -259,8 +259,7 @@ class Hunk:
     diff: str  # lines that start with " ", "-" or "+"
 
 
-@dataclass(frozen=True, slots=True)
-class Grounds:
+class Grounds(NamedTuple):
     """What a problem about the code rests on."""
 
     about: str  # the file, definition or stale reference
@@ -288,8 +287,7 @@ class DatedPassage(NamedTuple):
     written: int  # when its words last changed, in seconds since the epoch
 
 
-@dataclass(frozen=True, slots=True)
-class NoteReport:
+class NoteReport(NamedTuple):
     file: str
     type: str | None
     digest: str
@@ -299,8 +297,7 @@ class NoteReport:
     passages: tuple[DatedPassage, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
-class Failure:
+class Failure(NamedTuple):
     """Something that could not be checked: exit 3."""
 
     project: str
@@ -308,8 +305,7 @@ class Failure:
     message: str
 
 
-@dataclass(frozen=True, slots=True)
-class RepoState:
+class RepoState(NamedTuple):
     commit: str | None = None
     branch: str | None = None
     dirty: bool = False

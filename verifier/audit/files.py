@@ -10,6 +10,7 @@ import msgspec
 from verifier import atomic
 from verifier.audit.entries import encodable
 
+LOCK = ".lock"
 RECORD = "record.sqlite"
 AUDIT_LOG = "audit-log.md"
 REPORT = "report.md"

@@ -92,6 +92,6 @@ def masked_result(result: Result, note_text: str) -> Result:
         replacement=evidence.replacement if is_writable else None,
         found_at=evidence.found_at and hidden(evidence.found_at),
         looked=tuple(map(hidden, evidence.looked)),
-        broke_at=commit and replace(commit, subject=hidden(commit.subject)),
+        broke_at=commit and commit._replace(subject=hidden(commit.subject)),
     )
     return replace(result, claim=claim, evidence=evidence)

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 from collections import deque
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from verifier.memory import gitdirs, pathmap, prose
 from verifier.memory.agents import layouts
@@ -20,8 +21,7 @@ from verifier.model import Failure, FileSource, Note, Project, Role
 from verifier.settings import Settings
 
 
-@dataclass(frozen=True, slots=True)
-class Found:
+class Found(NamedTuple):
     notes: list[Note]
     failures: list[Failure]
     looked: list[str]  # for the message when there are no notes

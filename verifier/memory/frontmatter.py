@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from typing import NamedTuple
 
 from verifier.lazy_regex import lazy
 from verifier.memory.limits import MAX_FRONTMATTER_LINES, MAX_NESTING
@@ -30,8 +31,7 @@ class Field:
         return "" if text in ("~", "null") else text
 
 
-@dataclass(frozen=True, slots=True)
-class Block:
+class Block(NamedTuple):
     first_line: int  # of `lines`
     lines: list[str]
     closed: bool

@@ -30,13 +30,15 @@ _SCHEMA = "CREATE TABLE IF NOT EXISTS entries (id INTEGER PRIMARY KEY, seal INTE
 @cache
 def _build() -> int:
     """Names the installed code, so that no cache outlives the rules that filled it."""
-    stamps = []
-    for folder, subfolders, names in os.walk(Path(__file__).parent.parent):
-        subfolders[:] = [name for name in subfolders if name != "__pycache__"]
-        for name in names:
-            with suppress(OSError):
-                status = os.stat(os.path.join(folder, name))
-                stamps.append(f"{name} {status.st_size} {status.st_mtime_ns}")
+    stamps, folders = [], [str(Path(__file__).parent.parent)]
+    for folder in folders:
+        with suppress(OSError), os.scandir(folder) as entries:
+            for entry in entries:
+                if not entry.is_dir(follow_symlinks=False):
+                    status = entry.stat()
+                    stamps.append(f"{entry.name} {status.st_size} {status.st_mtime_ns}")
+                elif entry.name != "__pycache__":
+                    folders.append(entry.path)
     return int(stable_id(*sorted(stamps))[:7], 16)
 
 

@@ -6,9 +6,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
 from datetime import datetime
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from verifier.repo.history.log import Change, Revision
 
@@ -17,8 +16,7 @@ SAME_WORK = 86_400  # seconds by which a note may precede the commit of what it 
 Files = Mapping[str, str]  # blobs by path
 
 
-@dataclass(frozen=True, slots=True)
-class Timeline:
+class Timeline(NamedTuple):
     """The last stretch in which a claim held."""
 
     end: Revision | None = None  # None when history does not show it
@@ -28,8 +26,7 @@ class Timeline:
         return self.end is not None and self.born - SAME_WORK <= moment.timestamp() < self.end.time
 
 
-@dataclass(frozen=True, slots=True)
-class Break(Generic[T]):
+class Break(NamedTuple, Generic[T]):
     change: Change
     before: T  # what `holds` found in the version before it
 

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, TypedDict, cast
+from typing import Any, NamedTuple, TypedDict, cast
 
 from verifier.audit.entries import (
     BrokeAt,
@@ -112,8 +111,7 @@ class Document(TypedDict):
     claims: list[ClaimEntry]
 
 
-@dataclass(frozen=True, slots=True)
-class Decisions:
+class Decisions(NamedTuple):
     """What people have said about a project's findings and notes."""
 
     dismissals: Mapping[str, Dismissal]

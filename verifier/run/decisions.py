@@ -13,6 +13,7 @@ from typing import TypeVar
 
 from verifier.audit.entries import Action, Change, CheckedNote, Dismissal, LastRun, change, stamp
 from verifier.audit.errors import RecordError
+from verifier.audit.files import LOCK
 from verifier.audit.ids import move_dismissals
 from verifier.audit.lock import locked
 from verifier.audit.recall import Past
@@ -30,7 +31,7 @@ from verifier.report.document import (
     total,
 )
 from verifier.report.words import plural
-from verifier.run.publish import LOCK, publish
+from verifier.run.publish import publish
 from verifier.run.recorded import stored_document
 from verifier.settings import Settings
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from datetime import datetime
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from verifier.audit.entries import (
     Change,
@@ -16,21 +16,19 @@ from verifier.audit.entries import (
     stamp,
 )
 from verifier.audit.errors import DamagedRecordError, RecordError, as_record_errors
-from verifier.audit.files import RECORD, make_private
+from verifier.audit.files import LOCK, RECORD, make_private
 from verifier.audit.ids import keep_ids, move_dismissals
 from verifier.audit.lock import locked
-from verifier.audit.log import secrets_notice
 from verifier.audit.recall import Past
-from verifier.audit.schedule import note_scheduled_run
-from verifier.audit.snapshot import update_snapshot
 from verifier.audit.store import Store, has_record, open_store, set_aside
-from verifier.audit.transitions import Pass, failure_changes, finding_changes
 from verifier.audit.worktrees import decisions_of, result_folder
 from verifier.model import Note, Project, Recall
 from verifier.report.document import Decisions, Document, project_document, total
-from verifier.run.publish import LOCK, publish
 from verifier.run.recorded import state_dir
 from verifier.settings import Settings
+
+if TYPE_CHECKING:  # what only writing needs is imported then, since a hook only reads
+    from verifier.audit.transitions import Pass
 
 
 class Ledger:
@@ -91,6 +89,8 @@ class Ledger:
             keep_ids(results, self._past, self.decisions.dismissals)
 
     def put_off(self, operation: str, scheduled: bool) -> None:
+        from verifier.audit.schedule import note_scheduled_run
+
         if self.usable:
             with self._noting_errors(), open_store(self.folder) as store, store.transaction():
                 first = store.get("facts", "put_off", {"since": stamp(self.now)})
@@ -105,6 +105,12 @@ class Ledger:
                 self._despite_damage(lambda: self._save(this, document))
 
     def _save(self, this: Pass, document: Document | None) -> None:
+        from verifier.audit.log import secrets_notice
+        from verifier.audit.schedule import note_scheduled_run
+        from verifier.audit.snapshot import update_snapshot
+        from verifier.audit.transitions import failure_changes, finding_changes
+        from verifier.run.publish import publish
+
         run, past = this.run, self._past
         with open_store(self.folder) as store:
             with store.transaction():

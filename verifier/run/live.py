@@ -69,7 +69,7 @@ class Live:
             from verifier.health.registry import find_problems  # the hooks do without
 
             found = find_problems(project, health_among, reports, repository, settings, recall, now)
-            reports = [replace(report, problems=found.get(report.file, ())) for report in reports]
+            reports = [report._replace(problems=found.get(report.file, ())) for report in reports]
         paths, label = {note.file: note.path for note in notes}, encodable(project.label)
         results = [checked_note(label, paths[report.file], report) for report in reports]
         self.ledger.keep_ids(results)

@@ -146,7 +146,7 @@ def _check(project: Project, request: Request, ledger: Ledger, part: Part, out: 
             out.results, failures = live.results(notes, request.progress, health_among=found.notes)
             out.failures += failures
         if repository:
-            out.state = replace(out.state, history_gap=repository.state.history_gap)
+            out.state = out.state._replace(history_gap=repository.state.history_gap)
         if commits is not None:
             out.results = _broken_by(commits, out.results)
         out.notes = notes

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from verifier.audit.errors import RecordError
-from verifier.audit.files import ANNOTATIONS, REPORT, replace
+from verifier.audit.files import ANNOTATIONS, LOCK, REPORT, replace
 from verifier.audit.lock import locked
 from verifier.audit.log import append_log
 from verifier.audit.snapshot import Sighting
@@ -17,7 +17,6 @@ from verifier.report import changes
 from verifier.report.document import Document
 from verifier.report.formats import annotate, markdown
 
-LOCK = ".lock"
 _OVERVIEW_WAIT_SECONDS = 30
 
 

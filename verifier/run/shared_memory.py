@@ -31,7 +31,7 @@ def without_alarms_about_others(
             ours = by_file[theirs.file]
             there = {_place(result): result.evidence.verdict for result in theirs.results}
             results = (_weighed(result, there.get(_place(result)), root) for result in ours.results)
-            by_file[ours.file] = replace(ours, results=tuple(results))
+            by_file[ours.file] = ours._replace(results=tuple(results))
     return list(by_file.values())
 
 

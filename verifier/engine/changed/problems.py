@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 from verifier.engine.changed import terms
@@ -171,7 +170,7 @@ def _problem(
         return secrets.mask(text, 0)
 
     changes = commits_behind(loss, code)
-    commits = [replace(c, subject=masked(c.subject)) for x in changes if (c := x.revision.commit)]
+    commits = [c._replace(subject=masked(c.subject)) for x in changes if (c := x.revision.commit)]
     # The first is what other notes are searched for, so a name goes before a plain word.
     words = [t.text for t in sorted(loss.lost.values(), key=lambda term: term.sort == terms.WORD)]
     lines = note.text.split("\n")[statement.line - 1 :][: statement.text.count("\n") + 1]
@@ -186,7 +185,7 @@ def _problem(
         text,
         round(loss.score, 2),
         tuple(commits[:_COMMITS_KEPT]),
-        tuple(replace(hunk, diff=masked(hunk.diff)) for hunk in hunks_behind(loss, code)),
+        tuple(hunk._replace(diff=masked(hunk.diff)) for hunk in hunks_behind(loss, code)),
     )
     return Problem(id, CODE, line, masked(message), grounds)
 

@@ -129,14 +129,13 @@ def has_note_name(path: str) -> bool:
 def match(path: str, *, anywhere: bool = False) -> Match | None:
     """The row for a POSIX path from a repository's root; with `anywhere`, for any path."""
     names = path.split("/")
-    starts = _posix_starting_points() if anywhere else {}
     fitting = []
     for start, name in enumerate(names):
         for rank, row, parts in _BY_FIRST_NAME.get(name, ()):
             if not anywhere:
                 allowed = not row.is_user_level and (start == 0 or row.place.startswith("**/"))
             elif row.place.startswith("$"):
-                allowed = "/".join(names[:start]) in starts[row.place.partition("/")[0]]
+                allowed = "/".join(names[:start]) in _spellings_of(row.place.partition("/")[0])
             else:
                 allowed = True
             end = start + len(parts)
@@ -152,11 +151,9 @@ def match(path: str, *, anywhere: bool = False) -> Match | None:
     return Match(row, "/".join(names[:-back]), folder)
 
 
-def _posix_starting_points() -> dict[str, set[str]]:
-    return {
-        name: {each.replace("\\", "/").rstrip("/") for each in (path, os.path.realpath(path))}
-        for name, path in starting_points().items()
-    }
+def _spellings_of(starting_point: str) -> set[str]:
+    path = starting_points()[starting_point]
+    return {each.replace("\\", "/").rstrip("/") for each in (path, os.path.realpath(path))}
 
 
 def is_skill_material(path: str, folder: str) -> bool:

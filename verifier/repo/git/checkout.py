@@ -102,9 +102,10 @@ def find_checkout(root: Path, ref: str | None) -> Checkout | None:
     git.environment["GIT_DIR"] = str(top if bare else top / ".git")
     if not bare:
         git.environment["GIT_WORK_TREE"] = str(top)
-    folders = decode_path(git.output("rev-parse", "--git-dir", "--git-common-dir")).splitlines()
-    git_dir, common_dir = (top / folder for folder in folders)
-    config = git.read_config()  # before any command that could run what it names
+    folders = git.begin("rev-parse", "--git-dir", "--git-common-dir")
+    settings = git.begin_reading_config()
+    git_dir, common_dir = (top / name for name in decode_path(folders.output()).splitlines())
+    config = settings()  # before any command that could run what it names
     prefix = "" if root == top else f"{root.relative_to(top).as_posix()}/"
     if prefix and not git.attempt("check-ignore", "-q", "--", f"./{prefix}")[1]:
         return None  # an ignored folder is no part of the repository around it

@@ -8,7 +8,9 @@ import subprocess
 import sys
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import IO, Any, cast
 
@@ -199,9 +201,11 @@ class Git:
     def output(self, *arguments: str, feed: bytes = b"") -> bytes:
         return self.begin(*arguments).output(feed)
 
-    def read_config(self) -> dict[str, str]:
+    def begin_reading_config(self) -> Callable[[], dict[str, str]]:
+        return partial(self._config, self.begin("version"), self.begin("config", "--list", "-z"))
+
+    def _config(self, version: Call, listing: Call) -> dict[str, str]:
         """The repository's settings. Also disarms its content filters, which `status` would run."""
-        version, listing = self.begin("version"), self.begin("config", "--list", "-z")
         _refuse_if_old(version.output().decode(errors="replace").strip())
         entries = decode_path(listing.output()).split("\0")
         settings = dict(entry.partition("\n")[::2] for entry in entries)

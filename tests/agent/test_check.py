@@ -1,7 +1,9 @@
 import json
+import subprocess
+import sys
 
 import pytest
-from support import cli
+from support import COMMAND, cli
 
 
 def check(shop, *args, **options):
@@ -52,6 +54,8 @@ def test_exit_codes(shop, home):
     assert check(shop, "Use `compute_total`.").returncode == 0
     assert check(shop, "--fail-on", "never", "Use `compute_tax`.").returncode == 0
     assert "nothing to check" in check(shop, input=" \n").stderr
+    file = check(shop, "CLAUDE.md")  # its name holds, which would pass for a clean note
+    assert (file.returncode, "is a file" in file.stderr) == (2, True)
     outside = cli("check", "Use `a.py`.", cwd=home)
     assert (outside.returncode, "--repo" in outside.stderr) == (2, True)
     too_long = check(shop, input="x" * 100_001)
@@ -63,3 +67,10 @@ def test_the_formats_of_now(shop, format):
     done = check(shop, "--format", format, "Use `ops/smoke.sh`.")
     assert (done.returncode, done.stderr) == (1, "")
     assert "ops/smoke.sh" in done.stdout
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a shell that closes standard input")
+def test_a_closed_input_is_nothing_to_check(shop):
+    command = ["sh", "-c", '"$@" <&-', "sh", *COMMAND, "check"]
+    done = subprocess.run(command, cwd=shop.root, capture_output=True, text=True, check=False)
+    assert (done.returncode, "nothing to check" in done.stderr) == (2, True)

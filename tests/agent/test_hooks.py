@@ -104,6 +104,14 @@ def test_a_note_is_told_of_once_in_a_conversation(agent, shop):
     assert hears(Agent(shop, "two").read(note))
 
 
+def test_lines_that_are_not_listed_are_counted(agent, shop):
+    note = ".claude/memory/steps.md"
+    steps = "".join(f"- Step {letter} runs `shop/ship.py`.\n" for letter in "ABCDEFG")
+    shop.commit("List the steps", {note: steps, "shop/ship.py": "PORT = 1\n"})
+    shop.commit("Stop shipping", {"shop/ship.py": None})
+    assert "line 1, 2, 3, 4, 5 and 2 more:" in hears(agent.read(note))
+
+
 def test_a_configured_note_is_checked_when_read(agent, shop):
     shop.write({".verify-memory.toml": 'extra_notes = ["README.md"]\n'})
     hears(agent.start())

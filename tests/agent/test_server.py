@@ -218,7 +218,8 @@ async def test_arguments_reach_only_notes_and_errors_say_what_to_change(shop, tm
                 assert "not one of this" in await refusal(client, tool, file=file, **more)
         there = await call(client, "check_text", text=f"Read `{outside}`.")
         assert there["counts"]["fresh"] == 0
-        assert "list_findings" in await refusal(client, "explain", id="zzz")
+        for id in ("zzz", "[]"):
+            assert "list_findings" in await refusal(client, "explain", id=id)
         assert "takes file" in await refusal(client, "check_note", path="CLAUDE.md")
         assert "limit" in await refusal(client, "list_findings", limit=0)
         assert "limit" in await refusal(client, "check_text", text="x" * 100_001)

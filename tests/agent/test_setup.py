@@ -55,6 +55,7 @@ def test_all_four_are_set_up_and_taken_out_again(home):
         ("gemini", "{\n  // nothing yet\n}\n"),
         ("codex", '# mine\nmodel = "m"\n\n[mcp_servers.db]\ncommand = "db" # local\n'),
         ("codex", 'model = "m"\n'),
+        ("codex", 'model = "m"\r\n\r\n[mcp_servers.db]\r\ncommand = "db"\r\n'),
         ("codex", '[mcp_servers.db]\ncommand = "db"\n\n[tui]\nanimations = false\n'),
     ],
 )
@@ -62,6 +63,7 @@ def test_other_settings_and_comments_are_kept(home, agent, text):
     path = settings(home, agent, text)
     mcp_settings.install(agent)
     assert "verify-memory" in servers(path)
+    assert len(set(re.findall(rb"\r?\n", path.read_bytes()))) <= 1
     assert "already" in mcp_settings.install(agent)
     mcp_settings.uninstall(agent)
     assert path.read_bytes() == text.encode()

@@ -73,8 +73,8 @@ def entry_of(note: Note, document: Document) -> NoteEntry:
 
 
 def whole_id(prefix: str, document: Document) -> str:
-    ids = lookup.every_id(document)
-    if not any(id.startswith(prefix.strip("[]").lower()) for id in ids):
+    ids, start = lookup.every_id(document), prefix.strip("[]").lower()
+    if not (start and any(id.startswith(start) for id in ids)):
         raise UsageError(
             f"no finding has the id {prefix!r}. An edit may have resolved it, or changed its id:"
             " call list_findings again"

@@ -58,8 +58,13 @@ def _text(given: str | None) -> bytes:
     from verifier.model import UsageError
 
     if given not in (None, "-"):
+        if given.lower().endswith((".md", ".mdc")) and os.path.isfile(given):
+            raise UsageError(
+                f"TEXT is a sentence, and {given} is a file: pipe it to standard input, or check"
+                " the note with `verify-memory now --memory FILE`"
+            )
         data = os.fsencode(given)
-    elif given is None and sys.stdin.isatty():
+    elif sys.stdin is None or (given is None and sys.stdin.isatty()):
         data = b""
     else:
         data = sys.stdin.buffer.read(MAX_NOTE_BYTES + 1)

@@ -41,9 +41,11 @@ def briefing(topic: str, claims: Sequence[ClaimEntry], conversation: Conversatio
 
 def _line(same: list[ClaimEntry], note_is_named: bool) -> str:
     """Commit subjects stay out: they are other people's words, and this goes to a model."""
-    claim, numbers = same[0], sorted({each["line"] for each in same})[:_MOST_LINE_NUMBERS]
+    claim, numbers = same[0], sorted({each["line"] for each in same})
+    more = len(numbers) - _MOST_LINE_NUMBERS
+    listed = ", ".join(map(str, numbers[:_MOST_LINE_NUMBERS])) + f" and {more} more" * (more > 0)
     place = "line " if note_is_named else f"{words.short_path(claim['file'])}:"
-    line = f"- {place}{', '.join(map(str, numbers))}: `{claim['text']}` {claim['message']}"
+    line = f"- {place}{listed}: `{claim['text']}` {claim['message']}"
     if claim["broke_at"]:
         line += f" in {claim['broke_at']['commit'][: words.SHORT_ID]}"
     if claim["suggestion"] and claim["suggestion"] not in claim["message"]:

@@ -53,13 +53,16 @@ class _Toml:
             servers[NAME].update(entry)
         else:
             servers[NAME] = entry
-        return tomlkit.dumps(document)
+        written = tomlkit.dumps(document)  # tomlkit ends new lines with LF
+        only_crlf = 0 < text.count("\n") == text.count("\r\n")
+        return written.replace("\r\n", "\n").replace("\n", "\r\n") if only_crlf else written
 
     def remove(self, text: str) -> str:
         document: Any = tomlkit.parse(text)
         del document[_TOML_KEY][NAME]
         kept = tomlkit.dumps(document)
-        return kept.removesuffix("\n") if kept.endswith("\n\n") else kept
+        end = "\r\n" if kept.endswith("\r\n") else "\n"
+        return kept.removesuffix(end) if kept.endswith(end * 2) else kept
 
 
 def printed(agent: str) -> str:

@@ -31,6 +31,7 @@ _PLACES = [
         rf"\b(?:in|inside|within|from|of|see) (?:the |our )?{_NAME} (?:mono)?repo\b(?![ -]root)",
         rf"\b(?:in|inside|within) (?:the |our )?(?=`|\w+-){_NAME} repository\b",
         rf"(?<![\w./-]){_NAME} repo(?:'s|\W*:|\)|\W*$)",
+        rf"\bthe {_NAME} repo (?:has|holds|contains|keeps)\b",
         rf"\bin (?:the )?(?:repo|repository) (?=`){_NAME}(?<![./])`",
         r"\bin (?:an? |the )?(?P<name>another|other|separate|sibling|upstream) repo",
     )

@@ -44,7 +44,7 @@ def logged(shop):
 
 async def test_a_review_packet_pages_changed_passages_within_its_size(shop):
     files = [f"shop/part{n}.py" for n in range(12)]
-    notes = "".join(f"- `{file}` caches in memcached.\n" for file in files)
+    notes = "".join(f"- `{file}` talks to memcached.\n" for file in files)
     code = f'cache = memcached("{TOKEN}")\n' * 8
     shop.commit("Cache", {"CLAUDE.md": notes, **dict.fromkeys(files, code)})
     shop.commit("Use a table", dict.fromkeys(files, "cache = {}\n"))
@@ -60,7 +60,7 @@ async def test_a_review_packet_pages_changed_passages_within_its_size(shop):
             offset, pages = packet.get("next_offset"), pages + 1
     assert lines == list(range(1, 13)) and pages > 1 and packet["coverage"]["changed"] == 12
     quoted = packet["passages"][-1]["quoted"]
-    assert quoted["passage"] == ["- `shop/part11.py` caches in memcached."]
+    assert quoted["passage"] == ["- `shop/part11.py` talks to memcached."]
     assert quoted["commits"][0].endswith("Use a table") and "+cache = {}" in quoted["hunks"][0]
 
 

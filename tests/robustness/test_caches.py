@@ -69,6 +69,44 @@ def test_only_the_notes_that_a_change_touches_are_checked_again(repo, tmp_path):
     assert notes_checked(repo, cache) == 1
 
 
+def test_merges_and_switches_spare_the_notes_that_they_do_not_touch(repo, tmp_path):
+    notes = {"CLAUDE.md": "Call `add_tax()`.\n", "AGENTS.md": "Call `round_cents()`.\n"}
+    files = {"tax.py": "def add_tax(): ...\n", "cents.py": "def round_cents(): ...\n"}
+    repo.commit("Start", files | notes)
+    cache, steps = tmp_path / "cache", iter(range(100))
+
+    def checked():
+        number = notes_checked(repo, cache)
+        assert result(repo, cache) == result(repo, tmp_path / f"empty-{next(steps)}")
+        return number
+
+    repo.git("branch", "side")
+    repo.commit("Rename", {"tax.py": "def add_vat(): ...\n"})
+    assert checked() == 2
+    repo.git("checkout", "-q", "side")
+    assert checked() == 1
+    repo.commit("Elsewhere", {"other.py": "x = 1\n"})
+    repo.git("checkout", "-q", "-")
+    assert checked() == 1
+    # This merge undoes the renaming, and no commit that is new to the branch shows it.
+    repo.git("merge", "-q", "--no-commit", "side")
+    repo.commit("Merge", {"tax.py": files["tax.py"]})
+    assert checked() == 1
+    repo.git("commit", "-q", "--amend", "-m", "Merge the side")
+    assert checked() == 0
+
+
+def test_a_missing_feature_is_checked_again_only_for_commits_that_speak_of_it(repo, tmp_path):
+    note = "Rate limiting is not implemented yet.\n"
+    repo.commit("Start", {"CLAUDE.md": note, "shop/a.py": "x = 1\n", "shop/b.py": "y = 1\n"})
+    cache = tmp_path / "cache"
+    assert notes_checked(repo, cache) == 1
+    repo.commit("Add refunds", {"shop/a.py": "x = 2\n"})
+    assert notes_checked(repo, cache) == 0
+    repo.commit("Add a rate limiter", {"shop/a.py": "x = 3\n"})
+    assert notes_checked(repo, cache) == 1
+
+
 def test_a_note_that_changed_under_its_old_date(shop, tmp_path):
     options = {"memory": [note := tmp_path / "note.md"]}
     for name in ("apply_discount", "round_cents"):

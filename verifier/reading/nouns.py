@@ -48,6 +48,12 @@ def singular(word: str) -> str:
     return word[:-1] if word.endswith("s") and not word.endswith(("ss", "us", "is")) else word
 
 
+def traces_of(word: str) -> set[str]:
+    """Any word that `singular` turns into one that begins like this holds one of them."""
+    start = word[:3].removesuffix("y")
+    return {start, *(other for other, noun in IN_ENGLISH.items() if noun.startswith(start))}
+
+
 def plural(noun: str) -> str:
     if noun.endswith("y") and noun[-2:-1] not in "aeiou":
         return noun[:-1] + "ies"

@@ -100,27 +100,29 @@ def _words(change: Row, repository: Repository) -> bytes:
 
 
 def touched_between(earlier: State, now: State, repository: Repository) -> Touched | None:
-    """None when any key may be: history was rewritten, deepened or merged, or much has changed."""
-    commits = repository.commits_on_top_of(earlier.commit)
-    if earlier.setting != now.setting or commits is None:
+    """None when any key may be: history was deepened or reordered, or much has changed."""
+    way = repository.way_from(earlier.commit) if earlier.setting == now.setting else None
+    if way is None:
         return None
     # What was uncommitted is undone, the commits are made, and what is uncommitted now is done.
     either = earlier.uncommitted | now.uncommitted
     uncommitted = earlier.uncommitted.keys() ^ now.uncommitted.keys()
-    committed = [change[1:] for commit in commits for change in commit.changes]
+    committed = {change[1:] for commit in way.commits for change in commit.changes}
+    committed.update(way.jumps)
     if len(committed) > _MAX_CHANGES or any(either[name] is None for name in uncommitted):
         return None
-    changes = [(path, old, new) for path, old, new in map(parted, uncommitted)] + committed
+    changes = [(path, old, new) for path, old, new in map(parted, uncommitted)] + [*committed]
     words = [either[name] or b"" for name in uncommitted]
     words += (_words(change, repository) for change in committed)
     wide = {
         lookups.EVERYTHING: True,
+        lookups.ALL_COMMITS: bool(way.commits) or earlier.other_refs != now.other_refs,
         lookups.UNCOMMITTED: bool(uncommitted),
         lookups.OTHER_REFS: earlier.other_refs != now.other_refs,
         lookups.UNMERGED: earlier.unmerged != now.unmerged,
     }
     keys = [key for key, is_touched in wide.items() if is_touched]
-    return Touched(repository, commits, changes, set(b"".join(words).split()), keys)
+    return Touched(repository, way.commits, changes, set(b"".join(words).split()), keys)
 
 
 class Touched:
@@ -166,6 +168,8 @@ class Touched:
             if sort == lookups.SPELLING:
                 start, *_, end = pattern.encode(errors="replace").split(b"*")
                 found = any(w.startswith(start) and w.endswith(end) for w in self._words)
+            elif sort == lookups.SUBJECT:
+                found = any(pattern in commit.subject.lower() for commit in self._commits)
             elif sort == lookups.GLOB:
                 found = any(glob_matcher(pattern)(path) for path in self._paths)
             else:

@@ -32,9 +32,11 @@ COMMIT = "commit"  # by the start of its id
 GLOB = "glob"
 NAMES_LIKE = "names like"  # the paths whose last part matches this regular expression
 SPELLING = "spelling"  # the words that match `start*end`
-WILDCARDS = (GLOB, NAMES_LIKE, SPELLING)
+SUBJECT = "subject"  # the commits whose subject, in lower case, holds this text
+WILDCARDS = (GLOB, NAMES_LIKE, SPELLING, SUBJECT)
 
 ALL_PATHS = ("all paths", "")
+ALL_COMMITS = ("all commits", "")  # and all refs
 UNCOMMITTED = ("uncommitted", "")
 UNMERGED = ("unmerged", "")
 OTHER_REFS = ("other refs", "")  # all but where the branch that is checked out stands

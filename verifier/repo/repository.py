@@ -18,7 +18,7 @@ from verifier.repo.git.damage import GAP, Damage
 from verifier.repo.git.fetch import fetch as fetch
 from verifier.repo.git.process import Git
 from verifier.repo.history.log import MAX_COMMITS, History, Revision, uncommitted_revision
-from verifier.repo.history.reader import LogReader
+from verifier.repo.history.reader import LogReader, Way
 
 if TYPE_CHECKING:  # imported on first use: a run that finds nothing changed needs none of them
     from verifier.repo.code import Code
@@ -37,6 +37,7 @@ _NEED_NO_KEY = frozenset(
     | {"tree", "read", "history", "path_index", "code", "names", "programs"}
 )
 _KEYS = {
+    **dict.fromkeys(("commit", "refs", "log"), lookups.ALL_COMMITS),
     "paths": lookups.ALL_PATHS,
     "reverts": lookups.REVERTS,
     "unmerged": lookups.UNMERGED,
@@ -158,11 +159,11 @@ class Repository:
         whole = self.log.readable and count < MAX_COMMITS and not self.checkout.history_gap()
         return History(uncommitted + recent, older, complete=whole)
 
-    def commits_on_top_of(self, earlier: str) -> list[Revision] | None:
-        """None unless they lead from there to here in one line."""
+    def way_from(self, earlier: str) -> Way | None:
+        """From that commit to this one. None if it is long or cannot be told."""
         if self.log and self.commit and earlier:
-            return self.log.since(earlier, self.commit)
-        return None if self.commit or earlier else []
+            return self.log.way(earlier, self.commit)
+        return None if self.commit or earlier else Way([], [])
 
     @lookups.index
     def reverts(self) -> list[str]:

@@ -17,7 +17,7 @@ from verifier.filetypes import (
     stem,
 )
 from verifier.lazy_regex import lazy
-from verifier.reading.nouns import words_in
+from verifier.reading.nouns import traces_of, words_in
 from verifier.repo.history.log import Revision
 from verifier.repo.repository import Repository
 from verifier.resolve.groups.folders import is_ours
@@ -60,13 +60,15 @@ class Features:
     def files_named(self, words: tuple[str, ...]) -> list[str]:
         return sorted(set.intersection(*(self._paths.get(word, set()) for word in _stems(words))))
 
-    @cached_property
-    def _additions(self) -> list[tuple[Revision, set[str]]]:
-        subjects = ((r, set(words_in(r.subject))) for r in self._repository.history.revisions)
-        adding = ((r, words) for r, words in subjects if words & _ADDING)
-        return [(r, _stems(words)) for r, words in adding if not words & _NOT_THE_THING]
-
     def announcements(self, words: tuple[str, ...]) -> list[Revision]:
         """The commits that change code and say that they add this, newest first."""
-        saying = (revision for revision, said in self._additions if said >= _stems(words))
+        history, stems = self._repository.history, _stems(words)
+        traces = traces_of(max(sorted(stems), key=len, default=""))
+        likely = {revision for trace in traces for revision in history.saying(trace)}
+        saying = (r for r in sorted(likely, key=lambda r: r.age) if _says_it_adds(r.subject, stems))
         return [r for r in saying if any(is_code(change.path) for change in r.changes)]
+
+
+def _says_it_adds(subject: str, stems: set[str]) -> bool:
+    words = set(words_in(subject))
+    return bool(words & _ADDING) and not words & _NOT_THE_THING and _stems(words) >= stems

@@ -120,8 +120,13 @@ class History:
     def revisions(self) -> list[Revision]:
         """Newest first."""
         if self._recorded:
-            record(lookups.EVERYTHING)
+            record(lookups.ALL_COMMITS)
         return self._revisions
+
+    def saying(self, text: str) -> list[Revision]:
+        """The commits whose subject, in lower case, holds the text."""
+        record((lookups.SUBJECT, text))
+        return [revision for revision in self._revisions if text in revision.subject.lower()]
 
     def reaches(self, moment: float) -> bool:
         """Whether it begins no later than that."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from itertools import count, repeat
+from typing import NamedTuple
 
 import msgspec
 
@@ -21,6 +22,13 @@ class _Index(msgspec.Struct, array_like=True):
     parents: list[tuple[str, ...]]
     paths: bytes
     changes: bytes
+
+
+class Way(NamedTuple):
+    """What sets two commits apart."""
+
+    commits: list[Revision]  # those that lead to only one of the two
+    jumps: list[Row]  # from one tree to the other, where merges may hide a change
 
 
 class LogReader:
@@ -58,6 +66,31 @@ class LogReader:
             self._since[earlier, head] = new if in_line and self.read_changes(new) else None
         return self._since[earlier, head]
 
+    def way(self, earlier: str, head: str) -> Way | None:
+        """Also across a merge or to another branch, if the shared commits keep their order."""
+        if (in_line := self.since(earlier, head)) is not None:
+            return Way(in_line, [])
+        commits = self.listed(f"--max-count={MAX_NEW_COMMITS}", f"{earlier}...{head}")
+        if not self.readable or len(commits) == MAX_NEW_COMMITS:
+            return None
+        apart = {revision.id for revision in commits}
+        before, after = self._order(earlier), self._order(head)
+        if not (before and after and before[-1] == after[-1]):
+            return None
+        if [id for id in before if id not in apart] != [id for id in after if id not in apart]:
+            return None
+        jumps, complete = _diff(self._git, [f"{head} {earlier}"])
+        if not (complete and self.read_changes(commits)):
+            return None
+        return Way(commits, _as_rows(b"\0".join(jumps[head])))
+
+    def _order(self, head: str) -> list[str]:
+        """The ids that `listed` would give, unless it would leave some out."""
+        options = ("--date-order", f"--max-count={MAX_COMMITS}")
+        listing, complaint = self._git.attempt("rev-list", *options, head, "--")
+        ids = listing.decode().split()
+        return [] if complaint or len(ids) == MAX_COMMITS else ids
+
     def whole(self, head: str, cache: Cache) -> tuple[list[Revision], Older | None]:
         """The new commits, and those indexed before."""
         index = cache.load("index", _Index)
@@ -90,8 +123,12 @@ class LogReader:
     def _changes(self, revision: Revision) -> list[Row]:
         if _key(revision) not in self._rows:
             self.read_changes([revision])
-        fields = iter(decode_path(self._rows[_key(revision)]).split("\0"))
-        return list(zip(fields, fields, fields, strict=False))
+        return _as_rows(self._rows[_key(revision)])
+
+
+def _as_rows(stored: bytes) -> list[Row]:
+    fields = iter(decode_path(stored).split("\0"))
+    return list(zip(fields, fields, fields, strict=False))
 
 
 def _key(revision: Revision) -> str:
@@ -115,7 +152,8 @@ def _indexed(revisions: list[Revision]) -> _Index:
 
 
 def _diff(git: Git, commits: list[str]) -> tuple[dict[str, list[bytes]], bool]:
-    """For a merge, only what differs from every parent: the rest belongs to the merged commits."""
+    """For a merge, only what differs from every parent: the rest belongs to the merged commits.
+    A commit may be followed by another, to be taken for its parent."""
     output, complaint = git.attempt(
         *("diff-tree", "--stdin", "-r", "-z", "-c", "--raw", "--root", "--always", "--no-renames"),
         feed="".join(f"{commit}\n" for commit in commits).encode(),

@@ -18,6 +18,7 @@ import random
 import re
 from collections import Counter
 from difflib import SequenceMatcher
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 from verdicts.repositories import git, pinned
@@ -30,14 +31,14 @@ from verifier.run.live import look_at
 
 LABELS = Path(__file__).with_suffix(".tsv")
 NOTES = ("CLAUDE.md", "AGENTS.md")
+MINED = ("*CLAUDE.md", "*AGENTS.md", "*.claude/rules/*.md", "*memory/*.md", "*memories/*.md")
 CATCHES_UP = re.compile(
     r"(?i)stale|outdated|out of date|sync|reflect|match|align|drift|correct|accura|current|refresh"
-    r"|fix|update|更新|同步|修正|actualiz|atualiz"
+    r"|fix|update|更新|同步|修正|actualiz|atualiz|audit|revis|docs"
 )
 MOST_COMMITS, MOST_FILES = 1000, 1500
-# Dev has a fifth as many repositories.
-COMMITS_READ, COMMITS_KEPT = {"train": 6, "dev": 15}, {"train": 1, "dev": 3}
-REWRITES = range(2, 16)  # more is a new note
+COMMITS_READ, COMMITS_KEPT = 30, 4
+REWRITES = range(1, 21)  # more is a new note
 SAME_PASSAGE = 0.5
 SAMPLE, SAMPLE_A_REPOSITORY, NOTES_A_REPOSITORY = 100, 15, 20
 
@@ -47,7 +48,7 @@ def small(trees, split):
         tree = trees / row.folder
         if (
             tree.is_dir()
-            and git(tree, "ls-files").count("\n") <= MOST_FILES
+            and git(tree, "ls-tree", "-r", "HEAD").count("\n") <= MOST_FILES
             and int(git(tree, "rev-list", "--count", "HEAD")) <= MOST_COMMITS
         ):
             yield row, tree
@@ -56,12 +57,13 @@ def small(trees, split):
 def catching_up(tree):
     """(commit, subject, file, old blob, new blob)"""
     options = ("--no-merges", "--no-renames", "--full-diff", "--raw", "--format=%x00%H %s")
-    for entry in git(tree, "log", *options, "--", *NOTES, check=False).split("\0")[1:]:
+    for entry in git(tree, "log", *options, "--", *MINED, check=False).split("\0")[1:]:
         head, *rows = filter(None, entry.split("\n"))
         commit, _, subject = head.partition(" ")
         if CATCHES_UP.search(subject) and all(row.endswith(".md") for row in rows):
             for _, mode, old, new, status, file in (row.split(None, 5) for row in rows):
-                if status == "M" and file in NOTES and mode != "120000":
+                is_note = any(fnmatchcase(file, pattern) for pattern in MINED)
+                if status == "M" and is_note and mode != "120000":
                     yield commit, subject, file, old, new
 
 
@@ -93,12 +95,12 @@ def word_diff(before, after):
 def mine(args):
     for row, tree in small(args.trees, args.split):
         found = []
-        for commit, subject, file, *blobs in list(catching_up(tree))[: COMMITS_READ[args.split]]:
+        for commit, subject, file, *blobs in list(catching_up(tree))[:COMMITS_READ]:
             edits = rewrites(*(git(tree, "cat-file", "blob", blob, check=False) for blob in blobs))
             if len(edits) in REWRITES:
                 found.append((commit, subject, file, edits))
         found.sort(key=lambda each: -len(each[3]))
-        for commit, subject, file, edits in found[: COMMITS_KEPT[args.split]]:
+        for commit, subject, file, edits in found[:COMMITS_KEPT]:
             print(f"## {row.repo} {commit[:12]} {file} {subject}")
             for line, pair in edits.items():
                 print(line, word_diff(*pair), flush=True)
@@ -160,7 +162,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("step", choices=steps)
     parser.add_argument("--trees", type=Path, required=True)
-    parser.add_argument("--split", choices=("train", "dev"), required=True)
+    parser.add_argument("--split", choices=("train", "dev", "wording"), required=True)
     parser.add_argument("--work", type=Path, default=Path("passages-work"))
     args = parser.parse_args()
     steps[args.step](args)

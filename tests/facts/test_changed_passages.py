@@ -170,3 +170,27 @@ def test_code_after_a_long_string_is_no_docstring(repo, read):
     read.write_now()
     repo.commit("Schema", {"store.py": 'SQL = """\nselect\n"""\ny = upsert(2)\n"""Saves."""\n'})
     assert read.report("`store.py` does 1 upsert.").problems == ()
+
+
+def test_a_rewrite_that_keeps_what_the_passage_says_raises_nothing(repo, read):
+    repo.commit("Use rules", {"shop/price.py": REWRITTEN})
+    assert read.report("`apply_discount` takes a rate.").problems == ()
+    assert read.report("Checkout is slow because of `apply_discount`.").problems == ()
+
+
+def test_one_word_counts_only_if_it_is_rare_in_the_repository(repo, read):
+    others = {f"{name}.py": "routes = 1\n" for name in "abc"}
+    repo.commit("Start", {"web.py": "routes = bcrypt(1)\n", **others})
+    read.write_now()
+    repo.commit("Tidy", {"web.py": "table = argon(1)\n"})
+    problems = read.report("- `web.py` holds the routes.\n- `web.py` calls bcrypt.").problems
+    assert [problem.grounds.text for problem in problems] == ["bcrypt"]
+
+
+def test_a_field_stands_for_its_type(repo, read):
+    order = "export interface Order {\n  totalCents: number;\n  paidAt: DateTime;\n}\n"
+    repo.commit("Orders", {"types.ts": order, "clock.ts": "let a: DateTime;\n"})
+    read.write_now()
+    repo.commit("Plain dates", {"types.ts": order.replace("DateTime", "string")})
+    (problem,) = read.report("`paidAt` is always a DateTime in local time.").problems
+    assert (problem.grounds.about, problem.grounds.text) == ("Order", "DateTime")

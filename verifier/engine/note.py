@@ -11,7 +11,6 @@ from functools import cache
 
 from verifier.engine.cache import Open, Settled, finished
 from verifier.engine.changed import problems as changed
-from verifier.engine.changed.vanished import spellings_in
 from verifier.engine.passages import passages_of
 from verifier.engine.readings import ask_repository
 from verifier.identity import stable_id
@@ -51,7 +50,7 @@ def settle(
             yield note, refusal, set()
     if context.repository:
         words = _words(claim for each in claims.values() for claim in each)
-        context.repository.code.expect(words.union(*(spellings_in(note.text) for note in notes)))
+        context.repository.code.expect(words.union(*map(changed.spellings_in, notes)))
     for number, (file, of_note) in enumerate(claims.items(), 1):
         progress(f"Checking note {number} of {len(claims)}")
         note = context.notes[file]

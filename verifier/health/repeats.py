@@ -110,7 +110,8 @@ def _facts(survey: Survey) -> list[Fact]:
     for file, report in survey.reports.items():
         for grounds in (p.grounds for p in report.problems if p.grounds and p.grounds.text):
             said, commit = f"left {grounds.about}", next(iter(grounds.commits), None)
-            fact = Fact(grounds.text, Sort.WORD, "", file, said, None, commit, _today(survey))
+            new = grounds.suggestion
+            fact = Fact(grounds.text, Sort.WORD, "", file, said, new, commit, _today(survey))
             today[fact.about, file] = fact
             earlier.pop(fact.about, None)
     return [*today.values(), *earlier.values()][:_MOST_FACTS]

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from verifier.engine.changed import terms
 from verifier.engine.changed.subjects import Subject
 from verifier.engine.changed.terms import NAME, NUMBER, WORD, Term
-from verifier.filetypes import extension
+from verifier.filetypes import Standing, extension, standing
 from verifier.model import Hunk
 from verifier.repo.code import Code
 from verifier.repo.history.hunks import hunks_between
@@ -24,9 +24,10 @@ from verifier.repo.outline.shapes import Definition, Sort, blanked
 
 # How much the loss of one term says, alone.
 _WEIGHTS = {NAME: 0.7, NUMBER: 0.7, WORD: 0.4}
+_WEIGHT_OF_COMMON_WORD = 0.15
+_FEW_FILES = 2  # that still hold a word, for it to be a rare one
 _WEIGHT_OF_REWRITE = 0.4
 _MOST_KEPT = 0.5  # of the old definition, for it to count as rewritten
-_LEAST_OLD = 0.2  # of a function that has grown, for it still to be the one described
 _NEW_LINES = 0.3  # of a definition, below which it cannot be a rewrite
 _FEWEST_CHANGED = 6  # pairs of tokens
 _EDITS_COMPARED = 30
@@ -44,34 +45,56 @@ class Loss(NamedTuple):
     lost: Mapping[str, Term]
     is_rewrite: bool  # little of the definition remains, whatever the passage's words
     score: float
+    happened: str = ""  # where "lost these words" would not say it
+    suggestion: str | None = None  # instead of the one lost term
+    is_size: bool = False  # then no line of code holds that term
+
+
+def versions_of(subject: Subject, code: Code) -> tuple[bytes, bytes]:
+    """Its file then and now, without comments. Both are empty if one is data."""
+    path = subject.path
+    old, new = (text_of(code.content(path, blob)) for blob in subject.blobs)
+    if max(len(old), len(new)) > _LARGEST_FILE:
+        return b"", b""
+    return without_comments(extension(path), old), without_comments(extension(path), new)
 
 
 def loss_in(subject: Subject, said: Mapping[str, Term], code: Code) -> Loss | None:
-    path, blobs = subject.path, (subject.then, subject.now)
-    contents = [text_of(code.content(path, blob)) for blob in blobs]
-    if not all(0 < len(content) <= _LARGEST_FILE for content in contents):
-        return None
-    kind = extension(path)
-    before, after = (without_comments(kind, content) for content in contents)
-    if not _may_have_lost(subject, said, before, after, code):
+    before, after = versions_of(subject, code)
+    if not (before and after) or not _may_have_lost(subject, said, before, after, code):
         return None
     if subject.definition is None:
         old, new, remaining = before, after, after
     else:
-        old, new = (_definition(subject, blob, code) for blob in blobs)
+        old, new = (_definition(subject, blob, code) for blob in subject.blobs)
         # What has only moved within the file, say into a helper, is still there.
-        remaining = new + b"\n" + _lines_lost(after, before)
+        remaining = new + b"\n" + lines_lost(after, before)
     if not (old and new):
         return None
-    shared = said.keys() & _terms(old)
+    shared = {key for key in said.keys() & _terms(old) if said[key].sort != NUMBER}
     gone = shared - _terms(remaining)
     lost = _without_repeats({key: term for key, term in said.items() if key in gone})
-    lost |= _lost_numbers(said, old, remaining, is_narrow=subject.definition is not None)
+    if standing(subject.path) is not Standing.TEST:  # whose numbers are only samples
+        lost |= _lost_numbers(said, old, remaining, is_narrow=subject.definition is not None)
     is_rewrite = bool(subject.definition and _is_rewritten(old, new, subject.definition))
-    score = 1 - prod(1 - _WEIGHTS[term.sort] for term in lost.values())
+    if not lost and subject.definition and shared - _terms(subject.definition.name.encode()):
+        return None  # all that the passage says of it is still there
+    score = 1 - prod(1 - _weight(key, term, subject, code) for key, term in lost.items())
     score *= (1 + len(lost) / (len(lost) + len(shared - gone) or 1)) / 2
     score += (1 - score) * _WEIGHT_OF_REWRITE * is_rewrite
     return Loss(subject, lost, is_rewrite, score) if score else None
+
+
+def _weight(key: str, term: Term, subject: Subject, code: Code) -> float:
+    """A word that is all over the repository comes and goes. It says more if a commit names it."""
+    if term.sort != WORD or " " in term.text:
+        return _WEIGHTS[term.sort]
+    spellings = {term.text, term.text.lower(), term.text.title()}
+    files = {path for spelling in spellings for path in code.words.holding(spelling)}
+    if len(files) <= _FEW_FILES:
+        return _WEIGHTS[WORD]
+    titles = " ".join(change.revision.subject for change in subject.commits[:_EDITS_COMPARED])
+    return _WEIGHT_OF_COMMON_WORD * (2 if key in _terms(titles.encode(errors="replace")) else 1)
 
 
 _terms = lru_cache(maxsize=128)(terms.of_code)
@@ -87,7 +110,7 @@ def without_comments(kind: str, content: bytes) -> bytes:
 
 
 @lru_cache(maxsize=128)
-def _lines_lost(old: bytes, new: bytes) -> bytes:
+def lines_lost(old: bytes, new: bytes) -> bytes:
     return b"\n".join(lost_lines(old, new))
 
 
@@ -95,7 +118,7 @@ def _may_have_lost(
     subject: Subject, said: Mapping[str, Term], before: bytes, after: bytes, code: Code
 ) -> bool:
     """A glance that spares most subjects the closer look."""
-    left, came = _lines_lost(before, after), _lines_lost(after, before)
+    left, came = lines_lost(before, after), lines_lost(after, before)
     if said.keys() & _terms(left) - _terms(came):
         return True
     numbers = {key for key, term in said.items() if term.sort == NUMBER}
@@ -143,7 +166,7 @@ def _lost_numbers(
 
     if not numbers:
         return {}
-    arrived = terms.numbers_in(_lines_lost(new, old))  # rewrapped, or given a name
+    arrived = terms.numbers_in(lines_lost(new, old))  # rewrapped, or given a name
     return {key: said[key] for key in sorted(stated(old) - stated(new) - arrived)}
 
 
@@ -152,23 +175,24 @@ def _shape(source: bytes) -> Shape:
 
 
 def _is_rewritten(before: bytes, after: bytes, definition: Definition) -> bool:
-    """A type that only gains members is still what the note says it is."""
+    """What only gains lines is still what the note says it is."""
     old, new = _shape(before), _shape(after)
     kept = (old & new).total()
     if definition.sort is Sort.VARIABLE or max(old.total(), new.total()) - kept < _FEWEST_CHANGED:
         return False
-    outgrown = definition.sort is Sort.FUNCTION and kept < _LEAST_OLD * new.total()
-    return kept < _MOST_KEPT * old.total() or outgrown
+    return kept < _MOST_KEPT * old.total()
 
 
 def commits_behind(loss: Loss, code: Code) -> list[Change]:
     """Those that took most away come first."""
     subject, sizes = loss.subject, {}
+    if loss.is_size:
+        return list(subject.commits)
     for change in subject.commits[:_EDITS_COMPARED]:
         if loss.lost:
             old, new = (code.content(subject.path, blob) for blob in (change.old, change.new))
-            size = _held(loss, _lines_lost(old, new))
-            size -= size and _held(loss, _lines_lost(new, old))
+            size = _held(loss, lines_lost(old, new))
+            size -= size and _held(loss, lines_lost(new, old))
         else:
             before, after = (
                 _shape(_definition(subject, b, code)) for b in (change.old, change.new)
@@ -189,6 +213,8 @@ def _held(loss: Loss, lines: bytes) -> int:
 
 def hunks_behind(loss: Loss, code: Code) -> list[Hunk]:
     subject = loss.subject
+    if loss.is_size:
+        return []
     old, new = (code.content(subject.path, blob) for blob in (subject.then, subject.now))
     spans = [
         range(old.count(b"\n", 0, each.start), old.count(b"\n", 0, each.end) + 1)

@@ -4,19 +4,20 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from verifier.engine.changed import terms
+from verifier.engine.changed import literals, replaced, terms, vanished
 from verifier.engine.changed.loss import Loss, commits_behind, hunks_behind, loss_in
-from verifier.engine.changed.subjects import has_namesake, subject_of
-from verifier.engine.changed.vanished import vanished
+from verifier.engine.changed.sizes import outgrown
+from verifier.engine.changed.subjects import TOLD_OF_TODAY, has_namesake, holds_today, subject_of
+from verifier.engine.changed.unused import unused
 from verifier.engine.passages import Located
 from verifier.identity import stable_id
 from verifier.masking.results import secrets_of
 from verifier.memory.passages import Passage, Style
 from verifier.memory.wording import plain_words
-from verifier.model import Commit, Grounds, Kind, Note, Problem, Result, Role, Stance, Verdict
+from verifier.model import Commit, Grounds, Kind, Note, Problem, Result, Role, Verdict
 from verifier.reading.stance.titles import date_in
 from verifier.reading.values import stated_value
 from verifier.repo import lookups
@@ -44,6 +45,13 @@ class _Statement(NamedTuple):
     since: float
     own: list[Result]
     inherited: list[Result]
+
+
+def spellings_in(note: Note) -> set[str]:
+    """What the word indexes will be asked for. They store it, so it holds no secret."""
+    secrets = secrets_of(note.text).lines
+    text = "\n".join(line for n, line in enumerate(note.text.split("\n"), 1) if n not in secrets)
+    return set().union(*(each.spellings_in(text) for each in (literals, replaced, vanished)))
 
 
 def problems(
@@ -99,9 +107,27 @@ def _inherited(passage: Passage, within: dict[Passage, list[Result]]) -> list[Re
 
 
 def _losses(statement: _Statement, context: Context) -> Iterator[Loss]:
+    _, text, since, own, _ = statement
+    said = terms.of_passage(text, _judged_alone(own))
+    yield from _in_subjects(statement, said, context)
+    for result in filter(holds_today, own[:_MOST_SUBJECTS]):
+        if loss := outgrown(result, text, since, context):
+            yield loss
+        if (loss := unused(result, since, context)) and _describes(result.claim.sentence):
+            yield loss
+    # What the kinds looked for and judged is not judged again.
+    judged = " ".join(r.claim.text for r in own if r.evidence.verdict is not Verdict.UNKNOWN)
+    prose = {key: term for key, term in said.items() if term.text not in judged}
+    yield from vanished.vanished(text, prose, since, context)
+    yield from literals.dropped(text, own, since, context)
+    yield from replaced.replaced(text, own, since, context)
+
+
+def _in_subjects(
+    statement: _Statement, said: Mapping[str, terms.Term], context: Context
+) -> Iterator[Loss]:
     candidates = [(result, 1.0) for result in statement.own]
     candidates += [(result, _INHERITED) for result in statement.inherited]
-    said = terms.of_passage(statement.text, _judged_alone(statement.own))
     places: set[str | None] = set()
     for result, share in candidates:
         if result.evidence.found_at in places or len(places) == _MOST_SUBJECTS:
@@ -112,16 +138,16 @@ def _losses(statement: _Statement, context: Context) -> Iterator[Loss]:
         if subject.definition and share == 1 and not _describes(result.claim.sentence):
             continue
         loss = loss_in(subject, said, context.repo.code)
-        if loss is None or not (loss.lost or share == 1):
+        if loss is None or not (loss.lost or _is_all_about(result, statement)):
             continue
         if loss.score * share >= LEAST_SCORE and not has_namesake(subject, context):
             yield loss._replace(score=loss.score * share)
-    # What the kinds looked for and judged is not judged again.
-    judged = " ".join(
-        r.claim.text for r in statement.own if r.evidence.verdict is not Verdict.UNKNOWN
-    )
-    prose = {key: term for key, term in said.items() if term.text not in judged}
-    yield from vanished(statement.text, prose, statement.since, context)
+
+
+def _is_all_about(result: Result, statement: _Statement) -> bool:
+    """A rewrite that took none of its words counts only where the passage opens with the name."""
+    opening, name, _ = statement.text.partition(result.claim.text)
+    return bool(name) and len(_WORD.findall(opening)) <= 1
 
 
 def _judged_alone(results: Sequence[Result]) -> Iterator[str]:
@@ -129,7 +155,7 @@ def _judged_alone(results: Sequence[Result]) -> Iterator[str]:
     for claim, evidence in ((result.claim, result.evidence) for result in results):
         is_finding = evidence.verdict in (Verdict.STALE, Verdict.SUSPECT)
         is_place = claim.kind in (Kind.PATH, Kind.LINK, Kind.COMMAND)
-        if is_finding or is_place or claim.stance is not Stance.CURRENT:
+        if is_finding or is_place or claim.stance not in TOLD_OF_TODAY:
             yield claim.text
         if is_finding and claim.kind is Kind.VALUE and (value := stated_value(claim)):
             yield value
@@ -178,7 +204,7 @@ def _problem(
     line, text = next(places, (claim.line if claim and not words else statement.line, ""))
     about = f"{definition.name} ({path}:{definition.line})" if definition else path
     quoted = [f'"{word}"' for word in words]
-    happened = f"lost {_listed(quoted)}" if words else "was rewritten"
+    happened = loss.happened or (f"lost {_listed(quoted)}" if words else "was rewritten")
     message = f"{about} {happened} after this was written, in {_listed(_named(commits))}"
     grounds = Grounds(
         masked(definition.name if definition else path),
@@ -186,6 +212,7 @@ def _problem(
         round(loss.score, 2),
         tuple(commits[:_COMMITS_KEPT]),
         tuple(hunk._replace(diff=masked(hunk.diff)) for hunk in hunks_behind(loss, code)),
+        loss.suggestion,
     )
     return Problem(id, CODE, line, masked(message), grounds)
 

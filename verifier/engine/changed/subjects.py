@@ -11,6 +11,7 @@ from verifier.repo.history.log import Change
 from verifier.repo.outline.shapes import Definition, Sort
 from verifier.resolve.context import Context
 
+TOLD_OF_TODAY = (Stance.CURRENT, Stance.DOUBTFUL)
 _NAMING_FILES = (Kind.PATH, Kind.LINK, Kind.COMMAND, Kind.VERSION)
 _DESCRIBED = (Sort.FUNCTION, Sort.TYPE, Sort.VARIABLE)
 
@@ -20,6 +21,10 @@ class Subject(NamedTuple):
     path: str
     definition: Definition | None  # None for the whole file
     commits: tuple[Change, ...]  # since the passage was written, newest first
+
+    @property
+    def blobs(self) -> tuple[str, str]:
+        return self.then, self.now
 
     @property
     def then(self) -> str:
@@ -34,15 +39,25 @@ def commits_after(path: str, since: float, context: Context) -> tuple[Change, ..
     return tuple(c for c in edits_after(context.repo.history, path, since) if c.revision.id)
 
 
+def whole_file(path: str, since: float, context: Context) -> Subject | None:
+    """None unless it was there at that time, and commits have touched it since."""
+    commits = commits_after(path, since, context)
+    was_there = commits and context.repo.history.version_at(path, since)
+    return Subject(None, path, None, commits) if was_there else None
+
+
+def holds_today(result: Result) -> bool:
+    evidence, is_told = result.evidence, result.claim.stance in TOLD_OF_TODAY
+    return is_told and evidence.verdict is Verdict.FRESH and bool(evidence.found_at)
+
+
 def subject_of(result: Result, since: float, context: Context) -> Subject | None:
     """None unless the claim names something that holds today, and that commits have touched."""
-    claim, place = result.claim, result.evidence.found_at
-    if not place or result.evidence.verdict is not Verdict.FRESH:
-        return None
-    if claim.stance is not Stance.CURRENT or claim.kind not in (*_NAMING_FILES, Kind.SYMBOL):
+    claim, place = result.claim, result.evidence.found_at or ""
+    if not holds_today(result) or claim.kind not in (*_NAMING_FILES, Kind.SYMBOL):
         return None
     path, _, line = place.partition(":")
-    if standing(path) > Standing.TEST:
+    if standing(path) > Standing.TEST or "*" in claim.target:
         return None
     commits = commits_after(path, since, context)
     if not commits:
@@ -51,6 +66,10 @@ def subject_of(result: Result, since: float, context: Context) -> Subject | None
         return Subject(claim, path, None, commits)
     code, name = context.repo.code, claim.target.rpartition(".")[2]
     definition = next((d for d in code.outline(path).defining(name) if str(d.line) == line), None)
+    if definition and definition.sort is Sort.FIELD and definition.owner:
+        definition = next(iter(code.outline(path).defining(definition.owner)), None)
+    if definition is None and code.is_named_after(name, path):
+        return Subject(claim, path, None, commits)
     if definition is None or definition.sort not in _DESCRIBED:
         return None
     subject = Subject(claim, path, definition, commits)

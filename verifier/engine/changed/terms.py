@@ -16,7 +16,7 @@ _IDENTIFIER = re.compile(r"(?<![A-Za-zÀ-ɏ])[A-Za-z][A-Za-z0-9]*+(?:[_-]+[A-Za-
 _NUMBER = re.compile(r"(?<![\w.#])\d+(?:[_,]\d{3})*(?:\.\d+)*(?![\d_])")
 _IN_A_WORD = re.compile(r"[\w-]")
 _CODE_SPAN = re.compile(r"`([^`]+)`")
-_ADDRESS = re.compile(r"://\S*|\]\([^)\s]*")
+_ADDRESS_OR_DATE = re.compile(r"://\S*|\]\([^)\s]*|\b20\d\d[-/.]\d\d[-/.]\d\d\b")
 # What a passage rules out is meant to leave the code.
 _DENIED = re.compile(
     r"(?i)(?:\b(?:not|never|no|without|avoid|instead of|rather than|formerly|previously)"
@@ -31,9 +31,17 @@ class Term(NamedTuple):
     text: str  # as the passage has it
 
 
+def asserted(text: str) -> str:
+    return _DENIED.sub(" ", _ADDRESS_OR_DATE.sub(" ", text))
+
+
+def key_of(term: Term) -> str:
+    return _digits(term.text) if term.sort == NUMBER else joined(term.text)
+
+
 def of_passage(text: str, besides: Iterable[str]) -> dict[str, Term]:
     """By their spelling in `of_code`. `besides` are references that are judged on their own."""
-    text = _DENIED.sub(" ", _ADDRESS.sub(" ", text))
+    text = asserted(text)
     for reference in sorted(besides, key=len, reverse=True):
         text = _without(reference, text)
     marked = {word for span in _CODE_SPAN.findall(text) for word in _IDENTIFIER.findall(span)}
@@ -41,11 +49,11 @@ def of_passage(text: str, besides: Iterable[str]) -> dict[str, Term]:
     words = _IDENTIFIER.findall(text)
     for first, second in pairwise(words):  # "local storage" for `localStorage`
         if f"{first} {second}" in text and COMMON.isdisjoint((stem(first), stem(second))):
-            terms[_joined(first + second)] = Term(WORD, f"{first} {second}")
+            terms[joined(first + second)] = Term(WORD, f"{first} {second}")
     for word in words:
         is_compound = len(parts(word)) > 1 and (word in marked or "-" not in word)
         if is_compound:
-            terms[_joined(word)] = Term(NAME, word)
+            terms[joined(word)] = Term(NAME, word)
             continue
         for part in parts(word):
             if len(part) >= _SHORTEST and stem(part) not in COMMON:
@@ -80,10 +88,10 @@ def numbers_in(code: bytes) -> set[str]:
 def _spellings(token: bytes) -> tuple[str, ...]:
     word = token.decode()
     pieces = parts(word)
-    return (_joined(word), *map(stem, pieces), *(_joined(a + b) for a, b in pairwise(pieces)))
+    return (joined(word), *map(stem, pieces), *(joined(a + b) for a, b in pairwise(pieces)))
 
 
-def _joined(word: str) -> str:
+def joined(word: str) -> str:
     return stem(word.replace("_", "").replace("-", ""))
 
 

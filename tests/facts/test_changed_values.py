@@ -46,14 +46,14 @@ def test_an_exchanged_secret_is_not_offered(repo, read):
 
 
 def test_quoted_text_that_left_the_code(repo, read):
-    code = 'MODEL = "gpt-4o"\nCHAIN = open(".env-chain")\ngo("/shop/admin")\n'
+    code = 'MODEL = "gpt-4o"\nDATA = open("host:vault/a")\ngo("/shop/admin")\n'
     repo.commit("Start", {"ai.py": code, "other.py": 'M = "gpt-4o"\n', "shop/admin/page.js": "a\n"})
     read.write_now()
-    repo.commit("Rename", {"ai.py": 'MODEL = "gpt-5"\nCHAIN = open(".chain")\n'})
-    text = "- Replies come from gpt-4o.\n- Order is set by `.env-chain`.\n- See `/shop/admin`."
-    assert changed(read, text) == ['ai.py lost ".env-chain"']
+    repo.commit("Rename", {"ai.py": 'MODEL = "gpt-5"\nDATA = open("b")\n'})
+    text = "- Replies come from gpt-4o.\n- Data is on `host:vault/a`.\n- See `/shop/admin`."
+    assert changed(read, text) == ['ai.py lost "host:vault/a"']
     repo.commit("Finish", {"other.py": 'M = "gpt-5"\n'})
-    assert changed(read, text) == ['other.py lost "gpt-4o"', 'ai.py lost ".env-chain"']
+    assert changed(read, text) == ['other.py lost "gpt-4o"', 'ai.py lost "host:vault/a"']
 
 
 def test_a_size_that_was_right_and_is_far_off(repo, read):

@@ -175,7 +175,7 @@ class _Reader:
             if hint not in line.lower():
                 continue
             text = _repeated(fact, _DESTINATION.sub("]", line), self._sums_up(fact, number, line))
-            if not text or self._is_judged(number, text):
+            if not text or self._is_judged(number, text, fact):
                 continue
             if not self._is_recounted(line, text, heading):
                 said = f'"{text}" repeats what no longer holds: {fact.about} {fact.message}'
@@ -191,10 +191,13 @@ class _Reader:
             return number in self._note.frontmatter.description_lines
         return self._note.role is Role.INDEX and fact.file.rpartition("/")[2] in line
 
-    def _is_judged(self, number: int, text: str) -> bool:
+    def _is_judged(self, number: int, text: str, fact: Fact) -> bool:
         """The words are a claim or a problem already, or part of a secret."""
+        says_nothing = {Verdict.UNKNOWN}
+        if fact.sort is Sort.WORD:  # a name that left one file may well hold in another
+            says_nothing.add(Verdict.FRESH)
         for result in self._claims[number]:
-            claim, is_open = result.claim, result.evidence.verdict is Verdict.UNKNOWN
+            claim, is_open = result.claim, result.evidence.verdict in says_nothing
             has_value = claim.kind in (Kind.VALUE, Kind.VERSION) and stated_value(claim) == text
             if not is_open and (has_value or text in claim.text):
                 return True

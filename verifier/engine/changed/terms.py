@@ -15,6 +15,7 @@ NAME, NUMBER, WORD = "name", "number", "word"
 _IDENTIFIER = re.compile(r"(?<![A-Za-zÀ-ɏ])[A-Za-z][A-Za-z0-9]*+(?:[_-]+[A-Za-z0-9]+)*+(?![À-ɏ])")
 _NUMBER = re.compile(r"(?<![\w.#])\d+(?:[_,]\d{3})*(?:\.\d+)*(?![\d_])")
 _IN_A_WORD = re.compile(r"[\w-]")
+_VERSION_MARK = re.compile(r"\bv(?=\d)")
 _CODE_SPAN = re.compile(r"`([^`]+)`")
 _ADDRESS_OR_DATE = re.compile(r"://\S*|\]\([^)\s]*|\b20\d\d[-/.]\d\d[-/.]\d\d\b")
 # What a passage rules out is meant to leave the code.
@@ -81,7 +82,7 @@ def of_code(code: bytes) -> set[str]:
 
 
 def numbers_in(code: bytes) -> set[str]:
-    return set(map(_digits, _NUMBER.findall(code.decode("latin-1"))))
+    return set(map(_digits, _NUMBER.findall(_VERSION_MARK.sub(" ", code.decode("latin-1")))))
 
 
 @lru_cache(maxsize=1 << 16)

@@ -58,3 +58,12 @@ def test_a_skill_of_the_user_is_checked_against_its_own_folder(repo, home):
     document = json.loads(cli("now", "--offline", "--format", "json", cwd=home).stdout)
     expected = {"scripts/pack.py": "suspect", "scripts/send.py": "fresh", "src/app.py": "unknown"}
     assert verdicts(document) == expected
+
+
+def test_the_output_of_an_earlier_use_is_not_what_a_skill_names(repo):
+    gone = ("specs/changes/add-refunds/tasks.md", "docs/house-rules.md")
+    text = "Work through `tasks.md`, and keep to `house-rules.md`.\n"
+    repo.commit("Start", FILES | dict.fromkeys(gone, "- Refunds\n") | {SKILL + "SKILL.md": text})
+    repo.commit("Tidy", dict.fromkeys(gone))
+    alarms = {t: v for t, v in verdicts(repo.now()).items() if v in ("stale", "suspect")}
+    assert alarms == {"house-rules.md": "stale"}

@@ -7,7 +7,7 @@ import posixpath
 from verifier.filetypes import CODE_EXTENSIONS, extension, is_sample
 from verifier.kinds.path.referent import Referent
 from verifier.kinds.path.successor import is_lookalike, likely_heir, takes_over
-from verifier.model import Form
+from verifier.model import Form, Role
 from verifier.reading.fields import PathClaim
 from verifier.reading.mentions.shapes import has_extension, is_distinctive
 from verifier.resolve.context import Context
@@ -17,6 +17,9 @@ from verifier.resolve.observation import (
     broken,
 )
 from verifier.resolve.paths import is_pattern, joined, tidy
+
+_REPORTS = ("md", "txt", "json", "jsonl", "log", "csv")
+_DEPTH_OF_A_USE = 3  # `specs/changes/add-refunds/`
 
 
 def observe_former(
@@ -75,12 +78,20 @@ def _is_meant(
         return True
     if not looks_like_path and is_sample(referent.path):
         return False
+    if context.notes[claim.file].role is Role.SKILL and _is_output(written, referent.path):
+        return False
     # Any project may have had a `tools/` or a `config.json` somewhere.
     source_file = extension(written) in CODE_EXTENSIONS and claim.form.is_stated
     with_content = any(
         context.repo.path_index.is_gone(joined(referent.path, p)) for p in claim.near
     )
     return placed or source_file or (held and (has_extension(written) or with_content))
+
+
+def _is_output(written: str, path: str) -> bool:
+    """A skill's `tasks.md` is written anew on each use, in a folder of that use's own."""
+    left_out = path.count("/") - tidy(written).count("/")
+    return extension(path) in _REPORTS and left_out >= _DEPTH_OF_A_USE
 
 
 def _is_in_known_tree(claim: PathClaim, context: Context) -> bool:

@@ -40,7 +40,9 @@ _CLOSED = lazy(r"(?m)\**(?:[.;,:)。]| ?[—–(|]| - | currently| (?:and|so|but
 _A_RULE = lazy(
     r"(?i)\**(?: (?:is|are))? (?:needed|required|allowed|necessary|permitted|should|must|may|to)\b"
 )
-_CLAUSE_START = lazy(r"(?:^|[.;:,(—–|!]|\s-|\b(?:currently|still|but|and))[\s*#>_-]*$", re.I)
+_CLAUSE_START = lazy(
+    r"(?:^|[.;:,(—–|!❌✗✘🚧⏳⚠️]|\s-|\b(?:currently|still|but|and))[\s*#>_-]*$", re.I
+)
 _CONDITION = lazy(
     r"(?i)\b(?:if|when(?:ever)?|unless|until|ensure|sure|check|verify|confirm|whether|assum\w+|where"
     r"|once|should|must|case|was|were|had|said|says|claim\w*|error|fails?)\b|如果|若|[\"“][^\"”]*$"
@@ -57,10 +59,13 @@ _NOT_THERE = lazy(
     r"|不存在|存在しない|はありません)(?P<late> yet)?"
 )
 _ITS_SUBJECT = lazy(
-    rf"(?i)(?:^|[.;:,(—–|]|\s-|\bbut|\band)[\s*]*(?P<thing>{_PHRASE})\**"
+    rf"(?i)(?:^|[.;:,(—–|❌✗✘🚧⏳⚠️]|\s-|\bbut|\band)[\s*]*(?P<thing>{_PHRASE})\**"
     r"(?: (?:is |are )?(?:planned but|still|currently))?(?: ?[:(—–|はが]| -)?[\s*]*$"
 )
-_REMARK_ON_ENTRY = lazy(r"(?i)[\s*|]*(?P<thing>`[^`]+`)[^`.;(]*[(|] ?(?:planned, |planned but )?")
+_REMARK_ON_ENTRY = lazy(
+    r"(?i)[\s*|]*(?P<thing>`[^`]+`|(?<=\*\*)[\w -]{3,40}+(?=:?\*\*))"
+    r"[^`.;(]*[(|] ?(?:planned, |planned but )?"
+)
 _OWNER = lazy(rf"(?i)(?P<owner>{_PHRASE})\** $")
 _TASK_MARK = lazy(r"(?:\[ \] |\**TODO\**:\** ?)?")
 _TASK_VERB = lazy(

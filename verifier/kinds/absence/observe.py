@@ -18,6 +18,7 @@ from verifier.resolve.groups.group import Group, written_at
 from verifier.resolve.observation import NO_REFERENCE, Observation, broken, present, uncertain
 
 _MAX_WORDS = 4
+_STATE = set("session user data result token item message record entry value response row".split())
 
 
 def observe(claims: Sequence[AbsenceClaim], context: Context) -> list[Observation]:
@@ -87,12 +88,19 @@ def _arrived(
     return broken("arrived", f"{outcome}: {evidence}", timeline.end, firm=firm, looked=(looked,))
 
 
+def _is_about_a_run(claim: AbsenceClaim) -> bool:
+    """In "`register` (no session yet)" the program lacks it at that moment, not the project."""
+    words = claim.fields.thing.words
+    is_aside = f"({claim.text}" in claim.sentence and len(words) == 1
+    return claim.text.lower().startswith("no ") and (is_aside or _STATE.issuperset(words))
+
+
 def _of_feature(claim: AbsenceClaim, context: Context) -> Observation:
     """New code of that name is one witness, and a commit that says it adds it another. It takes
     both, unless the note says "yet" and the code has that very name."""
     fields = claim.fields
     words = (*fields.thing.words, *fields.scope.words)
-    if fields.scope.name or len(words) > _MAX_WORDS:
+    if fields.scope.name or len(words) > _MAX_WORDS or _is_about_a_run(claim):
         return NO_REFERENCE
     features = context.shared(Features)
     paths = list(filter(is_code, features.files_named(words)))
@@ -108,7 +116,8 @@ def _of_feature(claim: AbsenceClaim, context: Context) -> Observation:
     if fields.wording is Wording.STATED and not is_exact:
         return NO_REFERENCE  # "there is no reason" is about no feature
     if timeline:
-        firm = bool(announced) or (is_exact and fields.wording is Wording.PENDING)
+        is_telling = is_exact or len(words) > 1  # "edit" is in the name of many a file
+        firm = is_telling if announced else is_exact and fields.wording is Wording.PENDING
         return _arrived(
             claim, f"it arrived with {_witness(group, timeline)}", timeline, firm, looked
         )

@@ -14,6 +14,7 @@ from verifier.model import Claim
 from verifier.reading.mentions.shapes import has_extension, is_distinctive
 from verifier.reading.nouns import words_in
 from verifier.repo.manifests.tasks import TASKS_IN
+from verifier.repo.outline.shapes import Sort
 from verifier.repo.timeline import Files
 from verifier.resolve.context import Context
 from verifier.resolve.groups.folders import Folders, is_ours, locate, note_folder
@@ -23,6 +24,7 @@ from verifier.resolve.paths import PLACEHOLDER, tidy
 AbsenceClaim = Claim[AbsenceFields]
 
 _MAX_FILES = 40  # that define a name or lost it; a commoner one was there before
+_PARTS = (Sort.FIELD, Sort.LOCAL)  # of something that the note does not name
 _NOUNS = set(
     "file folder directory dir module package crate function method class type struct field "
     "component hook helper table column variant enum endpoint service script command "
@@ -140,7 +142,8 @@ def _of_definition(thing: Subject, place: str, context: Context) -> Group | None
 
     def members(files: Files) -> list[str]:
         versions = (file for file in files.items() if name.encode() in code.content(*file))
-        return [path for path, blob in versions if code.outline(path, blob).defining(name)]
+        found = ((file[0], d) for file in versions for d in code.outline(*file).defining(name))
+        return [path for path, d in found if is_file or thing.words or d.sort not in _PARTS]
 
     past = Folders(context.repo).past_of(paths, edits=True)
     return Group(place or "./", "definitions", past, members)

@@ -80,8 +80,11 @@ def find(survey: Survey) -> Iterator[Finding]:
 
 
 def _may_repeat(note: Note, fact: Fact) -> bool:
-    is_local = fact.sort in (Sort.WORD, Sort.COUNT)
-    return not is_local or note.role is Role.INDEX or note.file == fact.file
+    if note.role is Role.INDEX or note.file == fact.file:
+        return True
+    if fact.sort is Sort.NAME:  # only a line that sums the note up may put it in other words
+        return fact.about in note.text
+    return fact.sort not in (Sort.WORD, Sort.COUNT)
 
 
 def _facts(survey: Survey) -> list[Fact]:

@@ -202,6 +202,17 @@ def test_damaged_cache_costs_only_time(shop, tmp_path, harm):
     assert result(shop, cache) == result(shop, tmp_path / "empty")
 
 
+def test_a_large_run_writes_its_cache_in_batches(shop, tmp_path, monkeypatch):
+    whole = result(shop, tmp_path / "empty")
+    monkeypatch.setattr("verifier.repo.cache._MOST_UNSAVED_BYTES", 200)
+    monkeypatch.setattr(words, "_FEW_RECENT", 0)
+    cache, is_on_disk = tmp_path / "cache", []
+    found = result(shop, cache, progress=lambda _: is_on_disk.append(any(cache.glob("*.sqlite"))))
+    assert found == whole
+    assert is_on_disk[-1]
+    assert notes_checked(shop, cache) == 0
+
+
 def test_cache_folder_that_cannot_be_made(shop, tmp_path):
     (tmp_path / "file").touch()
     assert result(shop, tmp_path / "file/cache") == result(shop, tmp_path / "cache")

@@ -51,9 +51,9 @@ def settle(
     if context.repository:
         words = _words(claim for each in claims.values() for claim in each)
         context.repository.code.expect(words.union(*map(changed.spellings_in, notes)))
-    for number, (file, of_note) in enumerate(claims.items(), 1):
-        progress(f"Checking note {number} of {len(claims)}")
-        note = context.notes[file]
+    for number, file in enumerate(list(claims), 1):
+        progress(f"Checking note {number} of {len(witnesses)}")
+        note, of_note = context.notes[file], claims.pop(file)
         context.witnesses.clear()
         context.witnesses.update(witnesses[file])
         try:
@@ -62,7 +62,7 @@ def settle(
         except NoteRefusedError as refusal:
             yield note, refusal, set()
         else:
-            yield note, found, keys[file] | read.keys
+            yield note, found, keys.pop(file) | read.keys
 
 
 def _claims(note: Note, context: Context) -> list[Claim]:

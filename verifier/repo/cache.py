@@ -23,6 +23,7 @@ _Rows = dict[int, tuple[int, object, object]]  # id, seal and value, by id
 _BATCH = 900  # keys in one query
 _SMALL_BYTES = 1_000_000  # such a file is read in one query, since each takes a lock
 _WAIT_SECONDS = 2  # for another run that is writing
+_MOST_UNSAVED_BYTES = 8_000_000
 _SPARE_KILOBYTES = 64_000
 _SCHEMA = "CREATE TABLE IF NOT EXISTS entries (id INTEGER PRIMARY KEY, seal INTEGER, value BLOB)"
 
@@ -53,13 +54,16 @@ def _unsealed(row: int, stored: tuple[int, object, object] | None) -> bytes | No
 
 
 class Caches:
-    """The caches of one repository. What is put in is written at once by `save`, so no run holds
-    a lock for long. A missing entry always means "not known", never "there is none"."""
+    """The caches of one repository. What is put in is written in few, large batches, so no run
+    holds a lock for long. A missing entry always means "not known", never "there is none"."""
 
     def __init__(self, cache_dir: Path | None, owner: str) -> None:
         self._path = cache_dir / f"{stable_id(owner)}.sqlite" if cache_dir else None
         self._connection: sqlite3.Connection | None = None
         self._unsaved: dict[int, bytes] = {}
+        self._unsaved_bytes = 0
+        self._written_kilobytes = 0  # by this run
+        self.may_write_early: Callable[[], bool] = lambda: True
         self._whole: _Rows | None = None
         self._void = False  # what is on disk must not be read, and goes with the next save
 
@@ -118,6 +122,13 @@ class Caches:
 
     def write(self, row: int, value: bytes) -> None:
         self._unsaved[row] = value
+        self._unsaved_bytes += len(value)
+        if self._unsaved_bytes > _MOST_UNSAVED_BYTES:
+            self._unsaved_bytes = 0
+            if self._path and not self._void and self.may_write_early():
+                with self._forgiving():
+                    self._write(self._path)
+                    self._unsaved, self._whole = {}, None
 
     def clear(self) -> None:
         self._close()
@@ -130,13 +141,15 @@ class Caches:
                 self._write(self._path)
         self._close()
         self._unsaved, self._whole, self._void = {}, None, False
+        self._unsaved_bytes = self._written_kilobytes = 0
 
     def _write(self, path: Path) -> None:
         if not path.exists():
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             path.touch(mode=0o600)
         database = self._connect(path)
-        written = sum(map(len, self._unsaved.values())) // 1000
+        is_first = not self._written_kilobytes
+        self._written_kilobytes += sum(map(len, self._unsaved.values())) // 1000
         with database:
             database.execute("BEGIN IMMEDIATE")
             database.execute(_SCHEMA)
@@ -150,11 +163,11 @@ class Caches:
             )
             size = (pages - free) * page // 1000
             # Entries that nothing asks for any more go when they far outweigh a whole run's.
-            if build != _build() or size > _SPARE_KILOBYTES + 3 * most:
+            if build != _build() or (is_first and size > _SPARE_KILOBYTES + 3 * most):
                 database.execute("DELETE FROM entries")
                 database.execute(f"PRAGMA application_id = {_build()}")
                 most = 0
-            database.execute(f"PRAGMA user_version = {max(most, written)}")
+            database.execute(f"PRAGMA user_version = {max(most, self._written_kilobytes)}")
             rows = ((row, _seal(row, v), v) for row, v in sorted(self._unsaved.items()))
             database.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?, ?)", rows)
 

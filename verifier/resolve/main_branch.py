@@ -44,6 +44,8 @@ class MainBranch:
             if not (git and name):
                 return {}
             tip = git.output("rev-list", "--date-order", "-1", *self._tips(name), "--").decode()
+            if tip.strip() == head and not repository.tree.uncommitted:
+                return repository.tree.files
         if name == branch and tip.strip() != head:
             lookups.record(lookups.EVERYTHING)  # the next commit here may overtake the remote's
         return committed_tree(git, tip.strip()).files

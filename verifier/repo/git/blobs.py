@@ -14,6 +14,7 @@ from verifier.repo.lookups import check_time
 MAX_FILE_BYTES = 2_000_000  # larger files are generated or data, and are not searched
 OPAQUE = "-"  # in place of a blob id: the path exists, but its content is not ours to read
 _MAX_KEPT_BYTES = 16_000_000
+_BYTES_AN_ENTRY = 200
 _WORTH_A_PROCESS = 50  # blobs
 
 
@@ -70,7 +71,7 @@ class Blobs:
             if self._kept_bytes > _MAX_KEPT_BYTES:
                 self._kept, self._kept_bytes = {}, 0
             self._kept[blob] = content
-            self._kept_bytes += len(content)
+            self._kept_bytes += len(content) + _BYTES_AN_ENTRY
 
     def _ask(self, blob: str, limit: int) -> bytes | None:
         if self._git is None:

@@ -26,6 +26,8 @@ class Damage:
         self._caches = caches
         self._history: int | None = None
         self._earlier: _Seen | None = None
+        # What was built without some objects must reach the disk together with their list.
+        caches.may_write_early = lambda: not self.found
 
     @property
     def found(self) -> bool:

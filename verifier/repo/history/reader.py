@@ -105,6 +105,7 @@ class LogReader:
         self.readable &= self.read_changes(revisions)
         if self.readable and revisions:
             cache.put("index", msgspec.msgpack.encode(_indexed(revisions)))
+            self._rows.clear()  # each revision has unpacked its own
         return revisions, None
 
     def read_changes(self, revisions: list[Revision]) -> bool:

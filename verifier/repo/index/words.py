@@ -52,18 +52,16 @@ class _Part(msgspec.Struct, array_like=True):
 class _Texts:
     """Documents, end to end."""
 
-    def __init__(self, part: _Part, text: bytes | None) -> None:
+    def __init__(self, part: _Part, text: bytes | None, labels: list[str] | None = None) -> None:
         self.part, self.text = part, text
-        self.labels = parted(part.labels)
+        self.labels = labels or parted(part.labels)
         self.starts = array("Q", part.starts)
 
     @classmethod
     def of(cls, segment: str, units: set[str], documents: dict[str, bytes], whole: bool) -> _Texts:
         starts = array("Q", accumulate(map(len, documents.values()), initial=0)).tobytes()
         part = _Part(segment, joined(list(units)), joined(list(documents)), starts, whole)
-        texts = cls(part, b"".join(documents.values()))
-        texts.labels = list(documents)  # not a second copy of each
-        return texts
+        return cls(part, b"".join(documents.values()), list(documents))
 
     def documents(self) -> Iterator[bytes]:
         text = self.text or b""
@@ -132,6 +130,7 @@ class WordIndex(Generic[T]):
         name = os.urandom(8).hex()
         self._segment = _Texts.of(name, self._documents.units, documents, whole)
         self._cache.put("segment", msgspec.msgpack.encode(self._segment.part))
+        self._segment.part.units = self._segment.part.labels = b""  # only the next run needs them
         self._cache.put(f"text {name}", self._segment.text or b"")
         self._set_recent(_Texts(_Part(name), b""))
         self._numbers.clear()

@@ -84,21 +84,26 @@ def parse(grammar: Grammar, content: bytes) -> Parsed | None:
             if at not in found or found[at].sort in (Sort.VARIABLE, Sort.FIELD):
                 found[at] = definition
         else:
-            for label, ranges in (("comment", parsed.comments), ("string", parsed.strings)):
-                ranges.extend(node.byte_range for node in captures.get(label, ()))
+            for node in captures.get("string", ()):
+                parsed.strings.append(node.byte_range)
+            for node in captures.get("comment", ()):
+                parsed.comments.append(node.byte_range)
     parsed.definitions.extend(_with_owners(sorted(found.values(), key=lambda d: (d.start, -d.end))))
     return parsed
 
 
 def _definition(captures: dict[str, list[Node]], content: bytes) -> Definition:
-    def text(label: str) -> str:
-        nodes = captures.get(label)
-        return content[slice(*nodes[0].byte_range)].decode(errors="replace") if nodes else ""
+    for label in captures:
+        if label in _CAPTURES:
+            break
+    name, whole = captures["name"][0], captures[label][0]
+    owner = _text(captures["owner"][0], content) if "owner" in captures else ""
+    spelt, line = _text(name, content).lstrip("$#@:"), name.start_point[0] + 1
+    return Definition(spelt, _CAPTURES[label], owner, line, whole.start_byte, whole.end_byte)
 
-    label = next(label for label in captures if label in _CAPTURES)
-    line = captures["name"][0].start_point[0] + 1
-    name = text("name").lstrip("$#@:")
-    return Definition(name, _CAPTURES[label], text("owner"), line, *captures[label][0].byte_range)
+
+def _text(node: Node, content: bytes) -> str:
+    return content[node.start_byte : node.end_byte].decode(errors="replace")
 
 
 def _with_owners(definitions: list[Definition]) -> list[Definition]:

@@ -5,7 +5,7 @@
     python benchmarks/passages.py sample  --trees DIR --split dev --work DIR > sheet.txt
 
 `mine` finds, in each small repository, the commits that touch only Markdown, say that they bring it
-up to date, and rewrite the most passages of CLAUDE.md or AGENTS.md. Whether a rewrite followed the
+up to date, and rewrite the most passages of an agent file. Whether a rewrite followed the
 code or only improved the wording is read from its sheet, and kept in passages.tsv.
 `measure` checks that note at the commit before. `sample` prints `changed` passages at the pinned
 commits, to be judged by reading (passages-sample.tsv). Trees come from verdicts/repositories.py.
@@ -40,7 +40,7 @@ MOST_COMMITS, MOST_FILES = 1000, 1500
 COMMITS_READ, COMMITS_KEPT = 30, 4
 REWRITES = range(1, 21)  # more is a new note
 SAME_PASSAGE = 0.5
-SAMPLE, SAMPLE_A_REPOSITORY, NOTES_A_REPOSITORY = 100, 15, 20
+SAMPLE, SAMPLE_A_REPOSITORY, NOTES_A_REPOSITORY = 100, 8, 20
 
 
 def small(trees, split):
@@ -149,6 +149,8 @@ def sample(args):
             lines = git(tree, "show", f"{row.commit}:{note['file']}").split("\n")
             for problem in (p for p in note["problems"] if p["code"] == "code-changed"):
                 passage, grounds = passage_at(note["passages"], problem["line"]), problem["grounds"]
+                if passage["state"] != "changed":
+                    continue
                 head = f"## {row.repo} {note['file']}:{problem['line']} {grounds['score']}"
                 text = lines[problem["line"] - 1 : passage["end_line"]][:4]
                 diffs = [hunk["diff"] for hunk in grounds["hunks"]]

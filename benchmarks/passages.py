@@ -4,9 +4,9 @@
     python benchmarks/passages.py measure --trees DIR --split dev --work DIR
     python benchmarks/passages.py sample  --trees DIR --split dev --work DIR > sheet.txt
 
-`mine` finds, in each small repository, the commits that touch only Markdown, say that they bring it
-up to date, and rewrite the most passages of an agent file. Whether a rewrite followed the
-code or only improved the wording is read from its sheet, and kept in passages.tsv.
+`mine` finds, in each small repository, the commits that touch only Markdown and rewrite the most
+passages of an agent file. Whether a rewrite followed the code or only improved the wording is read
+from its sheet, and kept in passages.tsv.
 `measure` checks that note at the commit before. `sample` prints `changed` passages at the pinned
 commits, to be judged by reading (passages-sample.tsv). Trees come from verdicts/repositories.py.
 """
@@ -32,12 +32,8 @@ from verifier.run.live import look_at
 LABELS = Path(__file__).with_suffix(".tsv")
 NOTES = ("CLAUDE.md", "AGENTS.md")
 MINED = ("*CLAUDE.md", "*AGENTS.md", "*.claude/rules/*.md", "*memory/*.md", "*memories/*.md")
-CATCHES_UP = re.compile(
-    r"(?i)stale|outdated|out of date|sync|reflect|match|align|drift|correct|accura|current|refresh"
-    r"|fix|update|更新|同步|修正|actualiz|atualiz|audit|revis|docs"
-)
 MOST_COMMITS, MOST_FILES = 1000, 1500
-COMMITS_READ, COMMITS_KEPT = 30, 4
+COMMITS_READ, COMMITS_KEPT = 60, 10
 REWRITES = range(1, 21)  # more is a new note
 SAME_PASSAGE = 0.5
 SAMPLE, SAMPLE_A_REPOSITORY, NOTES_A_REPOSITORY = 100, 8, 20
@@ -54,13 +50,13 @@ def small(trees, split):
             yield row, tree
 
 
-def catching_up(tree):
+def of_notes_alone(tree):
     """(commit, subject, file, old blob, new blob)"""
     options = ("--no-merges", "--no-renames", "--full-diff", "--raw", "--format=%x00%H %s")
     for entry in git(tree, "log", *options, "--", *MINED, check=False).split("\0")[1:]:
         head, *rows = filter(None, entry.split("\n"))
         commit, _, subject = head.partition(" ")
-        if CATCHES_UP.search(subject) and all(row.endswith(".md") for row in rows):
+        if all(row.endswith(".md") for row in rows):
             for _, mode, old, new, status, file in (row.split(None, 5) for row in rows):
                 is_note = any(fnmatchcase(file, pattern) for pattern in MINED)
                 if status == "M" and is_note and mode != "120000":
@@ -95,7 +91,7 @@ def word_diff(before, after):
 def mine(args):
     for row, tree in small(args.trees, args.split):
         found = []
-        for commit, subject, file, *blobs in list(catching_up(tree))[:COMMITS_READ]:
+        for commit, subject, file, *blobs in list(of_notes_alone(tree))[:COMMITS_READ]:
             edits = rewrites(*(git(tree, "cat-file", "blob", blob, check=False) for blob in blobs))
             if len(edits) in REWRITES:
                 found.append((commit, subject, file, edits))

@@ -139,3 +139,14 @@ def test_a_changed_passage_is_shown_with_its_hunk_and_can_be_dismissed(shop, com
     assert "  ````diff\n" in shop.read("report.md")
     command("dismiss", problem["id"])
     assert [note["coverage"]["holds"] for note in shop.run().document["notes"]] == [1, 1]
+
+
+def test_a_name_that_left_one_file_is_followed_though_another_has_it(shop):
+    client = 'const jwt = localStorage.getItem("jwt");\n'
+    shop.repo.commit("Client", {"web/client.ts": client, "web/theme.ts": "localStorage.clear();\n"})
+    text = "The JWT is kept in localStorage, see `web/client.ts`.\n"
+    shop.write("auth.md", f"---\ndescription: JWT in localStorage\n---\n{text}")
+    shop.write("MEMORY.md", "- [Auth](auth.md) — JWT in localStorage\n- Theme in localStorage\n")
+    shop.repo.clock += timedelta(days=1)
+    shop.repo.commit("Use a cookie", {"web/client.ts": "const credentials = true;\n"})
+    assert set(problems(shop, "repeats-stale")) == {("auth.md", 2), ("MEMORY.md", 1)}

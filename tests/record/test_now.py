@@ -148,7 +148,7 @@ def test_a_bug_in_a_check_is_an_error_and_keeps_earlier_results(shop, command, m
     shop.remove_script()
     shop.run()
     monkeypatch.delenv("VERIFY_MEMORY_DEBUG")
-    monkeypatch.setattr("verifier.run.project.check_notes", lambda *_: 1 / 0)
+    monkeypatch.setattr("verifier.run.live.check_notes", lambda *_: 1 / 0)
     assert "internal error" in command("now", code=3)
     assert shop.actions() == ["stale", "failed"]
     assert "scripts/deploy.sh" in shop.read("report.md")

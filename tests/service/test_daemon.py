@@ -123,6 +123,7 @@ def test_each_project_keeps_its_own_schedule(shop, daemon, configure, tmp_path, 
     assert not listener.heard, "one project's good run must not hide the other's failure"
 
     configure(heartbeat + entries)
+    blog.root.rename(tmp_path / "elsewhere")  # else its record would keep it among all projects
     running.process.send_signal(signal.SIGHUP)
     running.wait_for("reloaded")
     running.wait_for("checked")
@@ -202,9 +203,9 @@ def test_a_pass_imports_nothing_from_the_repository(shop, monkeypatch):
 
 KILLED_WHILE_CHECKING = """
 import os
-from verifier.run import project
+from verifier.run import live
 from verifier.service import worker
-project.check_notes = lambda *_: os.kill(os.getpid(), 9)
+live.check_notes = lambda *_: os.kill(os.getpid(), 9)
 worker.main()
 """
 

@@ -49,13 +49,16 @@ def _observe(claim: Claim, context: Context) -> Observation:
     listens = re.compile(_LISTENS.replace("NUMBER", port).encode())
 
     def listening(files: Files) -> list[str]:
-        return [p for p, blob in files.items() if listens.search(repository.code.content(p, blob))]
+        contents = ((path, repository.code.content(path, blob)) for path, blob in files.items())
+        return [path for path, content in contents if listens.search(_lines_with(port, content))]
 
     holders = list(capped(filter(_is_ours, repository.names.files_with(port)), _MAX_FILES))
     if any(listening({path: repository.tree.files[path]}) for path in holders):
         return NO_REFERENCE  # which shows nothing about whose port it is
     removals = capped(repository.names.changes_removing(port), _MAX_CHANGES, PAST)
-    moves = {c: new for c in removals if _is_ours(c.path) and (new := _moved(c, listens, context))}
+    moves = {
+        c: new for c in removals if _is_ours(c.path) and (new := _moved(c, port, listens, context))
+    }
     past = Past(repository.history, repository.tree.files, (c.path for c in moves), edits=True)
     stretch = stretch_when_written(claim, context, past, listening) if moves else None
     ended = [change for change in moves if stretch and change.revision is stretch.end]
@@ -79,12 +82,19 @@ def _is_ours(path: str) -> bool:
     return standing(path) <= Standing.CONFIG and not is_sample(path)
 
 
-def _moved(change: Change, listens: re.Pattern[bytes], context: Context) -> str | None:
+def _lines_with(port: str, content: bytes) -> bytes:
+    """The pattern is slow on a whole file."""
+    number = port.encode()
+    return b"\n".join([line for line in content.split(b"\n") if number in line])
+
+
+def _moved(change: Change, number: str, listens: re.Pattern[bytes], context: Context) -> str | None:
     """The number that took the port's place on an otherwise unchanged line."""
     old, new = (context.repo.code.content(change.path, blob) for blob in change[2:])
-    if not (found := listens.search(old)):
+    lines = _lines_with(number, old)
+    if not (found := listens.search(lines)):
         return None
-    line = old[old.rfind(b"\n", 0, found.end() - 1) + 1 :].partition(b"\n")[0].strip()[:200]
+    line = lines[lines.rfind(b"\n", 0, found.end() - 1) + 1 :].partition(b"\n")[0].strip()[:200]
     port = re.findall(rb"\d{4,5}", found[0])[-1]
     pattern = rb"(\d{4,5})".join(map(re.escape, line.split(port)))
     before, after = (

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from difflib import SequenceMatcher
+from functools import lru_cache
 from itertools import islice, pairwise
 from typing import NamedTuple
 
@@ -50,6 +51,7 @@ class _Candidate(NamedTuple):
     path: str
 
 
+@lru_cache(maxsize=4096)  # each name of a deleted file compares the same paths
 def _likeness(a: str, b: str) -> float:
     return SequenceMatcher(None, a.lower(), b.lower()).ratio()
 

@@ -3,7 +3,7 @@
     python benchmarks/speed.py --docrot VENV/bin/docrot --labels LABELS --checkouts CHECKOUTS
 
 LABELS holds one JSON file a repository, with `repo` ("owner/name"), `commit` and `notes`.
-CHECKOUTS holds a clone of each, in a folder whose name starts with `owner+name`. They are only
+CHECKOUTS holds a clone of each, bare or not, as `owner+name` or `owner+name/repo`. They are only
 read. Without these options the corpus is left out. Needs Linux, and this package installed.
 """
 
@@ -22,7 +22,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 HERE = Path(__file__).resolve().parent
-REPEATS = 2  # the quickest counts, for all but first runs
 PATIENCE_SECONDS = 600
 FULL_SIZE = {"files": 50_000, "commits": 20_000, "notes": 1_000}
 SOURCE_SUFFIXES = (".py", ".js", ".ts", ".go", ".rs", ".rb", ".java", ".kt", ".cs", ".cpp", ".sh")
@@ -70,10 +69,11 @@ def freeze_package(scratch):
     return scratch / "package"
 
 
-def settle(repo):
+def settle(*repos):
     """Git rereads every file that was written in the same second as its index."""
     time.sleep(1.1)
-    git(repo, "update-index", "-q", "--really-refresh", "--force-write-index", check=False)
+    for repo in repos:
+        git(repo, "update-index", "-q", "--really-refresh", "--force-write-index", check=False)
 
 
 class Subject:
@@ -97,7 +97,7 @@ class Subject:
         cost = self.run(GIT_TRACE=str(trace))
         return cost, trace.read_text().count("trace: built-in:")
 
-    def later_runs(self):
+    def later_runs(self, repeats=1):
         """Nothing changed; a commit beside the claims; one that breaks a claim; an edited note."""
         claims = json.loads(self.output.read_text())["claims"]
         said = " ".join(claim["text"] for claim in claims)
@@ -115,7 +115,7 @@ class Subject:
             lambda number: self.delete_and_commit(next(named, None) or sources[-1 - number]),
             lambda number: append(self.note, f"Start with `README.md`, then `step_{number}()`."),
         )
-        return [min(self.after(change, n) for n in range(REPEATS)) for change in changes]
+        return [min(self.after(change, n) for n in range(repeats)) for change in changes]
 
     def after(self, change, number):
         change(number)
@@ -150,23 +150,38 @@ def copy_checkout(source, commit, repo):
     git(repo, "update-ref", "HEAD", commit)
     git(repo, "read-tree", "HEAD")
     git(repo, "checkout-index", "-afu", check=False)  # a clone may lack its largest blobs
-    settle(repo)
+
+
+def clone_of(name, checkouts):
+    folder = checkouts / name.replace("/", "+")
+    for clone in (folder, folder / "repo"):
+        if (clone / ".git").exists() or (clone / "HEAD").is_file():
+            return clone
+    sys.exit(f"{folder} holds no clone of {name}")
 
 
 def corpus_costs(args, package, scratch):
-    for labels in sorted(args.labels.glob("*.json")):
-        case = json.loads(labels.read_text())
-        repo, notes = scratch / labels.stem, case["notes"]
-        source = next(args.checkouts.glob(case["repo"].replace("/", "+") + "*"))
-        copy_checkout(source, case["commit"], repo)
+    """Each figure is taken once: the sum over the repositories evens out chance."""
+    cases = {
+        scratch / labels.stem: json.loads(labels.read_text())
+        for labels in sorted(args.labels.glob("*.json"))
+    }
+    if not cases:
+        sys.exit(f"{args.labels} holds no labels")
+    for repo, case in cases.items():
+        copy_checkout(clone_of(case["repo"], args.checkouts), case["commit"], repo)
+    settle(*cases)
+    os.sync()  # or writing the copies would slow the first runs
+    for repo, case in cases.items():
+        notes = case["notes"]
         subject = Subject(package, repo, notes, repo / notes[0])
         peer = [args.docrot, "check", *notes, "--format", "json"]
         costs = (
-            min(measure(peer, repo, subject.environment, subject.output) for _ in range(REPEATS)),
+            measure(peer, repo, subject.environment, subject.output),
             subject.run(),
             *subject.later_runs(),
         )
-        print(f"{labels.stem:60}", *(f"{cost.cpu:6.2f}" for cost in costs), file=sys.stderr)
+        print(f"{repo.name:60}", *(f"{cost.cpu:6.2f}" for cost in costs), file=sys.stderr)
         shutil.rmtree(repo)
         yield costs
 
@@ -219,7 +234,7 @@ def scaling_rows(_, package, scratch):
 def large_rows(_, package, scratch):
     subject, first, _ = generated(package, scratch, FULL_SIZE)
     yield f"First run on {described(FULL_SIZE)}", str(first), ""
-    later = subject.later_runs()
+    later = subject.later_runs(repeats=2)
     yield "Nothing changed", str(later[0]), ""
     yield from changed_rows(*later)
 

@@ -49,7 +49,7 @@ async def measure(folder: Path) -> bool:
 
     servers = [await asyncio.start_server(answer, host, 0) for host in HOSTS]
     lines = [
-        f"- http://{host}:{server.sockets[0].getsockname()[1]}/page/{page}\n"
+        f"- [Guide](http://{host}:{server.sockets[0].getsockname()[1]}/docs/{page}.html)\n"
         for host, server in zip(HOSTS, servers, strict=True)
         for page in range(URLS_PER_HOST)
     ]
@@ -58,6 +58,8 @@ async def measure(folder: Path) -> bool:
 
     seconds, verdicts = await run_check(folder)
     requests = sum(map(len, arrivals.values()))
+    if requests < len(lines):
+        sys.exit(f"only {requests} of {len(lines)} pages were requested: {dict(verdicts)}")
     gap = min(b - a for times in arrivals.values() for a, b in pairwise(times))
     print(f"first run:  {seconds:.1f} s (target {TARGET_SECONDS} s), {dict(verdicts)}")
     print(f"            {requests} requests, at least {gap:.2f} s apart on each host")

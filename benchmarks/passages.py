@@ -104,7 +104,8 @@ def mine(args):
 
 def checked(tree, ref, work, file=None):
     """The report's entries for that note, or else for the first few, kept in `work`."""
-    kept = work / f"{tree.name} {ref} {file}.json"
+    kept = work / f"{tree.name} {ref} {file}.json".replace("/", "+")
+    work.mkdir(parents=True, exist_ok=True)
     if not kept.exists():
         folders = {"state_dir": work / "state", "cache_dir": work / "cache"}
         settings = config.load(None, {"repo": tree, "offline": True, **folders})

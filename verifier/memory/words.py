@@ -22,7 +22,7 @@ def has_name(text: str, name: str) -> bool:
     return re.search(rf"{start}{re.escape(name)}{end}(?!(?<=\w)-\w)", text, re.ASCII) is not None
 
 
-@lru_cache(maxsize=1 << 16)
+@lru_cache(maxsize=1 << 14)
 def stem(word: str) -> str:
     return _ENDING.sub("", word.lower())
 

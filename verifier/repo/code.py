@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 _INDEXES = ("words", "removed_words", "removed_test_words")
+_MAX_KEPT_OUTLINES = 2_000
 _MAX_DECLARATIONS = 30
 _COMMENT_MARKS = (b"//", b"# ", b"*", b"/*", b"--")
 _DECLARES = re.compile(
@@ -113,6 +114,8 @@ class Code:
                 long_names = " ".join(name for name in names if len(name) >= SHORTEST)
                 if not holds_token(long_names.encode(errors="replace")):  # its words hold none
                     cache.put(key, msgspec.msgpack.encode(outline))
+            if len(self._outlines) >= _MAX_KEPT_OUTLINES:  # the cache has them too
+                self._outlines.clear()
             self._outlines[key] = outline or Outline()
         return self._outlines[key]
 

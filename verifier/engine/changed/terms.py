@@ -85,7 +85,7 @@ def numbers_in(code: bytes) -> set[str]:
     return set(map(_digits, _NUMBER.findall(_VERSION_MARK.sub(" ", code.decode("latin-1")))))
 
 
-@lru_cache(maxsize=1 << 16)
+@lru_cache(maxsize=1 << 14)
 def _spellings(token: bytes) -> tuple[str, ...]:
     word = token.decode()
     pieces = parts(word)

@@ -48,8 +48,9 @@ class Blobs:
         stored = sorted(filter(self._in_git, wanted))
         while stored and self._git:
             output = self._git.attempt("cat-file", "--batch-check", "--buffer", feed=_lines(stored))
-            rows = [line.split() for line in output[0].decode().splitlines()]
-            sizes.update((row[0], int(row[2])) for row in rows if len(row) == 3)
+            rows = output[0].splitlines()
+            answers = zip(stored, map(bytes.split, rows), strict=False)
+            sizes.update((blob, int(row[2])) for blob, row in answers if len(row) == 3)
             self.lacking.update(blob for blob in stored[: len(rows) + 1] if blob not in sizes)
             stored = stored[len(rows) + 1 :]  # git gives up at a corrupt object
         return sizes

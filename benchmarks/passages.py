@@ -30,6 +30,7 @@ from verifier.report.passages import passage_at
 from verifier.run.live import look_at
 
 LABELS = Path(__file__).with_suffix(".tsv")
+SPLITS = ("train", "dev", "wording")
 NOTES = ("CLAUDE.md", "AGENTS.md")
 MINED = ("*CLAUDE.md", "*AGENTS.md", "*.claude/rules/*.md", "*memory/*.md", "*memories/*.md")
 MOST_COMMITS, MOST_FILES = 1000, 1500
@@ -48,6 +49,11 @@ def small(trees, split):
             and int(git(tree, "rev-list", "--count", "HEAD")) <= MOST_COMMITS
         ):
             yield row, tree
+
+
+def listed(trees, file):
+    names = file.read_text(encoding="utf-8").split()
+    return [(row, trees / row.folder) for row in pinned(SPLITS) if row.repo in names]
 
 
 def of_notes_alone(tree):
@@ -140,7 +146,8 @@ def measure(args):
 
 def sample(args):
     chance, cards = random.Random(0), []
-    for row, tree in small(args.trees, args.split):
+    among = listed(args.trees, args.among) if args.among else small(args.trees, args.split)
+    for row, tree in among:
         own = []
         for note in checked(tree, row.commit, args.work):
             lines = git(tree, "show", f"{row.commit}:{note['file']}").split("\n")
@@ -161,7 +168,8 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("step", choices=steps)
     parser.add_argument("--trees", type=Path, required=True)
-    parser.add_argument("--split", choices=("train", "dev", "wording"), required=True)
+    parser.add_argument("--split", choices=SPLITS, default="wording")
+    parser.add_argument("--among", type=Path, help="sample the repositories that this file names")
     parser.add_argument("--work", type=Path, default=Path("passages-work"))
     args = parser.parse_args()
     steps[args.step](args)

@@ -132,6 +132,7 @@ def test_a_number_counts_beside_a_word_of_the_passage(repo, read, client):
     (problem,) = read.report("`src/client.ts` retries 3 times.").problems
     assert problem.grounds.text == "3"
     assert read.report("`src/client.ts` was reviewed by 3 people.").problems == ()
+    assert read.report("`src/client.ts` serves 3 shops.").problems == ()
 
 
 def test_a_library_that_left_the_repository_needs_no_file(repo, read):
@@ -194,3 +195,26 @@ def test_a_field_stands_for_its_type(repo, read):
     repo.commit("Plain dates", {"types.ts": order.replace("DateTime", "string")})
     (problem,) = read.report("`paidAt` is always a DateTime in local time.").problems
     assert (problem.grounds.about, problem.grounds.text) == ("Order", "DateTime")
+
+
+def test_what_moved_to_a_new_file_leaves_the_items_below_its_name_true(repo, read, client):
+    repo.commit("Split", {"src/client.ts": COOKIE, "src/session.ts": CLIENT + "// split\n"})
+    assert read.report("## `src/client.ts`\n- The JWT is in localStorage").problems == ()
+    assert read.report(SESSION).problems
+
+
+def test_a_bare_file_name_that_many_files_have_is_no_subject(repo, read):
+    repo.commit("Pages", {"a/page.js": "bcrypt();\n"})
+    read.write_now()
+    repo.commit("Hash", {"a/page.js": "argon();\n"})
+    assert read.report("Each `page.js` calls bcrypt.").problems
+    repo.commit("More", {"b/page.js": "other();\n"})
+    assert read.report("Each `page.js` calls bcrypt.").problems == ()
+
+
+def test_a_colour_is_lost_whole(repo, read):
+    repo.commit("Style", {"app.css": ".info { color: #17a2b8; }\n"})
+    read.write_now()
+    repo.commit("Plain", {"app.css": ".info { margin: 0; }\n"})
+    (problem,) = read.report("`app.css` paints hints #17a2b8.").problems
+    assert problem.grounds.text == "17a2b8"

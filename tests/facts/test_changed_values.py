@@ -1,7 +1,5 @@
 """Passages that are `changed` though no file that they name lost their words."""
 
-import pytest
-
 CSS = ":root {\n  --color-surface: #12131a;\n  --color-ink: #eeeeee;\n}\n"
 POM = "<project>\n  <jackson.version>2.9.8</jackson.version>\n</project>\n"
 
@@ -71,14 +69,8 @@ def test_a_size_that_was_right_and_is_far_off(repo, read):
     assert changed(read, "- `pane.ts` (120 lines)\n- Steps: 9 in `db/steps/`") == []
 
 
-MAPPER = "class MoodMapper:\n    pass\n"
-USER = "from mood import MoodMapper\nMoodMapper()\n"
-
-
-@pytest.mark.parametrize(("remaining", "count"), [("x = 1\n", 1), (USER, 0)])
-def test_a_definition_that_lost_its_last_user(repo, read, remaining, count):
-    repo.commit("Start", {"mood.py": MAPPER, "speak.py": USER, "sing.py": remaining})
+def test_a_word_of_the_projects_own_modules_is_no_library(repo, read):
+    repo.commit("Start", {"run.py": "from app.steps.verification import verification\n"})
     read.write_now()
-    repo.commit("Parse instead", {"speak.py": "parse()\n"})
-    found = changed(read, "Every reply passes through `MoodMapper`.")
-    assert found == ['speak.py dropped the last use of "MoodMapper"'] * count
+    repo.commit("Tidy", {"run.py": "x = 1\n"})
+    assert changed(read, "Finish with Verification of the plan.") == []

@@ -22,7 +22,7 @@ _MOST_FILES = 4
 _MOST_HOLDERS = 12  # more files with all of its words may well put it together
 # In backticks and without spaces, or else words and numbers joined by hyphens.
 _LITERAL = re.compile(
-    r"`([\w/.:@=-]{6,60})`"
+    r"`([\w/.:@-]{6,60})`"
     r"|(?<![\w/.`-])([a-z]{2,20}\d?-(?:[a-z]+-){0,3}\d[a-z\d.-]{0,30})(?<![.-])",
     re.ASCII,
 )
@@ -62,11 +62,17 @@ def _last_holder(literal: str, tokens: list[str], since: float, context: Context
     changes = [change for change in first if change.revision.time > since]
     for more in map(set, others if changes else ()):
         changes = [change for change in changes if change in more]
-    paths = dict.fromkeys(c.path for c in changes if standing(c.path) <= Standing.CONFIG)
+    paths = dict.fromkeys(change.path for change in changes if _is_the_program(change.path))
     if not paths or context.repo.path_index.named(base_name(literal.rstrip("/"))):
         return None  # a route or a module may be there by its file's name alone
     holders = context.repo.names.files_with(*tokens)
     if len(holders) > _MOST_HOLDERS or any(quoted in code.content(path) for path in holders):
         return None
+    whole = re.compile(rb"""(?m)(?:["'`]|[:=] ?)%b(?:["'`]|\s*$)""" % re.escape(quoted))  # a value
     subjects = (whole_file(path, since, context) for path in list(paths)[:_MOST_FILES])
-    return next((s for s in subjects if s and quoted in versions_of(s, code)[0]), None)
+    return next((s for s in subjects if s and whole.search(versions_of(s, code)[0])), None)
+
+
+def _is_the_program(path: str) -> bool:
+    """An agent's hooks and an editor's settings are not what a note describes."""
+    return standing(path) <= Standing.CONFIG and not (path.startswith(".") and "/" in path)

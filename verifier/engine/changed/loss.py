@@ -30,6 +30,8 @@ _WEIGHT_OF_REWRITE = 0.4
 _MOST_KEPT = 0.5  # of the old definition, for it to count as rewritten
 _NEW_LINES = 0.3  # of a definition, below which it cannot be a rewrite
 _FEWEST_CHANGED = 6  # pairs of tokens
+_SHORT_DEFINITION = 30  # lines
+_EVERYDAY = re.compile(r"\d|[125]0+|1\d")
 _EDITS_COMPARED = 30
 _LARGEST_FILE = 500_000  # bytes; a larger one is data
 # Formatters add and remove brackets, commas, semicolons and quotes, so those are no tokens.
@@ -75,7 +77,8 @@ def loss_in(subject: Subject, said: Mapping[str, Term], code: Code) -> Loss | No
     gone = shared - _terms(remaining)
     lost = _without_repeats({key: term for key, term in said.items() if key in gone})
     if standing(subject.path) is not Standing.TEST:  # whose numbers are only samples
-        lost |= _lost_numbers(said, old, remaining, is_narrow=subject.definition is not None)
+        is_short = subject.definition is not None and old.count(b"\n") <= _SHORT_DEFINITION
+        lost |= _lost_numbers(said, old, remaining, is_narrow=is_short)
     is_rewrite = bool(subject.definition and _is_rewritten(old, new, subject.definition))
     if not lost and subject.definition and shared - _terms(subject.definition.name.encode()):
         return None  # all that the passage says of it is still there
@@ -156,13 +159,16 @@ def _without_repeats(lost: dict[str, Term]) -> dict[str, Term]:
 def _lost_numbers(
     said: Mapping[str, Term], old: bytes, new: bytes, *, is_narrow: bool
 ) -> dict[str, Term]:
-    """In a whole file, a number counts where it stood on a line with a word of the passage."""
+    """Any file has a 3 or a 10, so those count only on a line with a word of the passage."""
     numbers = {key for key, term in said.items() if term.sort == NUMBER}
 
     def stated(source: bytes) -> set[str]:
-        lines = (line for line in source.split(b"\n") if numbers & terms.numbers_in(line))
-        near = (line for line in lines if is_narrow or said.keys() & terms.of_code(line))
-        return numbers & terms.numbers_in(b"\n".join(near))
+        found = set()
+        for line in source.split(b"\n"):
+            if here := numbers & terms.numbers_in(line):
+                is_near = is_narrow or (said.keys() - numbers) & terms.of_code(line)
+                found |= {n for n in here if is_near or not _EVERYDAY.fullmatch(n)}
+        return found
 
     if not numbers:
         return {}

@@ -8,10 +8,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from verifier.engine.changed import literals, replaced, terms, vanished
+from verifier.engine.changed.extracted import extracted
 from verifier.engine.changed.loss import Loss, commits_behind, hunks_behind, loss_in
 from verifier.engine.changed.sizes import outgrown
 from verifier.engine.changed.subjects import TOLD_OF_TODAY, has_namesake, holds_today, subject_of
-from verifier.engine.changed.unused import unused
 from verifier.engine.passages import Located
 from verifier.identity import stable_id
 from verifier.masking.results import secrets_of
@@ -113,8 +113,6 @@ def _losses(statement: _Statement, context: Context) -> Iterator[Loss]:
     for result in filter(holds_today, own[:_MOST_SUBJECTS]):
         if loss := outgrown(result, text, since, context):
             yield loss
-        if (loss := unused(result, since, context)) and _describes(result.claim.sentence):
-            yield loss
     # What the kinds looked for and judged is not judged again.
     judged = " ".join(r.claim.text for r in own if r.evidence.verdict is not Verdict.UNKNOWN)
     prose = {key: term for key, term in said.items() if term.text not in judged}
@@ -137,17 +135,28 @@ def _in_subjects(
         places.add(result.evidence.found_at)
         if subject.definition and share == 1 and not _describes(result.claim.sentence):
             continue
-        loss = loss_in(subject, said, context.repo.code)
-        if loss is None or not (loss.lost or _is_all_about(result, statement)):
+        code = context.repo.code
+        loss = loss_in(subject, said, code)
+        if loss and share < 1 and (moved := extracted(subject, set(loss.lost), code)):
+            # Only the heading is out of date.
+            loss = loss_in(subject, {k: term for k, term in said.items() if k not in moved}, code)
+        if loss is None or not (loss.lost or _is_all_about(result, statement.text, said)):
             continue
         if loss.score * share >= LEAST_SCORE and not has_namesake(subject, context):
             yield loss._replace(score=loss.score * share)
 
 
-def _is_all_about(result: Result, statement: _Statement) -> bool:
-    """A rewrite that took none of its words counts only where the passage opens with the name."""
-    opening, name, _ = statement.text.partition(result.claim.text)
-    return bool(name) and len(_WORD.findall(opening)) <= 1
+def _is_all_about(result: Result, text: str, said: Mapping[str, terms.Term]) -> bool:
+    """A rewrite that took none of its words counts only where the passage opens with the name,
+    and goes on in plain words that we could have compared."""
+    opening, name, _ = text.partition(result.claim.text)
+    sorts = {term.sort for term in said.values() if term.text not in name}
+    return (
+        bool(name)
+        and len(_WORD.findall(opening)) <= 1
+        and terms.WORD in sorts
+        and terms.NAME not in sorts
+    )
 
 
 def _judged_alone(results: Sequence[Result]) -> Iterator[str]:

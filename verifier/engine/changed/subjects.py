@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from verifier.filetypes import Standing, standing
+from verifier.filetypes import Standing, base_name, standing
 from verifier.model import Claim, Kind, Result, Stance, Verdict
 from verifier.repo.history.file_versions import edits_after
 from verifier.repo.history.log import Change
@@ -79,8 +79,14 @@ def subject_of(result: Result, since: float, context: Context) -> Subject | None
 
 
 def has_namesake(subject: Subject, context: Context) -> bool:
-    """Whether the note may mean another definition of that name."""
+    """Whether the note may mean another file or definition of that name."""
     claim, path = subject.claim, subject.path
+    if claim and claim.kind is Kind.PATH and claim.target == base_name(path) != path:
+        index = context.repo.path_index
+        is_placed = any(
+            near and path.startswith(f"{near.rstrip('/')}/{claim.target}") for near in claim.near
+        )
+        return not is_placed and sum(map(index.exists, index.named(claim.target))) > 1
     if claim is None or subject.definition is None or "." in claim.target:
         return False
     places = {

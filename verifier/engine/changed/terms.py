@@ -13,6 +13,7 @@ from verifier.memory.words import COMMON, parts, stem
 NAME, NUMBER, WORD = "name", "number", "word"
 
 _IDENTIFIER = re.compile(r"(?<![A-Za-zÀ-ɏ])[A-Za-z][A-Za-z0-9]*+(?:[_-]+[A-Za-z0-9]+)*+(?![À-ɏ])")
+_COLOUR = re.compile(r"#([0-9a-fA-F]{6})\b")
 _NUMBER = re.compile(r"(?<![\w.#])\d+(?:[_,]\d{3})*(?:\.\d+)*(?![\d_])")
 _IN_A_WORD = re.compile(r"[\w-]")
 _VERSION_MARK = re.compile(r"\bv(?=\d)")
@@ -47,7 +48,8 @@ def of_passage(text: str, besides: Iterable[str]) -> dict[str, Term]:
         text = _without(reference, text)
     marked = {word for span in _CODE_SPAN.findall(text) for word in _IDENTIFIER.findall(span)}
     terms = {_digits(n): Term(NUMBER, n) for n in _NUMBER.findall(text) if n not in ("0", "1")}
-    words = _IDENTIFIER.findall(text)
+    terms |= {joined(colour): Term(NAME, colour) for colour in _COLOUR.findall(text)}
+    words = _IDENTIFIER.findall(_COLOUR.sub(" ", text))
     for first, second in pairwise(words):  # "local storage" for `localStorage`
         if f"{first} {second}" in text and COMMON.isdisjoint((stem(first), stem(second))):
             terms[joined(first + second)] = Term(WORD, f"{first} {second}")

@@ -12,6 +12,7 @@ from verifier.engine.changed.loss import Loss, without_comments
 from verifier.engine.changed.subjects import Subject, commits_after
 from verifier.engine.changed.terms import Term
 from verifier.filetypes import Standing, base_name, extension, standing
+from verifier.memory.words import parts
 from verifier.repo.manifests.tasks import TASKS_IN
 from verifier.resolve.context import Context
 
@@ -64,9 +65,15 @@ def _last_user(word: str, since: float, context: Context) -> Subject | None:
             continue  # "Seed the database" speaks of no library
         source = without_comments(extension(path), code.content(path, commits[-1].old))
         lines = [line for line in source.split(b"\n") if whole.search(line)]
-        if any(_is_manifest(path) or _IMPORT.search(line) for line in lines):
+        if any(_is_manifest(path) or _imports(line, word) for line in lines):
             return None if _is_part_of_a_name(word, context) else Subject(None, path, None, commits)
     return None
+
+
+def _imports(line: bytes, word: str) -> bool:
+    """An ordinary word must be the package itself, not one of the project's own modules."""
+    package = rb"""(?i)(?:^\w+ |["'<]@?)%b""" % word.encode()
+    return bool(_IMPORT.search(line) and (len(parts(word)) > 1 or re.search(package, line)))
 
 
 def _names_a_task(word: str, path: str, blob: str, context: Context) -> bool:

@@ -57,7 +57,7 @@ def find(passage: Passage) -> Iterator[Mention]:
         yield from _in_prose(passage)
     pattern = _RUN if passage.language in _SHELLS else _IMPORTS.get(passage.language)
     for match in pattern.finditer(passage.text) if pattern else ():
-        fields = DependencyFields(in_code=True)
+        fields = DependencyFields(in_code=True, fetched=match[0].startswith(("npx ", "bunx ")))
         yield Mention(Kind.DEPENDENCY, *match.span("name"), match["name"], fields)
 
 

@@ -47,6 +47,8 @@ def _observe(claim: DependencyClaim, dependencies: Dependencies, context: Contex
     if is_still_named({*packages, name.lower()}, context):
         return uncertain("undeclared", f"is no longer in {path}, but the code still names it")
     heir, came = successor(name, stretch.end, dependencies)
+    if fields.fetched and not heir:
+        return NO_REFERENCE
     return broken(
         "dropped",
         f"dropped from {path}{came}",

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from verifier.filetypes import base_name
 from verifier.kinds.list.fields import Shape
 from verifier.kinds.list.readings import ListClaim, Reading, readings
-from verifier.reading.nouns import folded
+from verifier.reading.nouns import NUMBER_WORDS, folded, words_in
 from verifier.repo.timeline import Files, Timeline
 from verifier.resolve.context import Context
 from verifier.resolve.groups.group import is_dated_by_its_file, written_at
@@ -17,6 +17,7 @@ from verifier.resolve.observation import NO_REFERENCE, Observation, broken, pres
 _FEWEST = 3
 _SHARE = 0.75  # of the listed names must be members
 _MAX_NAMED = 5
+_NO_LIMIT = "all the only valid supported available possible allowed database db".split()
 
 
 def observe(claims: Sequence[ListClaim], context: Context) -> list[Observation]:
@@ -84,6 +85,12 @@ def _completed(claim: ListClaim, members: Iterable[str], missing: list[str]) -> 
     return text[: end.start(1)] + added + end[3].removeprefix(closing)
 
 
+def _is_narrowed(claim: ListClaim, description: str) -> bool:
+    """ "4 sorting pages" may still be all that sort, though they were once all the pages."""
+    label = claim.fields.label
+    return len(label) > 1 and label[0] not in (*words_in(description), *_NO_LIMIT, *NUMBER_WORDS)
+
+
 def _incomplete(
     claim: ListClaim, reading: Reading, timeline: Timeline, context: Context
 ) -> Observation:
@@ -103,7 +110,7 @@ def _incomplete(
         f"{message} ({group.description}), having fallen behind",
         timeline.end,
         timeline.born,
-        firm=claim.fields.complete,
+        firm=claim.fields.complete and not _is_narrowed(claim, group.description),
         suggestion=None if more else _completed(claim, group.today, names),
         looked=(group.description,),
     )

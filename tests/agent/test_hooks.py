@@ -2,6 +2,8 @@ import itertools
 import json
 import os
 import re
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 
@@ -170,3 +172,25 @@ def test_events_that_concern_no_note_start_no_check(agent, shop):
 def test_a_cache_that_cannot_be_written_does_not_silence_it(agent, home):
     (home / ".cache").write_text("")
     assert "deploy.sh" in hears(agent.read("CLAUDE.md"))
+
+
+def hook_in_python(event, first, *options):
+    code = f"import os; {first}; from verifier.cli.main import main; main(['hook'])"
+    command = [sys.executable, *options, "-c", code]
+    return subprocess.run(command, input=json.dumps(event), capture_output=True, text=True)
+
+
+def test_a_system_without_fork(shop):
+    done = hook_in_python(Agent(shop).read("CLAUDE.md"), "vars(os).pop('fork', None)")
+    assert "moved to ops/deploy.sh" in done.stdout
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="the second process reports no imports")
+def test_a_cached_note_needs_neither_the_kinds_nor_gitpython(shop):
+    assert hears(Agent(shop).read("CLAUDE.md"))
+    debug = "os.environ['VERIFY_MEMORY_DEBUG'] = '1'"
+    done = hook_in_python(Agent(shop, "two").read("CLAUDE.md"), debug, "-X", "importtime")
+    assert "moved to ops/deploy.sh" in done.stdout
+    imported = {line.split()[-1] for line in done.stderr.splitlines()}
+    assert "verifier.engine.cache" in imported
+    assert imported.isdisjoint({"git", "verifier.kinds.registry", "tree_sitter"})

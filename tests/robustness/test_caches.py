@@ -154,6 +154,20 @@ def test_deleting_a_branch_that_shares_its_tip(shop, tmp_path):
     assert before != result(shop, tmp_path / "kept") == result(shop, tmp_path / "empty")
 
 
+def test_a_reverted_commit_that_is_made_again(repo, tmp_path):
+    repo.commit("Start", {"a.py": "x = 1\n"})
+    repo.commit("Add the tax", {"tax.py": "y = 1\n"})
+    added = repo.git("rev-parse", "HEAD").strip()[:10]
+    repo.commit("Say", {"CLAUDE.md": f"The tax is in since commit `{added}`.\n"})
+    repo.git("revert", "--no-edit", added)
+    before = result(repo, tmp_path / "kept")["claims"]
+    repo.write({"a.py": "x = 2\n"})
+    assert notes_checked(repo, tmp_path / "kept") == 0
+    repo.commit("Add the tax", {"vat.py": "y = 1\n"})
+    after = result(repo, tmp_path / "kept")["claims"]
+    assert before != after == result(repo, tmp_path / "empty")["claims"]
+
+
 def test_edited_markdown_is_checked_again_only_for_notes_that_name_it(repo, tmp_path):
     lines = [f"This is step number {number}.\n" for number in range(30)]
     notes = {"CLAUDE.md": "Read `docs/guide.md:20` first.\n", "AGENTS.md": "Start at `a.py`.\n"}

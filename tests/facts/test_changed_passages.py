@@ -197,10 +197,10 @@ def test_a_field_stands_for_its_type(repo, read):
     assert (problem.grounds.about, problem.grounds.text) == ("Order", "DateTime")
 
 
-def test_what_moved_to_a_new_file_leaves_the_items_below_its_name_true(repo, read, client):
+def test_what_moved_to_a_new_file_is_still_true(repo, read, client):
     repo.commit("Split", {"src/client.ts": COOKIE, "src/session.ts": CLIENT + "// split\n"})
     assert read.report("## `src/client.ts`\n- The JWT is in localStorage").problems == ()
-    assert read.report(SESSION).problems
+    assert read.report(SESSION).problems == ()
 
 
 def test_a_bare_file_name_that_many_files_have_is_no_subject(repo, read):
@@ -218,3 +218,8 @@ def test_a_colour_is_lost_whole(repo, read):
     repo.commit("Plain", {"app.css": ".info { margin: 0; }\n"})
     (problem,) = read.report("`app.css` paints hints #17a2b8.").problems
     assert problem.grounds.text == "17a2b8"
+
+
+def test_a_dated_passage_is_the_record_of_that_day(repo, read, client):
+    repo.commit("Use a cookie", {"src/client.ts": COOKIE})
+    assert read.report(f"Review of 2020-03-04: {SESSION}").problems == ()

@@ -23,6 +23,7 @@ def test_an_exchanged_value_needs_no_file_and_offers_the_new_one(repo, read):
     assert all(each.commits[0].subject == "Refresh" and each.hunks for each in found)
     others = "- Jackson 2.9.8+ will do\n- Guava (2.9.8)\n- Never use Jackson 2.9.8\n- 56 shops"
     assert changed(read, others) == []
+    assert changed(read, "Raised Jackson 2.9.7 → 2.9.8") == []
     read.write_now()
     assert changed(read, text) == []
 
@@ -67,6 +68,7 @@ def test_a_size_that_was_right_and_is_far_off(repo, read):
         "db/steps/ went from 5 to 6 files",
     ]
     assert changed(read, "- `pane.ts` (120 lines)\n- Steps: 9 in `db/steps/`") == []
+    assert changed(read, "`db/steps/` took 5 days") == []
 
 
 def test_a_word_of_the_projects_own_modules_is_no_library(repo, read):

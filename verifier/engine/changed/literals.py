@@ -23,7 +23,7 @@ _MOST_HOLDERS = 12  # more files with all of its words may well put it together
 # In backticks and without spaces, or else words and numbers joined by hyphens.
 _LITERAL = re.compile(
     r"`([\w/.:@-]{6,60})`"
-    r"|(?<![\w/.`-])([a-z]{2,20}\d?-(?:[a-z]+-){0,3}\d[a-z\d.-]{0,30})(?<![.-])",
+    r"|(?<![\w/.`-])([a-z]{2,20}\d?-(?:[a-z]+-){0,3}\d[a-z\d.-]{0,30})(?<![.-])(?![\w-])",
     re.ASCII,
 )
 _TOKEN = re.compile(r"[\w-]*[A-Za-z][\w-]*", re.ASCII)

@@ -14,6 +14,7 @@ from verifier.engine.changed import terms
 from verifier.engine.changed.subjects import Subject
 from verifier.engine.changed.terms import NAME, NUMBER, WORD, Term
 from verifier.filetypes import Standing, extension, standing
+from verifier.memory.words import parts
 from verifier.model import Hunk
 from verifier.repo.code import Code
 from verifier.repo.history.hunks import hunks_between
@@ -24,7 +25,7 @@ from verifier.repo.outline.shapes import Definition, Sort, blanked
 
 # How much the loss of one term says, alone.
 _WEIGHTS = {NAME: 0.7, NUMBER: 0.7, WORD: 0.4}
-_WEIGHT_OF_COMMON_WORD = 0.15
+_WEIGHT_OF_COMMON_WORDS = 0.25
 _FEW_FILES = 2  # that still hold a word, for it to be a rare one
 _WEIGHT_OF_REWRITE = 0.4
 _MOST_KEPT = 0.5  # of the old definition, for it to count as rewritten
@@ -82,22 +83,28 @@ def loss_in(subject: Subject, said: Mapping[str, Term], code: Code) -> Loss | No
     is_rewrite = bool(subject.definition and _is_rewritten(old, new, subject.definition))
     if not lost and subject.definition and shared - _terms(subject.definition.name.encode()):
         return None  # all that the passage says of it is still there
-    score = 1 - prod(1 - _weight(key, term, subject, code) for key, term in lost.items())
+    if not lost and subject.definition and subject.definition.sort is not Sort.FUNCTION:
+        return None  # a type keeps its purpose through a rewrite
+    score = 1 - prod(1 - weight for weight in _weights(lost, subject, code))
     score *= (1 + len(lost) / (len(lost) + len(shared - gone) or 1)) / 2
     score += (1 - score) * _WEIGHT_OF_REWRITE * is_rewrite
     return Loss(subject, lost, is_rewrite, score) if score else None
 
 
-def _weight(key: str, term: Term, subject: Subject, code: Code) -> float:
-    """A word that is all over the repository comes and goes. It says more if a commit names it."""
-    if term.sort != WORD or " " in term.text:
-        return _WEIGHTS[term.sort]
-    spellings = {term.text, term.text.lower(), term.text.title()}
-    files = {path for spelling in spellings for path in code.words.holding(spelling)}
-    if len(files) <= _FEW_FILES:
-        return _WEIGHTS[WORD]
-    titles = " ".join(change.revision.subject for change in subject.commits[:_EDITS_COMPARED])
-    return _WEIGHT_OF_COMMON_WORD * (2 if key in _terms(titles.encode(errors="replace")) else 1)
+def _weights(lost: Mapping[str, Term], subject: Subject, code: Code) -> list[float]:
+    """Words that are all over the repository come and go, so together they count once."""
+    common = {key for key, term in lost.items() if _is_common(key, term, subject, code)}
+    weights = [_WEIGHTS[term.sort] for key, term in lost.items() if key not in common]
+    return [*weights, _WEIGHT_OF_COMMON_WORDS] if common else weights
+
+
+def _is_common(key: str, term: Term, subject: Subject, code: Code) -> bool:
+    if not term.text.isalpha() or len(parts(term.text)) > 1:
+        return False
+    if term.sort == NAME and subject.definition:
+        return False
+    spellings = {term.text, term.text.lower(), term.text.title(), key, f"{key}e"}
+    return len({path for each in spellings for path in code.words.holding(each)}) > _FEW_FILES
 
 
 _terms = lru_cache(maxsize=128)(terms.of_code)

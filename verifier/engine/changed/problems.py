@@ -86,7 +86,8 @@ def _statements(
     }
     secrets, confirmed = secrets_of(note.text), context.recall.confirmed.get(note.file)
     for passage, first, _, written in passages:
-        if any(date_in(heading.text) for heading in passage.headings):
+        is_dated = passage.style is not Style.FENCE and terms.DATE.search(passage.text)
+        if is_dated or any(date_in(heading.text) for heading in passage.headings):
             continue  # the record of one day
         since = written.date.timestamp() + _SAME_SITTING * (written.source != "blame")
         since = max(since, confirmed.timestamp() if confirmed else 0)
@@ -137,9 +138,9 @@ def _in_subjects(
             continue
         code = context.repo.code
         loss = loss_in(subject, said, code)
-        if loss and share < 1 and (moved := extracted(subject, set(loss.lost), code)):
-            # Only the heading is out of date.
+        if loss and loss.lost and (moved := extracted(subject, set(loss.lost), code)):
             loss = loss_in(subject, {k: term for k, term in said.items() if k not in moved}, code)
+            loss = loss if loss and loss.lost else None
         if loss is None or not (loss.lost or _is_all_about(result, statement.text, said)):
             continue
         if loss.score * share >= LEAST_SCORE and not has_namesake(subject, context):

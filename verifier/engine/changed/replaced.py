@@ -13,7 +13,7 @@ from verifier.engine.changed import terms
 from verifier.engine.changed.loss import Loss, lines_lost, versions_of
 from verifier.engine.changed.subjects import Subject, whole_file
 from verifier.engine.changed.terms import NAME, NUMBER, Term
-from verifier.filetypes import Standing, extension, standing
+from verifier.filetypes import Standing, base_name, extension, standing
 from verifier.masking import mask
 from verifier.memory.words import COMMON, stem
 from verifier.model import Kind, Result, Verdict
@@ -32,6 +32,8 @@ _VALUE = re.compile(
     r"|(?<![\w.#/-])(?<!\d[:,])(?:v?\d+(?:\.\d+)+|v?\d{2,7})(?![\w/+]|[.,:-]\d)"
 )
 _WORD = re.compile(r"(?<![\w-])[A-Za-z][\w-]{2,40}", re.ASCII)
+_SETTINGS = re.compile("package|composer|config|settings|manifest|^app")
+_ARROW = re.compile("→|->")
 _BREAK = re.compile(r"[,;\n]|\. | — ")
 
 
@@ -65,6 +67,8 @@ def spellings_in(text: str) -> set[str]:
 
 def _values(text: str) -> Iterator[_Value]:
     for match in _VALUE.finditer(text):
+        if _ARROW.search(text, max(0, match.start() - 5), match.end() + 4):
+            continue  # the record of an upgrade
         clause = _BREAK.split(text[max(0, match.start() - 80) : match.start()])[-1]
         words = _WORD.findall(clause)[-_WORDS_BEFORE:]
         if labels := [word for word in words if stem(word) not in COMMON]:
@@ -95,10 +99,15 @@ def _files_losing(value: _Value, since: float, context: Context) -> list[str]:
     if changes and "." not in value.text:
         changes.intersection_update(index.holding(value.token))
     newest_first = sorted(changes, key=lambda change: (change.revision.age, change.path))
-    paths = dict.fromkeys(c.path for c in newest_first if standing(c.path) <= Standing.CONFIG)
+    paths = dict.fromkeys(c.path for c in newest_first if _sets_values(c.path))
     if "." in value.text:  # a version stands in a manifest
         return sorted(paths, key=standing, reverse=True)[:_MOST_FILES]
     return list(paths)[:_MOST_FILES]
+
+
+def _sets_values(path: str) -> bool:
+    is_data = extension(path) == "json" and not _SETTINGS.search(base_name(path))
+    return standing(path) <= Standing.CONFIG and not is_data
 
 
 def _exchange(value: _Value, subject: Subject, context: Context) -> Loss | None:

@@ -1,6 +1,6 @@
 """A number that gave the size of what the passage names: a file's lines, a folder's entries.
 
-The unit may be in any language: that the number matched when it was written shows what it meant.
+That the number matched when it was written shows what it meant.
 """
 
 from __future__ import annotations
@@ -11,7 +11,8 @@ from functools import partial
 from verifier.engine.changed.loss import Loss
 from verifier.engine.changed.subjects import Subject, whole_file
 from verifier.engine.changed.terms import NUMBER, Term
-from verifier.filetypes import stem
+from verifier.filetypes import base_name, stem
+from verifier.memory import words
 from verifier.model import Kind, Result
 from verifier.resolve.context import Context
 from verifier.resolve.groups.folders import Folders, is_scaffolding
@@ -20,6 +21,7 @@ _SCORE = 0.5
 _FEWEST_LINES, _FEWEST_ENTRIES = 40, 4  # a smaller number matches by chance
 _MISCOUNTED = 0.03  # of a file's lines
 _OUTGROWN = 0.2
+_ENTRIES = "files folders directories modules"
 _REACH = 30  # characters between the name and the number
 _NUMBER = re.compile(r"(?<![\w.:#/,-])(?<!line )\d{1,3}(?:,?\d{3})?(?![\w%/]|[.,:-]\d|-)")
 
@@ -36,6 +38,8 @@ def outgrown(result: Result, text: str, since: float, context: Context) -> Loss 
     measure = _entries if context.repo.path_index.is_folder(path) else _lines
     if measure is _lines:  # "200)" is a status, and "200 LOC" a size
         numbers = [number for number in numbers if re.search(rf"{number}\+? ?[^\W\d]", near)]
+    elif not _stems(f"{_ENTRIES} {base_name(path)}") & _stems(near):
+        return None  # it counts something else
     return measure(path, numbers, since, context)
 
 
@@ -78,6 +82,10 @@ def _entries(folder: str, numbers: list[str], since: float, context: Context) ->
 
 def _is_entry(is_folder: bool, member: str) -> bool:
     return member.endswith("/") == is_folder and not is_scaffolding(member)
+
+
+def _stems(text: str) -> set[str]:
+    return set(map(words.stem, words.parts(text)))
 
 
 def _amount(number: str) -> int:

@@ -14,11 +14,12 @@ NAME, NUMBER, WORD = "name", "number", "word"
 
 _IDENTIFIER = re.compile(r"(?<![A-Za-zÀ-ɏ])[A-Za-z][A-Za-z0-9]*+(?:[_-]+[A-Za-z0-9]+)*+(?![À-ɏ])")
 _COLOUR = re.compile(r"#([0-9a-fA-F]{6})\b")
-_NUMBER = re.compile(r"(?<![\w.#])\d+(?:[_,]\d{3})*(?:\.\d+)*(?![\d_])")
+_NUMBER = re.compile(r"(?<![\w.#])(?<![A-Za-z]-)\d+(?:[_,]\d{3})*(?:\.\d+)*(?![\d_])")
 _IN_A_WORD = re.compile(r"[\w-]")
 _VERSION_MARK = re.compile(r"\bv(?=\d)")
 _CODE_SPAN = re.compile(r"`([^`]+)`")
-_ADDRESS_OR_DATE = re.compile(r"://\S*|\]\([^)\s]*|\b20\d\d[-/.]\d\d[-/.]\d\d\b")
+_ADDRESS = re.compile(r"://\S*|\]\([^)\s]*")
+DATE = re.compile(r"(?<![\w/-])20\d\d[-/.]\d\d[-/.]\d\d(?![\w-])", re.ASCII)
 # What a passage rules out is meant to leave the code.
 _DENIED = re.compile(
     r"(?i)(?:\b(?:not|never|no|without|avoid|instead of|rather than|formerly|previously)"
@@ -34,7 +35,7 @@ class Term(NamedTuple):
 
 
 def asserted(text: str) -> str:
-    return _DENIED.sub(" ", _ADDRESS_OR_DATE.sub(" ", text))
+    return _DENIED.sub(" ", DATE.sub(" ", _ADDRESS.sub(" ", text)))
 
 
 def key_of(term: Term) -> str:

@@ -13,8 +13,7 @@ from verifier.resolve.context import Context
 from verifier.resolve.observation import NO_REFERENCE, Observation, State, uncertain
 from verifier.resolve.other_repository import repository_named
 from verifier.verdict.decide import decide, unasked
-from verifier.verdict.draft import held_to_today
-from verifier.verdict.features import Observed
+from verifier.verdict.observed import Observed
 
 _NO_REPOSITORY = uncertain("no-repository", "has no repository to be in")
 _UNPROVEN = (State.ABSENT, State.UNCERTAIN, State.NO_REFERENCE)
@@ -22,30 +21,32 @@ _UNPROVEN = (State.ABSENT, State.UNCERTAIN, State.NO_REFERENCE)
 
 def ask_repository(claims: Sequence[Claim], context: Context) -> list[Evidence | None]:
     """For the claims of one note."""
+    observed = observe_in_repository(claims, context)
+    answers = zip(claims, decide(observed, context), strict=True)
+    return [vetted(claim, answer, context) for claim, answer in answers]
+
+
+def observe_in_repository(claims: Sequence[Claim], context: Context) -> list[Observed]:
     if context.repository is None:
         seen = [_NO_REPOSITORY if claim.form.is_stated else NO_REFERENCE for claim in claims]
     else:
         seen = [_against_rival(each, context) for each in registry.observe(claims, context)]
         seen = [_unless_elsewhere(*pair, context) for pair in zip(claims, seen, strict=True)]
         seen = _one_a_mention(claims, _without_covered(claims, _without_denied(claims, seen)))
-    answers = zip(claims, _decided(claims, seen, context), strict=True)
-    return [vetted(claim, answer, context) for claim, answer in answers]
+    return _paired(claims, seen)
 
 
 def ask_world(claims: Sequence[Claim], context: Context) -> list[Evidence | None]:
     """For the claims of all notes, so that each address is asked once."""
     known = [unasked(claim, ROWS[claim.observer].assertion) for claim in claims]
     asked = [claim for claim, answer in zip(claims, known, strict=True) if answer is None]
-    answers = iter(_decided(asked, registry.observe(asked, context), context))
+    answers = iter(decide(_paired(asked, registry.observe(asked, context)), context))
     return [answer or next(answers) for answer in known]
 
 
-def _decided(
-    claims: Sequence[Claim], seen: list[Observation], context: Context
-) -> list[Evidence | None]:
+def _paired(claims: Sequence[Claim], seen: list[Observation]) -> list[Observed]:
     pairs = zip(claims, seen, strict=True)
-    observed = [Observed(c, each, ROWS[c.observer].assertion) for c, each in pairs]
-    return held_to_today(observed, decide(observed, context), context)
+    return [Observed(claim, each, ROWS[claim.observer].assertion) for claim, each in pairs]
 
 
 def _against_rival(seen: Observation, context: Context) -> Observation:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 
 from verifier.lazy_regex import lazy
@@ -18,14 +19,17 @@ _ENDS = 300  # characters: a title is read from its start, and a lead-in from it
 
 
 def date_in(text: str) -> datetime | None:
-    """The end of the first day that the text names."""
+    return next(dates_in(text), None)
+
+
+def dates_in(text: str) -> Iterator[datetime]:
+    """The end of each day that the text names."""
     for match in _DATE.finditer(text):
         try:
             year, month, day = map(int, match.groups())
-            return datetime(year, month, day, tzinfo=UTC) + timedelta(days=1, seconds=-1)
+            yield datetime(year, month, day, tzinfo=UTC) + timedelta(days=1, seconds=-1)
         except (ValueError, OverflowError):
             continue
-    return None
 
 
 def is_dated(title: str) -> bool:

@@ -112,19 +112,6 @@ class Form(StrEnum):
         return self in (Form.LINK, Form.IMPORT)
 
 
-class Sign(StrEnum):
-    """A hint, too weak alone, that a reference is part of an account of past work."""
-
-    WORK_ITEM = "work-item"
-    REPORT_TITLE = "report-title"
-    MANY_OCCASIONS = "many-occasions"
-    LONG_LINE = "long-line"
-    LESSON = "lesson"
-    WEAK_CUE = "weak-cue"
-    UNMARKED = "unmarked"
-    GONE_ALREADY = "gone-already"
-
-
 class Role(StrEnum):
     """What a file is for in an agent's memory."""
 
@@ -204,7 +191,6 @@ class Claim(Generic[Fields]):
     cue: str = ""  # why the stance, in words: 'the heading says "Removed"'
     pointed: bool = False  # the cue is about this very reference, not about its surroundings
     excused: bool = False  # the cue holds even if the line was true when written
-    signs: frozenset[Sign] = frozenset()
     near: tuple[str, ...] = ()  # paths that scope it, nearest first
     dated: datetime | None = None  # from a dated heading above it
 
@@ -230,6 +216,8 @@ class Evidence:
     looked: tuple[str, ...] = ()  # where we looked, for `explain`
     kind: Kind | None = None  # set when the repository shows the name to be of another kind
     checked_at: datetime | None = None  # set when an earlier answer was reused
+    confidence: float | None = None  # that a stale or suspect claim really misleads
+    weighed: tuple[str, ...] = ()  # what counted most in a learned verdict, for `explain`
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,6 +3,7 @@
 import pickle
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
+from typing import NamedTuple
 
 from verifier import config
 from verifier.engine.note import _words
@@ -20,6 +21,12 @@ from verifier.verdict.written import Dating
 
 # In git; outside it with the mtime of its last edit; outside it after a copy renewed the mtime.
 DATINGS = ("git", "mtime", "renewed")
+
+
+class End(NamedTuple):
+    id: str
+    time: int
+    subject: str
 
 
 class Dates(dict):
@@ -46,7 +53,8 @@ def _observe(tree, files, cache):
     found = {dating: [] for dating in DATINGS}
     with Repository(tree, cache_dir=cache) as repository:
         notes = {note.file: note for note in find_notes(project, settings, repository).notes}
-        head = datetime.fromtimestamp(max(r.time for r in repository.history.revisions if r.id), UTC)
+        times = (revision.time for revision in repository.history.revisions if revision.id)
+        head = datetime.fromtimestamp(max(times), UTC)
         context = Context(project, settings, notes, repository, Recall(), head)
         claims = {file: _references(note, context) for file, note in notes.items()}
         repository.code.expect(_words(claim for each in claims.values() for claim in each))
@@ -75,7 +83,8 @@ def _standing_alone(note, observed, context):
         elif seen.is_present and seen.place:
             path = seen.place.partition(":")[0]
             births[path] = context.repo.history.born(path)
-        end = seen.timeline.end and replace(seen.timeline.end, changes=[])
+        end = seen.timeline.end
+        end = end and End(end.id, end.time, end.subject)
         seen = replace(seen, timeline=Timeline(end, seen.timeline.born), rival=None)
         kept.append(Observed(claim, seen, assertion))
     return ObservedNote(note, kept, dates, births)

@@ -37,6 +37,7 @@ class PublicClaim(TypedDict):
     message: str  # reads on from `text`; does not repeat `broke_at`
     broke_at: BrokeAt | None
     suggestion: str | None
+    confidence: float | None  # of a stale or suspect claim
 
 
 class ClaimDetail(TypedDict):
@@ -48,6 +49,7 @@ class ClaimDetail(TypedDict):
     written_source: str
     found_at: str | None
     looked: list[str]
+    weighed: list[str]
     replacement: str | None  # what `fix` writes instead of `text`
     uncommitted: bool
     reused_from: str | None  # when an earlier run gave this answer
@@ -237,6 +239,7 @@ def _claim_entry(project: str, file: str, result: Result) -> ClaimEntry:
         "message": evidence.message + (_UNCOMMITTED if evidence.uncommitted else ""),
         "broke_at": _commit_entry(commit) if commit else None,
         "suggestion": evidence.suggestion,
+        "confidence": evidence.confidence,
         "detail": {
             "sentence": claim.sentence,
             "target": claim.target,
@@ -246,6 +249,7 @@ def _claim_entry(project: str, file: str, result: Result) -> ClaimEntry:
             "written_source": result.written.source,
             "found_at": evidence.found_at,
             "looked": list(evidence.looked),
+            "weighed": list(evidence.weighed),
             "replacement": evidence.replacement,
             "uncommitted": evidence.uncommitted,
             "reused_from": stamp(evidence.checked_at) if evidence.checked_at else None,

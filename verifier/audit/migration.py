@@ -11,11 +11,13 @@ if TYPE_CHECKING:
     from verifier.audit.store import Store
 
 
-def _add_passages(store: Store) -> None:
-    """Format 1 did not know a note's passages. The next run does."""
+def _add_passages_and_confidence(store: Store) -> None:
+    """Format 1 knew neither. The next run does."""
     for file, note in store.items("notes").items():
+        for claim in note["claims"]:
+            claim["confidence"], claim["detail"]["weighed"] = None, []
         store.put("notes", file, {**note, "passages": []})
 
 
 # In this order and in one transaction, which `Store.upgrade` holds.
-STEPS: tuple[Callable[[Store], None], ...] = (old_secrets.clean, _add_passages)
+STEPS: tuple[Callable[[Store], None], ...] = (old_secrets.clean, _add_passages_and_confidence)

@@ -18,9 +18,8 @@ from verifier.reading.mentions import references
 from verifier.reading.mentions.braces import brace_members
 from verifier.reading.mentions.lists import bare_items
 from verifier.reading.scope import Scope
-from verifier.reading.stance.lexicon import languages_of, lexicon
+from verifier.reading.stance.lexicon import languages_of
 from verifier.reading.stance.reader import StanceReader, with_echoes
-from verifier.reading.stance.reports import ReportSigns
 from verifier.reading.stance.titles import date_in
 
 _LONGEST_REFERENCE = 1000  # characters
@@ -39,9 +38,7 @@ def claims_of(note: Note, finders: Sequence[Finder]) -> list[Claim]:
     languages = languages_of(note.text)
     reader = StanceReader(note, mentions, languages)
     scope = Scope(mentions)
-    signs = ReportSigns(note, lexicon(languages, titles=True))
     line_starts = [0, *(match.end() for match in re.finditer("\n", note.text))]
-    line_lengths = [len(line) for line in note.text.split("\n")]
     claims = []
     for passage, found in mentions.items():
         dated = next(filter(None, (date_in(h.text) for h in reversed(passage.headings))), None)
@@ -65,7 +62,6 @@ def claims_of(note: Note, finders: Sequence[Finder]) -> list[Claim]:
                 cue=reading.cue,
                 pointed=reading.pointed,
                 excused=reading.excuses,
-                signs=signs.of(passage, line_lengths[line - 1]),
                 near=scope.near(mention, passage),
                 dated=dated,
             )

@@ -267,6 +267,7 @@ def _dismissed(claim: ClaimEntry, dismissal: Dismissal) -> ClaimEntry:
         "verdict": "ignored",
         "reason": "dismissed",
         "message": message,
+        "confidence": None,
         "detail": {**claim["detail"], "replacement": None},
     }
 
@@ -302,7 +303,10 @@ def _advice(counts: Counts, claims: list[ClaimEntry]) -> str | None:
 def _review_order(pair: tuple[NoteEntry, list[ClaimEntry]]) -> tuple[int | str, ...]:
     note = pair[0]
     counts, codes = note["detail"]["counts"], [problem["code"] for problem in note["problems"]]
+    stale = (claim for claim in pair[1] if claim["verdict"] == "stale")
     return (
+        # In tenths, so that a trifle does not outweigh how many there are.
+        -max((int(10 * (claim["confidence"] or 0)) for claim in stale), default=0),
         -counts["stale"],
         -codes.count("code-changed"),
         -counts["suspect"],

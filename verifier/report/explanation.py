@@ -63,6 +63,10 @@ def _facts(claim: ClaimEntry, project: ProjectEntry) -> Iterator[tuple[str, str]
         yield "Broke", words.in_commit(claim["broke_at"], today)
     if claim["suggestion"]:
         yield "Suggestion", claim["suggestion"]
+    for index, reason in enumerate(detail["weighed"]):
+        yield "" if index else "Weighed", reason
+    if claim["confidence"] is not None:
+        yield "Confidence", f"{claim['confidence']:.0%} that it misleads"
     why = "it was dismissed" if claim["reason"] == "dismissed" else _WHY[claim["verdict"]]
     yield "Verdict", f"{claim['verdict']} ({claim['reason']}): {why}"
     if step := _next_step(claim):

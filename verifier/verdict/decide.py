@@ -4,36 +4,40 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
+from itertools import groupby
 
-from verifier.model import Assertion, Claim, Evidence, Kind, Sign, Stance, Verdict
+from verifier.model import Assertion, Claim, Evidence, Kind, Stance, Verdict
 from verifier.resolve.context import Context
 from verifier.resolve.observation import EVERYWHERE, Observation, State
-from verifier.verdict.features import Features, Neighbours, Observed
+from verifier.verdict.draft import not_there
+from verifier.verdict.elsewhere import where_it_went
+from verifier.verdict.features import NoteFeatures, features_of
+from verifier.verdict.observed import Observed, ObservedNote
+from verifier.verdict.phantoms import is_phantom
+from verifier.verdict.reasons import weighed_most
+from verifier.verdict.scoring import model
 
+STALE_FROM, SUSPECT_FROM = 0.65, 0.3  # scores; docs/accuracy.md says how they were chosen
+# The confidence of what a rule decides.
+_CERTAIN = 0.99
+_BY_RULE = {Verdict.STALE: 0.9, Verdict.SUSPECT: 0.4}
 _NOT_ASSERTED = (Stance.HISTORY, Stance.PROHIBITION, Stance.EXAMPLE, Stance.PLAN)
-_PERHAPS_TOLD = "may not be meant as current; "
-_TOO_MANY_SIGNS = 4
-_SIGNS = {
-    Sign.WORK_ITEM: (2, "it is named after a work item"),
-    Sign.REPORT_TITLE: (1, "its title is a report's"),
-    Sign.MANY_OCCASIONS: (1, "it is full of dates and tickets"),
-    Sign.LONG_LINE: (1, "the line is a long account"),
-    Sign.LESSON: (1, "it tells a lesson"),
-    Sign.WEAK_CUE: (1, "a word nearby suggests a story, a plan or an example"),
-    Sign.UNMARKED: (1, "the name is not marked as a reference"),
-    Sign.GONE_ALREADY: (1, "the line was written after the change"),
-}
+_NAMESAKE = "is not here; something of that name once was"
 
 CONFIGURED = Evidence(Verdict.IGNORED, "configured", "matches `ignore_claims`")
 
 
 def decide(observed: Sequence[Observed], context: Context) -> list[Evidence | None]:
     """None for text that turns out to be no reference."""
-    neighbours = Neighbours(observed)
-    return [
-        _decide(Features(claim, seen, neighbours, context), assertion)
-        for claim, seen, assertion in observed
-    ]
+    answers: list[Evidence | None] = []
+    for file, group in groupby(observed, key=lambda each: each.claim.file):
+        of_note = list(group)
+        view = ObservedNote(
+            context.notes[file], of_note, context.written, lambda p: context.repo.history.born(p)
+        )
+        answers += map(_Judge(view, context).decide, of_note)
+    return answers
 
 
 def unasked(claim: Claim, assertion: Assertion) -> Evidence | None:
@@ -53,20 +57,91 @@ def _tells_its_status(claim: Claim) -> bool:
     return claim.kind is Kind.TICKET and claim.stance in (Stance.PLAN, Stance.HISTORY)
 
 
-def _decide(features: Features, assertion: Assertion) -> Evidence | None:
-    claim, seen = features.claim, features.seen
-    if seen.state is State.NO_REFERENCE:
-        return None
-    if seen.state is State.PLACEHOLDER:
-        return _evidence(Verdict.IGNORED, seen)
-    if seen.state is State.PRESENT:
-        is_namesake = _is_namesake_of_a_story(claim, seen, assertion)
-        return _excused(claim) if is_namesake else _evidence(Verdict.FRESH, seen)
-    if assertion is not Assertion.REFERENCE:
-        return _stated(features, assertion)
-    if seen.state is State.BROKEN:
-        return _broken_reference(features)
-    return _unfound_reference(features)
+class _Judge:
+    def __init__(self, view: ObservedNote, context: Context) -> None:
+        self._view, self._context = view, context
+
+    def decide(self, observed: Observed) -> Evidence | None:
+        answer = (self._view.note.is_draft and not_there(observed)) or self._answer(*observed)
+        if answer and answer.confidence is None and answer.verdict in _BY_RULE:
+            return replace(answer, confidence=_BY_RULE[answer.verdict])
+        return answer
+
+    def _answer(self, claim: Claim, seen: Observation, assertion: Assertion) -> Evidence | None:
+        if seen.state is State.NO_REFERENCE:
+            return None
+        if seen.state is State.PLACEHOLDER:
+            return _evidence(Verdict.IGNORED, seen)
+        if seen.state is State.PRESENT:
+            is_namesake = _is_namesake_of_a_story(claim, seen, assertion)
+            return _excused(claim) if is_namesake else _evidence(Verdict.FRESH, seen)
+        if assertion is not Assertion.REFERENCE:
+            return self._stated(claim, seen, assertion)
+        if seen.state is State.BROKEN:
+            return self._vanished(claim, seen)
+        return self._unfound(claim, seen)
+
+    def _held_when_written(self, claim: Claim, seen: Observation) -> bool:
+        return seen.timeline.held_at(self._view.written(claim).date)
+
+    def _stated(self, claim: Claim, seen: Observation, assertion: Assertion) -> Evidence:
+        # What was true when written was no plan, whatever stands near it.
+        weak = claim.stance in (Stance.PLAN, Stance.DOUBTFUL) and not (claim.excused or claim.dated)
+        outweighed = weak and self._held_when_written(claim, seen)
+        if _tells_its_status(claim):
+            outweighed = claim.stance is Stance.PLAN
+        elif claim.stance in _NOT_ASSERTED and not outweighed:
+            return _excused(claim)
+        sure = seen.firm and (claim.stance is Stance.CURRENT or outweighed)
+        if seen.state is State.BROKEN:
+            if assertion is Assertion.STATEMENT:
+                sure = sure and self._held_when_written(claim, seen)
+            return _evidence(Verdict.STALE if sure else Verdict.SUSPECT, seen)
+        doubted = sure and seen.state is State.DIFFERENT
+        return _evidence(Verdict.SUSPECT if doubted else Verdict.UNKNOWN, seen)
+
+    @cached_property
+    def _features(self) -> NoteFeatures:
+        return NoteFeatures(self._view, model().vocabulary)
+
+    def _vanished(self, claim: Claim, seen: Observation) -> Evidence | None:
+        """History shows that the thing went. Whether the note claims it is the model's question,
+        unless a cue about this very reference, or a dead link, settles it."""
+        if message := where_it_went(claim, seen, self._context):
+            return _unknown(claim, "elsewhere", message)
+        if claim.pointed and claim.stance in _NOT_ASSERTED:
+            return _excused(claim)
+        case = self._features.cases.get((claim.line, claim.column))
+        if case is None or (claim.pointed and claim.stance is Stance.FOREIGN):
+            return _unknown(claim, "namesake", _NAMESAKE)
+        replacement = seen.replacement if seen.firm and not claim.cue else None
+        seen = replace(seen, looked=seen.looked or EVERYWHERE, replacement=replacement)
+        if claim.form.is_link and seen.firm and claim.stance is Stance.CURRENT:
+            return replace(_evidence(Verdict.STALE, seen), confidence=_CERTAIN)
+        score = model().score(features_of(case))
+        weighed = weighed_most(case, score)
+        if score.probability >= STALE_FROM:
+            found = _evidence(Verdict.STALE, seen)
+        elif score.probability >= SUSPECT_FROM:
+            doubt = "may not be meant as current" if seen.firm else "may mean something else"
+            found = _evidence(Verdict.SUSPECT, replace(seen, message=f"{doubt}; {seen.message}"))
+        else:
+            quiet = _unclaimed(claim, seen)
+            return quiet and replace(quiet, weighed=weighed)
+        return replace(found, confidence=min(score.probability, _CERTAIN), weighed=weighed)
+
+    def _unfound(self, claim: Claim, seen: Observation) -> Evidence | None:
+        if not claim.form.is_stated:
+            return None
+        if seen.state is State.ABSENT and is_phantom(claim, seen, self._view):
+            if seen.on_other_branch:
+                return Evidence(Verdict.UNKNOWN, "unmerged", "exists only on another branch")
+            message = seen.message + (f"; there is {seen.suggestion}" if seen.suggestion else "")
+            return Evidence(Verdict.SUSPECT, "phantom", message, suggestion=seen.suggestion)
+        if claim.stance in _NOT_ASSERTED:
+            return _excused(claim)
+        doubted = seen.state is State.DIFFERENT
+        return _evidence(Verdict.SUSPECT if doubted else Verdict.UNKNOWN, seen)
 
 
 def _is_namesake_of_a_story(claim: Claim, seen: Observation, assertion: Assertion) -> bool:
@@ -79,69 +154,13 @@ def _is_namesake_of_a_story(claim: Claim, seen: Observation, assertion: Assertio
     return told and assertion is Assertion.REFERENCE and seen.place != claim.target
 
 
-def _stated(features: Features, assertion: Assertion) -> Evidence:
-    claim, seen = features.claim, features.seen
-    # What was true when written was no plan, whatever stands near it.
-    outweighed = claim.stance in (Stance.PLAN, Stance.DOUBTFUL) and features.was_true_as_stated
-    if _tells_its_status(claim):
-        outweighed = claim.stance is Stance.PLAN
-    elif claim.stance in _NOT_ASSERTED and not outweighed:
+def _unclaimed(claim: Claim, seen: Observation) -> Evidence | None:
+    """For a vanished thing that the note most likely does not present as existing."""
+    if claim.stance not in (Stance.CURRENT, Stance.FOREIGN):
         return _excused(claim)
-    sure = seen.firm and (claim.stance is Stance.CURRENT or outweighed)
-    if seen.state is State.BROKEN:
-        sure = sure and (assertion is not Assertion.STATEMENT or features.held_when_written)
-        return _evidence(Verdict.STALE if sure else Verdict.SUSPECT, seen)
-    doubted = sure and seen.state is State.DIFFERENT
-    return _evidence(Verdict.SUSPECT if doubted else Verdict.UNKNOWN, seen)
-
-
-def _broken_reference(features: Features) -> Evidence | None:
-    """A line that was true when written cannot have been recounting the removal, or planning it
-    into being, so only a plain cue excuses it. Any other line gets the benefit of the doubt."""
-    claim, seen = features.claim, features.seen
-    if features.left_for_another_repository:
-        return _unknown(claim, "elsewhere", "had moved to another repository when this was written")
-    if features.left_for_a_submodule:
-        return _unknown(claim, "elsewhere", "left in a commit that moved code into a submodule")
-    seen = replace(
-        seen, looked=seen.looked or EVERYWHERE, replacement=None if claim.cue else seen.replacement
-    )
-    held = features.held_when_written and not features.removal_was_announced
-    excused = claim.excused and not features.plan_builds_on_it
-    if claim.stance not in (Stance.CURRENT, Stance.FOREIGN) and (excused or not held):
-        doubt = replace(seen, message=_PERHAPS_TOLD + seen.message)
-        return _evidence(Verdict.SUSPECT, doubt) if features.may_have_held else _excused(claim)
-    if excused or not seen.is_broken:
-        return _unknown(claim, "namesake", "is not here; something of that name once was")
-    signs = [_SIGNS[sign] for sign in _SIGNS if sign in features.signs_of_a_story]
-    if claim.form.is_link or sum(weight for weight, _ in signs) < _TOO_MANY_SIGNS:
-        return _evidence(Verdict.STALE, seen)
-    manner = f"the note's manner: {'; '.join(words for _, words in signs)}"
-    doubt = replace(seen, message=_PERHAPS_TOLD + seen.message, looked=(*seen.looked, manner))
-    return _evidence(Verdict.SUSPECT, doubt)
-
-
-def _unfound_reference(features: Features) -> Evidence | None:
-    claim, seen = features.claim, features.seen
-    if not claim.form.is_stated:
-        return None
-    if seen.state is State.ABSENT and _is_phantom(features):
-        if seen.on_other_branch:
-            return Evidence(Verdict.UNKNOWN, "unmerged", "exists only on another branch")
-        message = seen.message + (f"; there is {seen.suggestion}" if seen.suggestion else "")
-        return Evidence(Verdict.SUSPECT, "phantom", message, suggestion=seen.suggestion)
-    if claim.stance in _NOT_ASSERTED:
-        return _excused(claim)
-    return _evidence(Verdict.SUSPECT if seen.state is State.DIFFERENT else Verdict.UNKNOWN, seen)
-
-
-def _is_phantom(features: Features) -> bool:
-    """It never held, yet is worth a look: it has a lookalike, or those around it do hold."""
-    claim = features.claim
-    if claim.excused or claim.stance not in (Stance.CURRENT, Stance.DOUBTFUL, Stance.EXAMPLE):
-        return False
-    expected = claim.stance is Stance.CURRENT and features.is_expected
-    return expected or features.seen.suggestion is not None
+    if not seen.firm or claim.stance is Stance.FOREIGN:
+        return _unknown(claim, "namesake", _NAMESAKE)
+    return _excused(replace(claim, stance=Stance.HISTORY, cue="it reads as an account of the past"))
 
 
 def _excused(claim: Claim) -> Evidence:

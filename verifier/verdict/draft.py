@@ -6,30 +6,17 @@ only its own wording can excuse a name that is not there.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 from verifier.filetypes import base_name, extension
 from verifier.lazy_regex import lazy
 from verifier.model import Assertion, Claim, Evidence, Form, Kind, Stance, Verdict
-from verifier.resolve.context import Context
 from verifier.resolve.observation import State
-from verifier.verdict.features import Observed
+from verifier.verdict.observed import Observed
 
 # `snake_case`, `camelCase` or a call, but not GitHub, iPhone or macOS.
 _ONLY_CODE = lazy(r"[^\W_]_[^\W_]|^[a-z]{2,}[A-Z][a-z]|\(\)$")
 
 
-def held_to_today(
-    observed: Sequence[Observed], usual: Sequence[Evidence | None], context: Context
-) -> list[Evidence | None]:
-    """The usual answers, but for what a draft names and the repository lacks."""
-    return [
-        (context.notes[each.claim.file].is_draft and _not_there(each)) or answer
-        for each, answer in zip(observed, usual, strict=True)
-    ]
-
-
-def _not_there(observed: Observed) -> Evidence | None:
+def not_there(observed: Observed) -> Evidence | None:
     claim, seen = observed.claim, observed.observation
     doubted = claim.stance in (Stance.DOUBTFUL, Stance.ENDING) and seen.state is State.ABSENT
     if not (claim.stance is Stance.CURRENT or doubted) or observed.assertion is Assertion.ADDRESS:

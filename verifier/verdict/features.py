@@ -1,134 +1,232 @@
-"""What is known about an observed claim, by name."""
+"""What is known about a reference that no longer holds, by name and by topic."""
 
 from __future__ import annotations
 
-from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from statistics import fmean
 from typing import NamedTuple
 
-from verifier.lazy_regex import lazy
-from verifier.model import Assertion, Claim, Kind, Sign, Stance
-from verifier.repo.timeline import SAME_WORK
-from verifier.resolve.context import Context
-from verifier.resolve.dates import may_be_older
-from verifier.resolve.observation import Expected, Observation, State
+from verifier.filetypes import Standing, base_name, is_sample, standing
+from verifier.memory.passages import Passage, Style
+from verifier.model import Claim, Form, Kind, Stance
+from verifier.reading.mentions.shapes import is_distinctive
+from verifier.reading.stance.titles import OCCASION, date_in, dates_in
+from verifier.repo.history.log import Revision
+from verifier.resolve.observation import Observation, State
+from verifier.verdict.manner import manner_of
+from verifier.verdict.observed import Observed, ObservedNote
+from verifier.verdict.terms import clause_terms, setting_terms
 
-_SPLIT_OFF = lazy(r"(?i)\b(?:extract|mov|split|spun|spin|migrat)\w* .{0,80}\brepo(?:sitory)?\b")
-_SOON = 7 * 86_400
-_NEARBY_LINES = 2
-_MAX_NEIGHBOURS = 40
+Features = dict[str, float]
+_HOUR, _YEAR = 3600, 365 * 86_400
+_FIRST_HAND = ("blame", "earlier run", "correction")
+_SORTS = ("file", "folder", "type", "function", "variable", "field", "key", "env", "used", "quoted")
+_REASONS = ("moved", "renamed", "no-match")
+_MOST_PEERS = 200
 
 
-class Observed(NamedTuple):
-    claim: Claim
-    observation: Observation
-    assertion: Assertion
+class Vocabulary(NamedTuple):
+    """By how much each term says that a reference is meant as current."""
+
+    clause: Mapping[str, float]
+    setting: Mapping[str, float]
 
 
-class Neighbours:
-    """The observed claims of one note, by line."""
+def lean(terms: set[str], weights: Mapping[str, float]) -> float:
+    return math.fsum(weights.get(term, 0.0) for term in terms) / math.sqrt(len(terms) or 1)
 
-    def __init__(self, observed: Sequence[Observed]) -> None:
-        self._all = sorted(observed, key=lambda each: each.claim.line)
-        self._lines = [each.claim.line for each in self._all]
 
-    def of(self, claim: Claim) -> list[Observation]:
-        """Of the same kind, on the lines around it."""
-        first = bisect_left(self._lines, claim.line - _NEARBY_LINES)
-        last = min(bisect_right(self._lines, claim.line + _NEARBY_LINES), first + _MAX_NEIGHBOURS)
-        near = self._all[first:last]
-        return [seen for other, seen, _ in near if other is not claim and other.kind is claim.kind]
+def _span(seconds: float) -> float:
+    """Hours and months on one scale, with the sign kept."""
+    return math.copysign(math.log1p(min(abs(seconds), _YEAR) / _HOUR), seconds)
 
 
 @dataclass(frozen=True)
-class Features:
-    claim: Claim
-    seen: Observation
-    neighbours: Neighbours
-    context: Context
+class NoteFeatures:
+    """What the vanished references of one note share."""
+
+    view: ObservedNote
+    vocabulary: Vocabulary
 
     @cached_property
-    def _written(self) -> float:
-        return self.context.written(self.claim).date.timestamp()
+    def manner(self) -> Features:
+        return manner_of(self.view.note)
 
-    @property
-    def held_when_written(self) -> bool:
-        return self.seen.timeline.held_at(self.context.written(self.claim).date)
-
-    @property
-    def was_true_as_stated(self) -> bool:
-        """No cue is about the claim itself, it stands in no log, and it held when written."""
-        return not (self.claim.excused or self.claim.dated) and self.held_when_written
-
-    @property
-    def left_for_another_repository(self) -> bool:
-        """Then a later note is about the code in its new home."""
-        end = self.seen.timeline.end
-        if end is None or end.time >= self._written or self.seen.suggestion:
-            return False
-        return bool(_SPLIT_OFF.search(end.subject))
-
-    @property
-    def left_for_a_submodule(self) -> bool:
-        end, tree = self.seen.timeline.end, self.context.repo.tree
-        if end is None or self.seen.suggestion or ".gitmodules" not in tree.files:
-            return False
-        return any(change.path == ".gitmodules" for change in end.changes) and any(
-            change.path in tree.portals and not change.old for change in end.changes
-        )
-
-    @property
-    def may_have_held(self) -> bool:
-        """A weak cue would not excuse the line if it is as old as it may be."""
-        claim, end = self.claim, self.seen.timeline.end
-        weak = claim.stance in (Stance.DOUBTFUL, Stance.EXAMPLE) and not claim.excused
-        if not (weak and claim.form.is_stated and self.seen.firm and end):
-            return False
-        return may_be_older(claim, self.context, end)
-
-    @property
-    def plan_builds_on_it(self) -> bool:
-        """A plan names the files that it will make, but also older ones that it relies on."""
-        older = 0 < self.seen.timeline.born < self._written - SAME_WORK
-        return self.claim.stance is Stance.PLAN and not self.claim.pointed and older
-
-    @property
-    def removal_was_announced(self) -> bool:
-        """The note speaks of removing things, and this one went within days."""
-        end = self.seen.timeline.end
-        soon = end is not None and end.time < self._written + _SOON
-        return self.claim.stance is Stance.ENDING and soon
-
-    @property
-    def signs_of_a_story(self) -> set[Sign]:
-        claim = self.claim
-        found = {
-            Sign.WEAK_CUE: claim.stance in (Stance.DOUBTFUL, Stance.EXAMPLE, Stance.PLAN),
-            Sign.UNMARKED: claim.kind is Kind.SYMBOL and not claim.form.is_stated,
-            Sign.GONE_ALREADY: self._was_gone_already,
-        }
-        return {*claim.signs, *(sign for sign in found if found[sign])}
-
-    @property
-    def _was_gone_already(self) -> bool:
-        """A file's date says little about a line, unless the edit follows the change closely."""
-        end, source = self.seen.timeline.end, self.context.written(self.claim).source
-        lead = self._written - end.time if end else 0
-        return lead > 0 and (lead < SAME_WORK or source not in ("mtime", "frontmatter"))
-
-    @property
-    def is_expected(self) -> bool:
-        """Whether an absent thing's place or company says that it should be in this repository."""
-        peers = self.neighbours.of(self.claim)
-        holding = [peer for peer in peers if peer.is_conclusive]
-        in_company = len(holding) > max(1, sum(peer.state is State.ABSENT for peer in peers))
-        defined = any(peer.is_broken or ":" in (peer.place or "") for peer in holding)
+    @cached_property
+    def cases(self) -> dict[tuple[int, int], Case]:
         return {
-            Expected.NEVER: False,
-            Expected.AMONG_DEFINITIONS: in_company and defined,
-            Expected.IN_COMPANY: in_company,
-            Expected.BESIDE_ANY: bool(holding),
-            Expected.ALWAYS: True,
-        }[self.seen.expected]
+            (claim.line, claim.column): Case(self, claim, seen, seen.timeline.end)
+            for claim, seen, _ in self.view.references
+            if seen.state is State.BROKEN and seen.timeline.end
+        }
+
+    @cached_property
+    def peers(self) -> list[Case]:
+        return [case for case in self.cases.values() if case.seen.firm][:_MOST_PEERS]
+
+    @cached_property
+    def holding(self) -> list[Observed]:
+        return [each for each in self.view.references if each.observation.is_present][:_MOST_PEERS]
+
+    @cached_property
+    def births(self) -> list[tuple[Passage, int]]:
+        """A line is no older than the files that it names."""
+        files = ((c, (seen.place or "").partition(":")[0]) for c, seen, _ in self.holding)
+        return [(self.view.position(c).passage, self.view.born(file)) for c, file in files]
+
+    @cached_property
+    def latest_date(self) -> float:
+        return max((date.timestamp() for date in dates_in(self.view.note.text)), default=0.0)
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    note: NoteFeatures
+    claim: Claim
+    seen: Observation
+    end: Revision
+
+    @cached_property
+    def passage(self) -> Passage:
+        return self.note.view.position(self.claim).passage
+
+    @cached_property
+    def clause(self) -> set[str]:
+        return clause_terms(*self.note.view.position(self.claim))
+
+    @cached_property
+    def setting(self) -> set[str]:
+        return setting_terms(self.note.view.note, self.passage)
+
+    @cached_property
+    def clause_lean(self) -> float:
+        return lean(self.clause, self.note.vocabulary.clause)
+
+    @cached_property
+    def lead(self) -> float:
+        """Seconds from the writing to the change. Below zero, the thing had gone already."""
+        return self.end.time - self.note.view.written(self.claim).date.timestamp()
+
+    @property
+    def is_dated_first_hand(self) -> bool:
+        return self.note.view.written(self.claim).source in _FIRST_HAND
+
+
+def timing(case: Case) -> Features:
+    written, born = case.note.view.written(case.claim), case.seen.timeline.born
+    first_hand = case.is_dated_first_hand
+    dates = [date_in(each.text) for each in (case.passage, *reversed(case.passage.headings))]
+    named = next((date.timestamp() for date in dates if date), None)
+    return {
+        "lead": _span(case.lead),
+        "known_lead": _span(case.lead) if first_hand or case.lead > 0 else 0.0,
+        "dated_first_hand": first_hand,
+        "written_with_the_change": abs(case.lead) < _HOUR,
+        "age_when_written": _span(written.date.timestamp() - born if born else _YEAR),
+        "lifetime": _span(case.end.time - born if born else _YEAR),
+        "lead_of_named_date": _span(case.end.time - named) if named else 0.0,
+        "lead_of_latest_date": _span(case.end.time - case.note.latest_date)
+        if case.note.latest_date
+        else 0.0,
+    }
+
+
+def cues(case: Case) -> Features:
+    claim = case.claim
+    return {
+        **{f"stance_{stance}": claim.stance is stance for stance in Stance},
+        "cue_points_at_it": claim.pointed,
+        "cue_excuses": claim.excused,
+    }
+
+
+def clause(case: Case) -> Features:
+    known = case.note.vocabulary.clause
+    words = [term for term in case.clause if term.startswith("sentence:") and term[-1].isalpha()]
+    return {
+        "clause_lean": case.clause_lean,
+        "unknown_words": fmean(word not in known for word in words) if len(words) > 1 else 0.0,
+        "sentence_words": len(words),
+        "passage_length": math.log1p(len(case.passage.text)),
+        "names_an_occasion": bool(OCCASION.search(case.passage.text[:2000])),
+    }
+
+
+def setting(case: Case) -> Features:
+    return {
+        "setting_lean": lean(case.setting, case.note.vocabulary.setting),
+        **{f"in_{style}": case.passage.style is style for style in Style},
+        "in_list": case.passage.listed,
+    }
+
+
+def manner(case: Case) -> Features:
+    return case.note.manner
+
+
+def thing(case: Case) -> Features:
+    claim, seen = case.claim, case.seen
+    home = seen.looked[0] if seen.looked else ""
+    return {
+        "firm": seen.firm,
+        **{f"kind_{kind}": claim.kind is kind for kind in (Kind.PATH, Kind.FLAG, Kind.COMMAND)},
+        **{f"form_{form}": claim.form is form for form in Form},
+        **{f"was_{sort}": seen.was == sort for sort in _SORTS},
+        **{f"reason_{reason}": seen.reason == reason for reason in _REASONS},
+        "namesake_left": seen.leftover,
+        "distinctive": is_distinctive(claim.target),
+        "name_length": min(len(claim.target), 60),
+        "name_parts": claim.target.strip("/").count("/") + claim.target.count("."),
+        "was_in_tests": standing(home) is Standing.TEST,
+        "was_in_sample": is_sample(home),
+        "was_prose": home.endswith(".md"),
+    }
+
+
+def successor(case: Case) -> Features:
+    """A note that names the new place probably knows of the move."""
+    new = (case.seen.suggestion or "").rstrip("/")
+    new = base_name(new) if base_name(new) not in case.claim.text else new
+    return {
+        "has_successor": bool(new),
+        "successor_in_note": bool(new) and new in case.note.view.note.text,
+        "successor_in_passage": bool(new) and new in case.passage.text,
+    }
+
+
+def neighbours(case: Case) -> Features:
+    note = case.note
+    others = [peer for peer in note.peers if peer is not case]
+    near = [peer for peer in others if peer.passage.headings == case.passage.headings]
+    echoes = [peer for peer in others if peer.claim.target == case.claim.target]
+    held_near = sum(passage.headings == case.passage.headings for passage, _ in note.births)
+    newest = max((born for _, born in note.births), default=0)
+    newest_here = max((born for each, born in note.births if each is case.passage), default=0)
+    return {
+        "vanished_in_note": len(others) / (len(others) + len(note.holding) + 1),
+        "vanished_nearby": len(near) / (len(near) + held_near + 1),
+        "vanished_together": math.log1p(sum(peer.end.id == case.end.id for peer in others)),
+        "others_held_when_written": _share(others, lambda peer: peer.lead > 0),
+        "others_recounted": _share(others, lambda peer: peer.claim.excused),
+        "nearby_recounted": _share(near, lambda peer: peer.claim.excused),
+        "nearby_lean": fmean(peer.clause_lean for peer in (case, *near)),
+        "note_lean": fmean(peer.clause_lean for peer in (case, *others)),
+        "lowest_lean_of_name": min(peer.clause_lean for peer in (case, *echoes)),
+        "lead_of_newest_file": _span(case.end.time - newest) if newest else 0.0,
+        "lead_of_newest_file_here": _span(case.end.time - newest_here) if newest_here else 0.0,
+    }
+
+
+def _share(peers: Sequence[Case], test: Callable[[Case], bool]) -> float:
+    """From -1 to 1, and near 0 where there are few."""
+    return sum(1 if test(peer) else -1 for peer in peers) / (len(peers) + 1)
+
+
+TOPICS = (timing, cues, clause, setting, manner, thing, successor, neighbours)
+
+
+def features_of(case: Case) -> dict[str, Features]:
+    return {topic.__name__: topic(case) for topic in TOPICS}

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,11 +14,17 @@ from verifier.memory.passages import Passage, Span
 from verifier.model import Assertion, Claim, Note, Written
 from verifier.resolve.observation import Observation
 
+_MOST_NEIGHBOURS = 40
+
 
 class Observed(NamedTuple):
     claim: Claim
     observation: Observation
     assertion: Assertion
+
+
+def _line(observed: Observed) -> int:
+    return observed.claim.line
 
 
 class Position(NamedTuple):
@@ -38,6 +44,16 @@ class ObservedNote:
     @cached_property
     def references(self) -> list[Observed]:
         return [each for each in self.observed if each.assertion is Assertion.REFERENCE]
+
+    def around(self, line: int, reach: int) -> Sequence[Observed]:
+        """Those on the lines around this one."""
+        first = bisect_left(self._by_line, line - reach, key=_line)
+        last = bisect_right(self._by_line, line + reach, key=_line)
+        return self._by_line[first : min(last, first + _MOST_NEIGHBOURS)]
+
+    @cached_property
+    def _by_line(self) -> list[Observed]:
+        return sorted(self.observed, key=_line)
 
     def position(self, claim: Claim) -> Position:
         offset = self._line_starts[claim.line - 1] + claim.column - 1

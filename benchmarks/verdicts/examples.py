@@ -36,10 +36,9 @@ def labels_by_repository(names):
         with (LABELS / f"{name}.tsv").open(encoding="utf-8", newline="") as file:
             for row in csv.DictReader(file, delimiter="\t"):
                 place = (int(row[key]) for key in ("line", "column", "length"))
-                facts = (row["label"], row["once_held"] == "1", float(row["weight"]))
-                found[row["repo"]].append(
-                    Label(row["repo"], row["file"], *place, *facts, row["successor"])
-                )
+                facts = (row.get("once_held") == "1", float(row.get("weight", 1)))
+                label = (row["repo"], row["file"], *place, row["label"], *facts)
+                found[row["repo"]].append(Label(*label, row.get("successor", "-")))
     return found
 
 

@@ -45,7 +45,7 @@ def _mine(tree):
     chance = random.Random(0)
     chance.shuffle(edits)
     edits = edits[:EDITS_A_REPOSITORY]
-    contents = _blobs(tree, {blob for _, _, *blobs in edits for blob in blobs})
+    contents = read_blobs(tree, {blob for _, _, *blobs in edits for blob in blobs})
     room = {True: ROWS_A_REPOSITORY, False: ROWS_A_REPOSITORY}
     for step, path, old, new in edits:
         if new not in contents or (old.strip("0") and old not in contents):
@@ -98,7 +98,7 @@ def _new_paths(old, new):
             yield from ((number, m) for m in PATH.finditer(line) if m[0] not in before)
 
 
-def _blobs(tree, ids):
+def read_blobs(tree, ids):
     asked = "".join(f"{blob}\n" for blob in ids).encode()
     command = ["git", "-C", str(tree), "cat-file"]
     sizes = subprocess.run([*command, "--batch-check"], input=asked, capture_output=True).stdout

@@ -45,12 +45,17 @@ def pinned(splits=SPLITS):
     return [row for row in rows if row.split in splits]
 
 
+def clone_of(row, clones):
+    clone = clones / row.folder
+    return clone / "repo" if (clone / "repo").is_dir() else clone
+
+
 def checkout(row, clones, trees):
     """A work tree at the pinned commit, with no ref to any later commit."""
-    tree, clone = trees / row.folder, clones / row.folder
+    tree = trees / row.folder
     if tree.exists():
         return tree
-    source = clone / "repo" if (clone / "repo").is_dir() else clone
+    source = clone_of(row, clones)
     objects = git(source, "rev-parse", "--path-format=absolute", "--git-path", "objects")
     draft = trees / f".{row.folder}"
     draft.mkdir(parents=True, exist_ok=True)

@@ -102,7 +102,7 @@ class _Judge:
 
     @cached_property
     def _features(self) -> NoteFeatures:
-        return NoteFeatures(self._view, model().vocabulary)
+        return NoteFeatures(self._view, model().weights)
 
     def _vanished(self, claim: Claim, seen: Observation) -> Evidence | None:
         """History shows that the thing went. Whether the note claims it is the model's question,

@@ -3,24 +3,21 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
-from typing import NamedTuple
 
 from verifier.filetypes import Standing, base_name, is_sample, standing
-from verifier.memory.passages import Passage, Style
-from verifier.model import Claim, Form, Kind, Stance
+from verifier.memory.passages import Passage
+from verifier.model import Kind
 from verifier.reading.mentions.shapes import is_distinctive
-from verifier.reading.stance.titles import OCCASION, date_in, dates_in
+from verifier.reading.stance.titles import date_in, dates_in
 from verifier.repo.history.log import Revision
 from verifier.resolve.observation import Observation, State
-from verifier.verdict.manner import manner_of
-from verifier.verdict.observed import Observed, ObservedNote
-from verifier.verdict.terms import clause_terms, setting_terms
+from verifier.verdict.observed import Observed
+from verifier.verdict.wording import Features, NoteWording, Wording, wording_features
 
-Features = dict[str, float]
 _HOUR, _YEAR = 3600, 365 * 86_400
 _FIRST_HAND = ("blame", "earlier run", "correction")
 _SORTS = ("file", "folder", "type", "function", "variable", "field", "key", "env", "used", "quoted")
@@ -28,32 +25,14 @@ _REASONS = ("moved", "renamed", "no-match")
 _MOST_PEERS = 200
 
 
-class Vocabulary(NamedTuple):
-    """By how much each term says that a reference is meant as current."""
-
-    clause: Mapping[str, float]
-    setting: Mapping[str, float]
-
-
-def lean(terms: set[str], weights: Mapping[str, float]) -> float:
-    return math.fsum(weights.get(term, 0.0) for term in terms) / math.sqrt(len(terms) or 1)
-
-
 def _span(seconds: float) -> float:
     """Hours and months on one scale, with the sign kept."""
     return math.copysign(math.log1p(min(abs(seconds), _YEAR) / _HOUR), seconds)
 
 
-@dataclass(frozen=True)
-class NoteFeatures:
+@dataclass(frozen=True, eq=False)
+class NoteFeatures(NoteWording):
     """What the vanished references of one note share."""
-
-    view: ObservedNote
-    vocabulary: Vocabulary
-
-    @cached_property
-    def manner(self) -> Features:
-        return manner_of(self.view.note)
 
     @cached_property
     def cases(self) -> dict[tuple[int, int], Case]:
@@ -83,27 +62,10 @@ class NoteFeatures:
 
 
 @dataclass(frozen=True, eq=False)
-class Case:
+class Case(Wording):
     note: NoteFeatures
-    claim: Claim
     seen: Observation
     end: Revision
-
-    @cached_property
-    def passage(self) -> Passage:
-        return self.note.view.position(self.claim).passage
-
-    @cached_property
-    def clause(self) -> set[str]:
-        return clause_terms(*self.note.view.position(self.claim))
-
-    @cached_property
-    def setting(self) -> set[str]:
-        return setting_terms(self.note.view.note, self.passage)
-
-    @cached_property
-    def clause_lean(self) -> float:
-        return lean(self.clause, self.note.vocabulary.clause)
 
     @cached_property
     def lead(self) -> float:
@@ -134,46 +96,12 @@ def timing(case: Case) -> Features:
     }
 
 
-def cues(case: Case) -> Features:
-    claim = case.claim
-    return {
-        **{f"stance_{stance}": claim.stance is stance for stance in Stance},
-        "cue_points_at_it": claim.pointed,
-        "cue_excuses": claim.excused,
-    }
-
-
-def clause(case: Case) -> Features:
-    known = case.note.vocabulary.clause
-    words = [term for term in case.clause if term.startswith("sentence:") and term[-1].isalpha()]
-    return {
-        "clause_lean": case.clause_lean,
-        "unknown_words": fmean(word not in known for word in words) if len(words) > 1 else 0.0,
-        "sentence_words": len(words),
-        "passage_length": math.log1p(len(case.passage.text)),
-        "names_an_occasion": bool(OCCASION.search(case.passage.text[:2000])),
-    }
-
-
-def setting(case: Case) -> Features:
-    return {
-        "setting_lean": lean(case.setting, case.note.vocabulary.setting),
-        **{f"in_{style}": case.passage.style is style for style in Style},
-        "in_list": case.passage.listed,
-    }
-
-
-def manner(case: Case) -> Features:
-    return case.note.manner
-
-
 def thing(case: Case) -> Features:
     claim, seen = case.claim, case.seen
     home = seen.looked[0] if seen.looked else ""
     return {
         "firm": seen.firm,
-        **{f"kind_{kind}": claim.kind is kind for kind in (Kind.PATH, Kind.FLAG, Kind.COMMAND)},
-        **{f"form_{form}": claim.form is form for form in Form},
+        **{f"kind_{kind}": claim.kind is kind for kind in (Kind.FLAG, Kind.COMMAND)},
         **{f"was_{sort}": seen.was == sort for sort in _SORTS},
         **{f"reason_{reason}": seen.reason == reason for reason in _REASONS},
         "namesake_left": seen.leftover,
@@ -212,9 +140,8 @@ def neighbours(case: Case) -> Features:
         "others_held_when_written": _share(others, lambda peer: peer.lead > 0),
         "others_recounted": _share(others, lambda peer: peer.claim.excused),
         "nearby_recounted": _share(near, lambda peer: peer.claim.excused),
-        "nearby_lean": fmean(peer.clause_lean for peer in (case, *near)),
-        "note_lean": fmean(peer.clause_lean for peer in (case, *others)),
-        "lowest_lean_of_name": min(peer.clause_lean for peer in (case, *echoes)),
+        "nearby_lean": fmean(peer.lean for peer in (case, *near)),
+        "lowest_lean_of_name": min(peer.lean for peer in (case, *echoes)),
         "lead_of_newest_file": _span(case.end.time - newest) if newest else 0.0,
         "lead_of_newest_file_here": _span(case.end.time - newest_here) if newest_here else 0.0,
     }
@@ -225,8 +152,6 @@ def _share(peers: Sequence[Case], test: Callable[[Case], bool]) -> float:
     return sum(1 if test(peer) else -1 for peer in peers) / (len(peers) + 1)
 
 
-TOPICS = (timing, cues, clause, setting, manner, thing, successor, neighbours)
-
-
 def features_of(case: Case) -> dict[str, Features]:
-    return {topic.__name__: topic(case) for topic in TOPICS}
+    evidence = (timing, thing, successor, neighbours)
+    return wording_features(case) | {topic.__name__: topic(case) for topic in evidence}

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from verifier.verdict.features import Features, Vocabulary
+from verifier.verdict.wording import Features
 
 
 class Node(msgspec.Struct, array_like=True, frozen=True, gc=False):
@@ -31,14 +31,9 @@ class Score(NamedTuple):
 
 
 class Model(msgspec.Struct, frozen=True):
-    clause: dict[str, float]
-    setting: dict[str, float]
+    weights: dict[str, float]
     bias: float
     trees: list[Node]
-
-    @property
-    def vocabulary(self) -> Vocabulary:
-        return Vocabulary(self.clause, self.setting)
 
     def score(self, topics: Mapping[str, Features]) -> Score:
         known = {name: (topic, x) for topic, each in topics.items() for name, x in each.items()}

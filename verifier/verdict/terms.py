@@ -21,6 +21,8 @@ _REACH = 300  # characters on either side
 _NEAR = 4  # tokens
 _FAR = 25
 _TITLE = 120  # characters
+_AROUND = 350
+_NOTE_OPENING = 2500
 
 
 def tokens(text: str) -> list[str]:
@@ -56,6 +58,7 @@ def clause_terms(passage: Passage, span: Span) -> set[str]:
         *(f"after:{token}" for token in right[:_NEAR]),
         *(f"sentence:{token}" for token in left + right),
         *(f"opening:{token}" for token in tokens(passage.text[:40])[:2]),
+        f"style:{passage.style} {passage.language}",
     }
 
 
@@ -73,3 +76,12 @@ def setting_terms(note: Note, passage: Passage) -> set[str]:
         *(f"heading:{token}" for text in headings for token in tokens(text)),
         *(f"title:{token}" for text in titles for token in tokens(text)),
     }
+
+
+def surrounding_terms(note: Note, offset: int) -> set[str]:
+    text = note.text[max(0, offset - _AROUND) : offset + _AROUND]
+    return {f"around:{token}" for token in tokens(text)}
+
+
+def note_terms(note: Note) -> set[str]:
+    return {f"note:{token}" for token in tokens(note.text[:_NOTE_OPENING])}

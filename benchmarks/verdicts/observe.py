@@ -85,6 +85,8 @@ def _standing_alone(note, observed, context):
             births[path] = context.repo.history.born(path)
         end = seen.timeline.end
         end = end and End(end.id, end.time, end.subject)
-        seen = replace(seen, timeline=Timeline(end, seen.timeline.born), rival=None)
+        seen = replace(
+            seen, timeline=Timeline(end, seen.timeline.born), rival=None, deleted_in=None
+        )
         kept.append(Observed(claim, seen, assertion))
     return ObservedNote(note, kept, dates, births)

@@ -43,15 +43,16 @@ def observed_notes(tree, files, work):
     """{dating: [ObservedNote]}, kept in `work` for the next call."""
     kept = work / f"{tree.name}.observed"
     if not kept.exists():
-        kept.write_bytes(pickle.dumps(_observe(tree, files, work / "cache")))
+        kept.write_bytes(pickle.dumps(observe_each_way(tree, files, work, _standing_alone)))
     return pickle.loads(kept.read_bytes())
 
 
-def _observe(tree, files, cache):
+def observe_each_way(tree, files, work, keep):
+    """{dating: [keep(note, observed, context)]}"""
     settings = config.load(None, {"repo": tree, "offline": True})
     project = Project(tree, tree.name, tree.name, tuple(tree / file for file in sorted(files)))
     found = {dating: [] for dating in DATINGS}
-    with Repository(tree, cache_dir=cache) as repository:
+    with Repository(tree, cache_dir=work / "cache") as repository:
         notes = {note.file: note for note in find_notes(project, settings, repository).notes}
         times = (revision.time for revision in repository.history.revisions if revision.id)
         head = datetime.fromtimestamp(max(times), UTC)
@@ -65,7 +66,7 @@ def _observe(tree, files, cache):
             for dating, (dated, history) in zip(DATINGS, ways, strict=True):
                 context.date_by(note, Dating(dated, history, context.recall).of)
                 observed = observe_in_repository(claims[file], context)
-                found[dating].append(_standing_alone(note, observed, context))
+                found[dating].append(keep(note, observed, context))
     return found
 
 

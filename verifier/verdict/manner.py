@@ -6,11 +6,9 @@ import math
 
 from verifier.lazy_regex import lazy
 from verifier.model import Note, Role
-from verifier.reading.stance.titles import OCCASION, spaced
+from verifier.reading.stance.reports import is_named_after_work_item
+from verifier.reading.stance.titles import OCCASION
 
-_DIGIT = lazy(r"\d")
-# An abbreviation, a version, a date, or a place in a numbered series of notes.
-_NO_WORK_ITEM = lazy(r"(?i)[a-z]\d+[a-z]\b|\bv\d+|\b\dd\b|20\d\d[ \d]*|^\d\d? ")
 _PAST = lazy(r"\b(?:[Ww]as|[Ww]ere|[Hh]ad|[A-Za-z]{3,}ed)\b")
 _TASK = lazy(r"\[[ xX]\] |✅")
 _TYPES = ("feedback", "project", "reference")
@@ -18,7 +16,7 @@ _SAMPLE = 20_000  # characters
 
 
 def manner_of(note: Note) -> dict[str, float]:
-    text, name = note.text[:_SAMPLE], spaced(note.path.stem)
+    text = note.text[:_SAMPLE]
     hundreds = max(len(text), 400) / 700  # of words, roughly, and in any script
     return {
         "is_instructions": note.role in (Role.INSTRUCTIONS, Role.SKILL),
@@ -26,7 +24,7 @@ def manner_of(note: Note) -> dict[str, float]:
         "is_handoff": note.role is Role.HANDOFF,
         "is_diary": note.role is Role.DIARY,
         **{f"is_{type}": note.frontmatter.type == type for type in _TYPES},
-        "named_after_work_item": bool(_DIGIT.search(_NO_WORK_ITEM.sub("", name))),
+        "named_after_work_item": is_named_after_work_item(note),
         "occasions": len(OCCASION.findall(text)) / hundreds,
         "past_tense": len(_PAST.findall(text)) / hundreds,
         "tasks": len(_TASK.findall(text)) / hundreds,

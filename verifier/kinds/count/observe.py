@@ -9,8 +9,9 @@ from verifier.kinds.count import readings
 from verifier.kinds.count.fields import Bound, CountFields
 from verifier.kinds.count.readings import CountClaim
 from verifier.lazy_regex import lazy
-from verifier.model import Role, Sign
+from verifier.model import Role
 from verifier.reading.nouns import NUMBER_WORDS, words_in
+from verifier.reading.stance.reports import stands_in_a_report
 from verifier.repo.timeline import SAME_WORK, Files, Timeline
 from verifier.resolve.context import Context
 from verifier.resolve.groups.group import Group, is_dated_by_its_file, written_at
@@ -18,7 +19,6 @@ from verifier.resolve.observation import NO_REFERENCE, Observation, broken, pres
 
 _CLOSE = 0.1  # how near "about 40" must have been
 _FAR = 0.25  # and how far off it must be now
-_OF_AN_OCCASION = {Sign.WORK_ITEM, Sign.REPORT_TITLE, Sign.MANY_OCCASIONS}
 _OUTCOME = lazy(r"(?i)\b(?:pass(?:ed|ing)?|green|failures?)\b")
 _LEAST_RUN = 20  # tests
 _DRIFT = 0.03
@@ -51,9 +51,10 @@ def _observe(claim: CountClaim, context: Context) -> Observation:
 
 def _is_record(claim: CountClaim, context: Context) -> bool:
     """A note on one piece of work gives the figures of its day, and a test run's most of all."""
-    if context.notes[claim.file].role is Role.INSTRUCTIONS:
+    note = context.notes[claim.file]
+    if note.role is Role.INSTRUCTIONS:
         return False
-    return bool(claim.signs & _OF_AN_OCCASION or _OUTCOME.search(claim.sentence))
+    return bool(_OUTCOME.search(claim.sentence)) or stands_in_a_report(note, claim.line)
 
 
 def _describes(fields: CountFields, actual: int) -> bool:

@@ -41,9 +41,12 @@ def write_labels(split, key, first, second):
         | dict(zip(("label", "successor"), first[name], strict=True))
         | {"second_label": second.get(name, "-")[0]}
         for name, row in key.items()
-        if row["split"] == split and name in first
+        if row["split"].replace("wording", "train") == split and name in first
     ]
-    rows.sort(key=lambda row: [row[column] for column in COLUMNS[:4]])
+    with (FOLDER / f"{split}.tsv").open(encoding="utf-8", newline="") as file:
+        drawn = {row["repo"] for row in rows}
+        rows += [row for row in csv.DictReader(file, delimiter="\t") if row["repo"] not in drawn]
+    rows.sort(key=lambda row: (row["repo"], row["file"], int(row["line"]), int(row["column"])))
     with (FOLDER / f"{split}.tsv").open("w", encoding="utf-8", newline="") as file:
         table = csv.DictWriter(
             file, COLUMNS, extrasaction="ignore", delimiter="\t", lineterminator="\n"
@@ -70,7 +73,6 @@ def main():
     files = sorted((work / "answers").glob("*.txt"))
     first = read_answers([file for file in files if not file.stem.startswith("again")], key)
     second = read_answers([file for file in files if file.stem.startswith("again")], key)
-    FOLDER.mkdir(exist_ok=True)
     for split in SPLITS:
         write_labels(split, key, first, second)
     print(f"{len(key) - len(first)} rows have no answer")

@@ -29,7 +29,8 @@ COMMON = {
 WORDING_TREES = {"num_iterations": 90, "num_leaves": 8, "min_data_in_leaf": 80, "lambda_l2": 20}
 EVIDENCE_TREES = {"num_iterations": 90, "num_leaves": 5, "min_data_in_leaf": 120, "lambda_l2": 30}
 # Whatever a sample happens to show, these can only speak for an alarm, or against one.
-FOR = """lead known_lead age_when_written lean clause_lean setting_lean note_lean nearby_lean firm
+FOR = """lead known_lead age_when_written lean clause_lean setting_lean note_lean nearby_lean
+held_when_written
 lowest_lean_of_name stance_current others_held_when_written distinctive is_instructions form_marked
 form_tree name_parts name_length""".split()
 AGAINST = """cue_excuses stance_history stance_plan stance_example others_recounted nearby_recounted

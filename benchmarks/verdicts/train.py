@@ -25,6 +25,7 @@ from verifier.model import Claim, Stance
 from verifier.verdict import scoring
 from verifier.verdict.features import NoteFeatures, features_of
 from verifier.verdict.observed import ObservedNote
+from verifier.verdict.settled import is_excused
 from verifier.verdict.wording import NoteWording, Wording, wording_features
 
 MODEL = Path(scoring.__file__).with_name("model.json")
@@ -45,8 +46,10 @@ class Example(NamedTuple):
 
     @property
     def is_for_the_model(self):
-        """Not settled by a cue about this very reference."""
-        return self.claim and not (self.claim.pointed and self.claim.stance is not Stance.DOUBTFUL)
+        """Not settled by a cue."""
+        if not (self.claim and self.dating):
+            return bool(self.claim) and not self.claim.pointed
+        return not is_excused(NoteFeatures(self.view, {}).cases[self.claim.line, self.claim.column])
 
 
 def _matched(labels, dating, view, claims):
@@ -92,12 +95,13 @@ def _unread(claim):
 
 
 def rows_of(examples, tables, with_evidence):
-    """Each example as written, and then each as if none of its words were known, to teach how far
-    the rest carries in a language that the model has never seen."""
+    """Each example that no cue settles, and then every one as if none of its words were known, to
+    teach how far the rest carries in a language that the model has never seen."""
+    written = [each for each in examples if each.is_for_the_model]
     signs = [{term: w for term, w in table.items() if not term[-1].isalpha()} for table in tables]
     features, notes = [], {}
-    for unknown in (False, True):
-        for label, _, view, claim in examples:
+    for unknown, part in ((False, written), (True, examples)):
+        for label, _, view, claim in part:
             if (id(view), unknown) not in notes:
                 hidden = [each._replace(claim=_unread(each.claim)) for each in view.observed]
                 read = replace(view, observed=hidden) if unknown else view
@@ -110,12 +114,11 @@ def rows_of(examples, tables, with_evidence):
                 topics = wording_features(Wording(note, _unread(claim) if unknown else claim))
             row = {name: value for topic in topics.values() for name, value in topic.items()}
             features.append(row | {"past_tense": 0} if unknown else row)
-    weights = weights_of(examples)
     return Rows(
         features,
-        numpy.array([each.is_stale for each in examples] * 2),
-        numpy.concatenate([weights, weights * UNKNOWN_LANGUAGE]),
-        numpy.array([fold_of(each.label.owner) for each in examples] * 2),
+        numpy.array([each.is_stale for each in written + examples]),
+        numpy.concatenate([weights_of(written), weights_of(examples) * UNKNOWN_LANGUAGE]),
+        numpy.array([fold_of(each.label.owner) for each in written + examples]),
     )
 
 
@@ -152,12 +155,13 @@ def gather(clones, work):
         if labels := worded.get(row.repo):
             notes = labelled_notes(row, {label.file for label in labels}, clones, work)
             examples += wording_examples(labels, notes)
+        if labels := vanished.get(row.repo):
+            tree = checkout(row, clones, work / "trees")
+            notes = observed_notes(tree, {label.file for label in labels}, work)
+            examples += vanished_examples(labels, notes)
         if row.split != "wording":
             tree, owner = checkout(row, clones, work / "trees"), row.repo.partition("/")[0].lower()
             sentences += [(owner, sentence) for sentence in mined(tree, work)]
-            if labels := vanished.get(row.repo):
-                notes = observed_notes(tree, {label.file for label in labels}, work)
-                examples += vanished_examples(labels, notes)
     return examples, sentences
 
 
@@ -167,13 +171,14 @@ def main():
     parser.add_argument("--work", type=Path, required=True, help="for checkouts and observations")
     args = parser.parse_args()
     examples, sentences = gather(args.clones.resolve(), args.work.resolve())
-    worded = [each for each in examples if each.is_for_the_model and tells_of_wording(each)]
-    vanished = [each for each in examples if each.is_for_the_model and each.dating]
+    worded = [each for each in examples if each.claim and tells_of_wording(each)]
+    vanished = [each for each in examples if each.claim and each.dating]
     print(f"{len(sentences)} mined, {len(worded)} wordings, {len(vanished) // 3} vanished")
     tables = learn_terms(worded, sentences)
     rows = rows_of(worded, tables, False), rows_of(vanished, tables, True)
     model, chances = learn_model(tables, *rows)
-    print_figures(examples, list(zip(vanished, chances, strict=False)))
+    scored = (each for each in vanished if each.is_for_the_model)
+    print_figures(examples, list(zip(scored, chances, strict=False)))
     MODEL.write_text(json.dumps(model, ensure_ascii=False, separators=(",", ":")) + "\n", "utf-8")
 
 

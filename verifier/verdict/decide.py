@@ -17,13 +17,15 @@ from verifier.verdict.observed import Observed, ObservedNote
 from verifier.verdict.phantoms import is_phantom
 from verifier.verdict.reasons import weighed_most
 from verifier.verdict.scoring import model
+from verifier.verdict.settled import in_a_short_note, is_dead_link, is_excused, is_unreadable
 
-STALE_FROM, SUSPECT_FROM = 0.65, 0.3  # scores; docs/accuracy.md says how they were chosen
+STALE_FROM, SUSPECT_FROM = 0.6, 0.3  # scores; docs/accuracy.md says how they were chosen
 # The confidence of what a rule decides.
 _CERTAIN = 0.99
 _BY_RULE = {Verdict.STALE: 0.9, Verdict.SUSPECT: 0.4}
 _NOT_ASSERTED = (Stance.HISTORY, Stance.PROHIBITION, Stance.EXAMPLE, Stance.PLAN)
 _NAMESAKE = "is not here; something of that name once was"
+_UNREADABLE = "had gone when this was written, in words that may say so"
 
 CONFIGURED = Evidence(Verdict.IGNORED, "configured", "matches `ignore_claims`")
 
@@ -106,29 +108,32 @@ class _Judge:
 
     def _vanished(self, claim: Claim, seen: Observation) -> Evidence | None:
         """History shows that the thing went. Whether the note claims it is the model's question,
-        unless a cue about this very reference, or a dead link, settles it."""
+        unless a plain cue or a dead link settles it."""
         if message := where_it_went(claim, seen, self._context):
             return _unknown(claim, "elsewhere", message)
-        if claim.pointed and claim.stance in _NOT_ASSERTED:
-            return _excused(claim)
         case = self._features.cases.get((claim.line, claim.column))
-        if case is None or (claim.pointed and claim.stance is Stance.FOREIGN):
+        if case is None:
             return _unknown(claim, "namesake", _NAMESAKE)
-        replacement = seen.replacement if seen.firm and not claim.cue else None
+        if is_excused(case) or in_a_short_note(case) is False:
+            return _unclaimed(claim)
+        replacement = None if claim.cue else seen.replacement
         seen = replace(seen, looked=seen.looked or EVERYWHERE, replacement=replacement)
-        if claim.form.is_link and seen.firm and claim.stance is Stance.CURRENT:
+        if is_dead_link(case):
             return replace(_evidence(Verdict.STALE, seen), confidence=_CERTAIN)
+        if is_unreadable(case):
+            return _unknown(claim, "unreadable", _UNREADABLE)
         score = model().score(features_of(case))
         weighed = weighed_most(case, score)
-        if score.probability >= STALE_FROM:
+        chance = max(score.probability, STALE_FROM if in_a_short_note(case) else 0)
+        if chance >= STALE_FROM:
             found = _evidence(Verdict.STALE, seen)
-        elif score.probability >= SUSPECT_FROM:
-            doubt = "may not be meant as current" if seen.firm else "may mean something else"
-            found = _evidence(Verdict.SUSPECT, replace(seen, message=f"{doubt}; {seen.message}"))
+        elif chance >= SUSPECT_FROM:
+            doubt = f"may not be meant as current; {seen.message}"
+            found = _evidence(Verdict.SUSPECT, replace(seen, message=doubt))
         else:
-            quiet = _unclaimed(claim, seen)
+            quiet = _unclaimed(claim)
             return quiet and replace(quiet, weighed=weighed)
-        return replace(found, confidence=min(score.probability, _CERTAIN), weighed=weighed)
+        return replace(found, confidence=min(chance, _CERTAIN), weighed=weighed)
 
     def _unfound(self, claim: Claim, seen: Observation) -> Evidence | None:
         if not claim.form.is_stated:
@@ -154,12 +159,12 @@ def _is_namesake_of_a_story(claim: Claim, seen: Observation, assertion: Assertio
     return told and assertion is Assertion.REFERENCE and seen.place != claim.target
 
 
-def _unclaimed(claim: Claim, seen: Observation) -> Evidence | None:
+def _unclaimed(claim: Claim) -> Evidence | None:
     """For a vanished thing that the note most likely does not present as existing."""
-    if claim.stance not in (Stance.CURRENT, Stance.FOREIGN):
-        return _excused(claim)
-    if not seen.firm or claim.stance is Stance.FOREIGN:
+    if claim.stance is Stance.FOREIGN:
         return _unknown(claim, "namesake", _NAMESAKE)
+    if claim.stance is not Stance.CURRENT:
+        return _excused(claim)
     return _excused(replace(claim, stance=Stance.HISTORY, cue="it reads as an account of the past"))
 
 

@@ -14,7 +14,7 @@ from verifier.model import Kind
 from verifier.reading.mentions.shapes import is_distinctive
 from verifier.reading.stance.titles import date_in, dates_in
 from verifier.repo.history.log import Revision
-from verifier.resolve.observation import Observation, State
+from verifier.resolve.observation import Observation
 from verifier.verdict.observed import Observed
 from verifier.verdict.wording import Features, NoteWording, Wording, wording_features
 
@@ -39,12 +39,12 @@ class NoteFeatures(NoteWording):
         return {
             (claim.line, claim.column): Case(self, claim, seen, seen.timeline.end)
             for claim, seen, _ in self.view.references
-            if seen.state is State.BROKEN and seen.timeline.end
+            if seen.is_broken and seen.timeline.end
         }
 
     @cached_property
     def peers(self) -> list[Case]:
-        return [case for case in self.cases.values() if case.seen.firm][:_MOST_PEERS]
+        return list(self.cases.values())[:_MOST_PEERS]
 
     @cached_property
     def holding(self) -> list[Observed]:
@@ -73,6 +73,10 @@ class Case(Wording):
         return self.end.time - self.note.view.written(self.claim).date.timestamp()
 
     @property
+    def held_when_written(self) -> bool:
+        return self.seen.timeline.held_at(self.note.view.written(self.claim).date)
+
+    @property
     def is_dated_first_hand(self) -> bool:
         return self.note.view.written(self.claim).source in _FIRST_HAND
 
@@ -85,6 +89,7 @@ def timing(case: Case) -> Features:
     return {
         "lead": _span(case.lead),
         "known_lead": _span(case.lead) if first_hand or case.lead > 0 else 0.0,
+        "held_when_written": case.held_when_written,
         "dated_first_hand": first_hand,
         "written_with_the_change": abs(case.lead) < _HOUR,
         "age_when_written": _span(written.date.timestamp() - born if born else _YEAR),
@@ -100,7 +105,6 @@ def thing(case: Case) -> Features:
     claim, seen = case.claim, case.seen
     home = seen.looked[0] if seen.looked else ""
     return {
-        "firm": seen.firm,
         **{f"kind_{kind}": claim.kind is kind for kind in (Kind.FLAG, Kind.COMMAND)},
         **{f"was_{sort}": seen.was == sort for sort in _SORTS},
         **{f"reason_{reason}": seen.reason == reason for reason in _REASONS},

@@ -7,7 +7,7 @@ from statistics import fmean
 from verifier.lazy_regex import lazy
 from verifier.memory.passages import Style
 from verifier.model import Stance
-from verifier.reading.stance.reports import stands_in_a_report
+from verifier.reading.stance.reports import is_named_after_work_item
 from verifier.repo.timeline import SAME_WORK
 from verifier.verdict.features import Case
 
@@ -61,7 +61,7 @@ def in_a_short_note(case: Case) -> bool | None:
     hardly any training note is that short. A line that was true when written cannot be recounting
     the removal; one that was not is excused by a mere hint of a plan or a ban."""
     note = case.note.view.note
-    if len(note.text) > _SHORT_NOTE or stands_in_a_report(note, case.claim.line):
+    if len(note.text) > _SHORT_NOTE or is_named_after_work_item(note):
         return None
     if case.held_when_written or case.claim.stance is Stance.CURRENT:
         return True

@@ -61,7 +61,7 @@ def test_a_run_waits_a_stated_time_for_the_lock_and_still_reports(shop):
     "point",
     [
         "verifier.run.ledger.total",  # inside the transaction
-        "verifier.run.ledger.publish",  # committed, not yet in the log
+        "verifier.run.publish.publish",  # committed, not yet in the log
         "os.fsync",  # in the log, which the record does not know yet
         "os.replace",  # a draft lies about
     ],

@@ -46,6 +46,7 @@ def test_json_follows_the_contract(shop):
     stale, fresh = document["claims"]
     assert re.fullmatch("[0-9a-f]{12}", stale.pop("id"))
     assert "ops/deploy.sh" in stale.pop("message")
+    assert 0.9 <= stale.pop("confidence") < 1
     assert stale == {
         "project": root,
         "file": shop.note.as_posix(),

@@ -8,12 +8,14 @@ from verifier.lazy_regex import lazy
 from verifier.memory.passages import Style
 from verifier.model import Stance
 from verifier.reading.stance.reports import is_named_after_work_item
+from verifier.reading.stance.titles import OCCASION
 from verifier.repo.timeline import SAME_WORK
 from verifier.verdict.features import Case
 
 _SOON = 7 * 86_400
 _WITH_THE_CHANGE = 3600
 _SHORT_NOTE = 800  # characters
+_OCCASIONS_OF_A_RECORD = 3
 _ENOUGH_WORDS = 3
 _KNOWN_IN_A_SENTENCE, _KNOWN_IN_A_NOTE = 0.4, 0.5  # shares of the words
 _HAS_CUES = lazy("[\u0400-\u04ff\u3040-\ud7a3]")  # Cyrillic, Chinese, Japanese and Korean
@@ -62,6 +64,8 @@ def in_a_short_note(case: Case) -> bool | None:
     the removal; one that was not is excused by a mere hint of a plan or a ban."""
     note = case.note.view.note
     if len(note.text) > _SHORT_NOTE or is_named_after_work_item(note):
+        return None
+    if len(OCCASION.findall(note.text)) >= _OCCASIONS_OF_A_RECORD:
         return None
     if case.held_when_written or case.claim.stance is Stance.CURRENT:
         return True

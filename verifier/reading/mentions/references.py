@@ -13,6 +13,7 @@ from verifier.reading.mention import Mention
 from verifier.reading.mentions import fences, shapes
 from verifier.reading.mentions.shell import Shell, is_command
 from verifier.reading.mentions.words import loose_references
+from verifier.reading.nearby_words import SpanIndex
 
 _SCHEME = re.compile(r"[a-zA-Z][\w+.-]+:(?!\d)")
 _LEADING_NAME = re.compile(
@@ -27,6 +28,15 @@ def find(passage: Passage) -> Iterator[Mention]:
     if passage.style is Style.FENCE:
         yield from fences.find(passage)
         return
+    away = [label for label in passage.labels if "](http" in passage.text[slice(*label)]]
+    labels = SpanIndex(away)
+    # The path that labels an address is a file there, most often in another repository.
+    for mention in _in_prose(passage):
+        if not (mention.kind is Kind.PATH and labels.around(mention.start)):
+            yield mention
+
+
+def _in_prose(passage: Passage) -> Iterator[Mention]:
     text = passage.text
     for span in passage.links:
         yield from _link(text[span.start : span.end], span.start)

@@ -77,6 +77,33 @@ class Worker:
                         self.repo.git("reset", "-q", self.commits[-1])
                         yield "catch up"
 
+    def tour(self):
+        """From the start, a change of every sort, whatever the seed. Yields what was done."""
+        git, write = self.repo.git, self.repo.write
+        yield "nothing"
+        write({PAGES[2]: self.page()})
+        yield "add a page"
+        write(dict.fromkeys(SOURCES[:3], "x = 1\n"))
+        yield "drop every name"
+        write({SOURCES[0]: f"def {NAMES[0]}(): ...\n"})
+        yield "define a name"
+        self._commit()
+        yield "commit"
+        self.do_work_elsewhere()
+        yield "work elsewhere"
+        git("reset", "-q", "--hard", self.commits[-1])
+        yield "catch up"
+        self.do_revert()
+        yield "revert"
+        self._commit({SOURCES[3]: self.code()})
+        git("update-ref", "refs/remotes/origin/main", "HEAD")
+        git("reset", "-q", "--hard", "HEAD^")
+        yield "fall behind the remote"
+        self._commit({"VERSION": "2\n"})
+        yield "overtake the remote"
+        self.do_change_the_remotes_default()
+        yield "change the remote's default"
+
     def _pick(self, paths, present=True):
         return self.chance.choice([p for p in paths if (self.repo.root / p).exists() == present])
 

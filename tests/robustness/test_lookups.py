@@ -67,6 +67,7 @@ def questions(commits):
             spellings=lambda r, n: r.code.words.spellings(n[:4], n[-2:]),
             elsewhere=lambda r, n: r.unmerged_words.holding(n),
         )
+        | each(["work", "reworded"], saying=lambda r, text: r.history.saying(text))
         | each(commits, commit=lambda r, c: r.history.named(c), reversal=reversal)
         | each(
             [None],
@@ -97,13 +98,19 @@ def ask_all(repository, commits):
     return answers
 
 
-def test_changed_answers_were_touched_and_each_sort_of_key_is_needed(repo, tmp_path, monkeypatch):
+@pytest.fixture
+def worker(repo, monkeypatch):
     monkeypatch.setattr(words, "_FEW_RECENT", 2)  # as if the repository were large
     monkeypatch.setattr(names_of_paths, "_FEW_QUESTIONS", 10)
-    worker = Worker(repo, int(os.environ.get("CACHE_SEED", 0)))
-    needed, spared, earlier, before = set(), 0, None, {}
-    with Repository(repo.root, cache_dir=tmp_path / "cache") as kept:
-        for step in worker.steps(rounds=2):
+    return Worker(repo, int(os.environ.get("CACHE_SEED", 0)))
+
+
+def follow(worker, steps, cache):
+    """Asserts that each changed answer was touched. Returns the sorts of key without which one
+    would not have been, and how many of the other answers were left alone."""
+    repo, needed, spared, earlier, before = worker.repo, set(), 0, None, {}
+    with Repository(repo.root, cache_dir=cache) as kept:
+        for step in steps:
             kept.refresh()
             now = ask_all(kept, worker.commits)
             with Repository(repo.root) as afresh:
@@ -122,7 +129,16 @@ def test_changed_answers_were_touched_and_each_sort_of_key_is_needed(repo, tmp_p
                     if not touched.any_of(StoredKeys.of({k for k in keys if k[0] != sort})):
                         needed.add(sort)
             earlier, before = state, now
+    return needed, spared
+
+
+def test_each_sort_of_key_is_needed(worker, tmp_path):
+    needed, _ = follow(worker, worker.tour(), tmp_path / "cache")
     assert needed == SORTS
+
+
+def test_changed_answers_were_touched_and_others_are_spared(worker, tmp_path):
+    _, spared = follow(worker, worker.steps(rounds=2), tmp_path / "cache")
     assert spared > 1000
 
 

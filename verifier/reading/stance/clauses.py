@@ -25,6 +25,7 @@ _NOUN_FOLLOWS = lazy(r"[ *_]{0,4}(?:[A-Za-zÀ-ÿ\u3040-\ud7a3\x01])")
 _LABEL = lazy(
     r"(?:[^\w*\x01]|\d){0,12}(?:\[[ xX]\] ?)?(?:\*\*[^*\n]{1,60}\*\*:? ?[—–:-]? ?)?[^\w\x01]{0,4}"
 )
+_BUILT = lazy(r"`?(?:\./)?(?:dist|build|out|target)/")  # what a source is compiled to
 _NAME_PART = lazy(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}")
 
 
@@ -245,6 +246,8 @@ def _joins_list(between: str) -> bool:
 
 
 def _alike(left: str, right: str) -> bool:
+    if _BUILT.match(right) and not _BUILT.match(left):
+        return False
     if all("/" in side or has_extension(side.strip("`")) for side in (left, right)):
         return True
     parts = [{part.lower() for part in _NAME_PART.findall(side)} for side in (left, right)]

@@ -83,7 +83,7 @@ class StanceReader:
         dated = reading.stance is Stance.HISTORY and any(date_in(h.text) for h in passage.headings)
         if dated and mention.kind is not Kind.COMMIT:  # a fix is relied on after its day
             return Reading(Stance.HISTORY, "it stands in a dated log entry")
-        if is_logged(passage):
+        if is_logged(passage, but=self._surroundings.handoff_title):
             return Reading(Stance.DOUBTFUL, "it stands in a record of past work")
         inherited = self._inherited
         return inherited if inherited and not overrules(inherited) else Reading()

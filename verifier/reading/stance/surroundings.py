@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from verifier.lazy_regex import lazy
 from verifier.memory.passages import Passage, Span, Style
-from verifier.model import Note, Stance
+from verifier.model import Note, Role, Stance
 from verifier.reading.mention import Reading
 from verifier.reading.stance.clauses import REFERENCE, Sentences
 from verifier.reading.stance.genre import read_genre
@@ -40,6 +40,10 @@ class Surroundings:
         self._sentences = lexicon(languages)
         self._known: dict[Passage, Reading | None] = {}
         self._whole_note = read_genre(note, passages, self._titles)
+        # A handoff's only title says when things stood so, and the reader takes it for today.
+        titles = [p for p in passages if p.style is Style.HEADING and p.text.startswith("# ")]
+        is_titled = note.role is Role.HANDOFF and len(titles) == 1
+        self.handoff_title = titles[0] if is_titled else None
         self._is_feedback = note.frontmatter.type == "feedback"
 
     def read(self, passage: Passage) -> Reading | None:
@@ -124,7 +128,7 @@ class Surroundings:
             reading = self.label(text)
             if is_dated(text) and any(Cue.LOG_TITLE in hit.cues for hit in self._titles.hits(text)):
                 return Reading(Stance.HISTORY, "its heading records one occasion")
-            if reading is None and date_in(text):
+            if reading is None and date_in(text) and passage is not self.handoff_title:
                 return Reading(Stance.DOUBTFUL, "its heading is dated")
             return reading
         if marks := self._own_marks(passage):

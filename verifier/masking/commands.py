@@ -12,6 +12,7 @@ from verifier.masking.shapes import Span
 _LONG_OPTION = lazy(rf"(?<![\w-])--?(?P<name>[A-Za-z][\w-]{{1,40}}+) +(?={VALUE})")
 _SHORT_OPTION = lazy(rf"(?<= )-(?P<letter>[apPwk])(?P<gap> ?)(?={VALUE})")
 _USER_OPTION = lazy(r""" (?:-[uUa]|--(?:proxy-)?user|--auth)[ =]?["']?[\w.@-]*+:([^\s`"']++)""")
+_PIPED = lazy(rf"\becho (?:-n )?{VALUE} ?\| ?(?:sudo -S|[^|`\n]{{0,100}}--password-stdin)")
 _HTTP_CLIENT = lazy(r"\b(?:curl|wget|https?|xh)\b")
 # The programs for which a short option, with or without a space after it, gives the password.
 _TAKES_PASSWORD = {
@@ -41,6 +42,10 @@ def find(text: str) -> Iterator[Span]:
             if labels.fits(Label.SECRET, value):
                 yield span
         elif match["letter"] == "p" and value.isalnum() and shapes.is_opaque(value):
+            yield span
+    for match in _PIPED.finditer(text):
+        value, span = labels.value_in(match)
+        if labels.fits(Label.SECRET, value):
             yield span
     for match in _USER_OPTION.finditer(text):
         if _HTTP_CLIENT.search(_command_before(text, match.start())):

@@ -21,7 +21,8 @@ _PASSWORD = (
     r"|密码|密碼|口令|パスワード|비밀번호"
 )
 _KEY = r"secret|token|key|credential|creds|密钥|密鑰|令牌|トークン|キー|토큰|ключ|токен"
-_HINT = lazy(rf"{_PASSWORD}|{_KEY}|pass|pw|pin|auth|sess|cookie|salt|identified")
+_TAKES_PASSWORD = r"(?:ht|ch)passwd|smbclient|secret set|log_?in(?=\()"
+_HINT = lazy(rf"{_PASSWORD}|{_KEY}|{_TAKES_PASSWORD}|pass|pw|pin|auth|sess|cookie|salt|identified")
 _SECRET_NAME = lazy(
     rf"(?:{_PASSWORD}|secret|密钥|密鑰|pwd|(?:^| )pw|(?:db|admin|user|root|smtp|mail|ssh|redis"
     r"|mysql|ftp|auth|store|key) ?pass|(?:api|access|secret|private|account|master|encryption"
@@ -43,21 +44,27 @@ _PAIR = lazy(
 _VALUE_END = lazy(r"[;,&](?=[\w ]+=|$)|\)[.,]|</|[，。；、（）]|(?<=[!-~])[^\x00-\x7f]")
 _SAID = lazy(
     rf"(?:(?<![a-z_.`/-])(?:{_PASSWORD}|secret|token|key|pwd?|pin)(?![a-z_`/-])|identified by)"
-    r"(?P<link>(?: (?:for|of|on|to) [\w. `-]{1,40}?)?(?: (?:is|was|ist|es|est|é)(?: now| still)?"
-    rf"|(?: set| changed| reset)? to|[是为為はが은는]):?)?"
+    r"(?P<link>(?: (?:for|of|on|to) [\w. `-]{1,40}?)?"
+    r"(?:(?: is| was| has been)? (?:set|changed|reset) to| (?:is|was|ist|lautet|es|est|é)"
+    r"(?: now| still)?| to| [-–—](?= )|[是为為はが은는]):?)?"
     rf"(?=(?P<gap>(?(link)(?: ?\n[ >]{{0,8}})?)[ *]{{0,3}}`?){VALUE})",
     re.IGNORECASE,
 )
 _NOT_A_PASSWORD = lazy(
-    r"\w+(?:ed|ing|ly|able|ible|ive|ional)|true|false|null|nil|none|undefined|yes|no|not|the|same"
+    r"[\w-]+(?:ed|ing|ly|able|ible|ive|ional)|true|false|null|nil|none|undefined|yes|no|not"
+    r"|the|same"
     r"|str|string|text|varchar|bytes|bool|boolean|int|number|any|empty|blank|wrong|right|correct"
     r"|(?:in)?valid|weak|strong|unset|set|secret|random|known|unknown|mandatory|see|ask|use",
     re.IGNORECASE,
 )
 _LOGIN_WORD = lazy(r"log ?in|sign.?in|account|cred|user|admin|root|@|账号|账户|アカウント|계정")
 _LOGIN_PAIR = lazy(r"""[\w`"'*] {1,2}/ {1,2}[`"'*]{0,3}([^\s`"'|]{6,100}+)""")
+_JOINED_PAIR = lazy(r"""(?<![^\s`"'(])[A-Za-z][\w.@-]{1,60}+:([^\s`"'|:/]{6,100}+)(?![:/])""")
+_INTRODUCES_PAIR = lazy(r"(?i)\b(?:(?:log|sign).?in|account|creds|credentials?|basic auth)\b")
 _CREDENTIAL_WORD = lazy(
-    rf"(?<![a-z])(?:(?P<password>{_PASSWORD}|pwd|credentials|creds)|{_KEY})(?![a-z])", re.IGNORECASE
+    rf"(?<![a-z])(?:(?P<password>{_PASSWORD}|{_TAKES_PASSWORD}|pwd|credentials|creds)|{_KEY})"
+    r"(?![a-z])",
+    re.IGNORECASE,
 )
 _NEARBY_WORD = lazy(r"[A-Za-z0-9!#$%&+./:?@^_~\\-]{6,}+")
 _CLAUSE_END = lazy(r"[.!?] |\n|。|\|")
@@ -102,6 +109,16 @@ def find(text: str) -> Iterator[Span]:
                 yield match.start(1), match.start(1) + len(value)
 
 
+def _joined_pairs(text: str) -> Iterator[Span]:
+    """As in "log in with admin:hunter22"."""
+    for word in _INTRODUCES_PAIR.finditer(text):
+        clause = _CLAUSE_END.split(text[word.end() : word.end() + 2 * _REACH])[0]
+        for match in _JOINED_PAIR.finditer(text, word.end(), word.end() + len(clause) + 1):
+            value = match[1].rstrip(".,;)*")
+            if _may_be_password(value) and not re.search(r"\d\.\d", value):  # an image's tag
+                yield match.start(1), match.start(1) + len(value)
+
+
 def _hinted_lines(text: str) -> Iterator[Span]:
     """Each with the next line, in which its sentence may go on. Most lines hold no such word."""
     start, lines = 0, text.split("\n")
@@ -133,13 +150,18 @@ def _said(text: str, lines: Span) -> Iterator[Span]:
         value, span = value_in(match)
         if not match["gap"] and not match["link"]:
             continue
+        is_pin = match[0].startswith("PIN ") and re.fullmatch(r"\d{4,}", value)
         if re.match(rf"{_PASSWORD}|pwd?|identified", match[0], re.IGNORECASE):
             is_quoted = "`" in match["gap"] or not match["bare"]
             is_word = value.isalnum() and (value.islower() or value.isdecimal())
+            # "Pass the password to `check_hash`" gives none, and "is" does.
+            if link := match["link"]:
+                is_told = not link.endswith(" to") or link.endswith(("set to", "changed to"))
+                is_word = is_word or (is_told and shapes.is_plain(value))
             is_given = is_word and (is_quoted or match["link"]) and _stands_apart(text, match)
             if _may_be_password(value) or (is_given and fits(Label.SECRET, value)):
                 yield span
-        elif fits(Label.AMBIGUOUS, value) and not _is_name_with_numbers(value):
+        elif is_pin or (fits(Label.AMBIGUOUS, value) and not _is_name_with_numbers(value)):
             yield span
 
 
@@ -152,6 +174,8 @@ def _stands_apart(text: str, match: re.Match[str]) -> bool:
 
 def nearby(text: str) -> Iterator[Span]:
     """As in "Changed to hunter22, the admin password": too loose for an alarm."""
+    if ":" in text:
+        yield from _joined_pairs(text)
     for word in (
         w for lines in _hinted_lines(text) for w in _CREDENTIAL_WORD.finditer(text, *lines)
     ):

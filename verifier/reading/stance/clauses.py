@@ -13,11 +13,12 @@ from verifier.reading.mention import Reading
 from verifier.reading.mentions.shapes import has_extension
 from verifier.reading.nearby_words import SENTENCE_END
 from verifier.reading.stance.lexicon import Cue, Hit, Lexicon
-from verifier.reading.stance.tense import past_verbs
+from verifier.reading.stance.tense import is_adjective, past_verbs
 
 REFERENCE = "\x01"  # stands for each character of a reference, so that names are never cues
 _REACH = 400  # characters on either side in which a cue can count
 _CLAUSE_BREAK = lazy(r";|\s[—–-]{1,2}\s|——|—|\||, (?:but|so|which|while|then|and then)\b")
+_INSTRUCTS = lazy(r"[,:] (?:run|use|call)\b")  # "to remove old rows, run `a`"
 _ARROW = lazy(r"[\s*_\"']{0,6}(?:→|->|=>|⇒|➜|⟶)[\s*_\"']{0,6}")
 _COUNTED_WORD = lazy(r"[A-Za-zÀ-ÿ\u0400-\u04ff][\w'-]*|[\u3040-\ud7a3]{1,2}")
 _ASIDE = lazy(r"\([^()]*\)")
@@ -51,8 +52,9 @@ class Sentences:
     def __init__(self, text: str, references: Iterable[Span], lexicon: Lexicon) -> None:
         self.source = text
         self.text = masked(text, references).replace("`", REFERENCE)
+        hits = (*lexicon.hits(self.text), *past_verbs(self.text))
         self.hits = sorted(
-            [*lexicon.hits(self.text), *past_verbs(self.text)], key=lambda hit: hit.start
+            (hit for hit in hits if not is_adjective(hit, self.text)), key=lambda hit: hit.start
         )
         self._starts = [hit.start for hit in self.hits]
         self._ends = [0, *(m.end() for m in SENTENCE_END.finditer(self.text)), len(text)]
@@ -118,6 +120,7 @@ class Sentences:
         if gap.broken or gap.turned or gap.references or Cue.NEUTRAL in hit.cues:
             return None
         closed = between.lstrip("*_ ").startswith(",")  # "was removed, `b` stays"
+        closed = closed or bool(_INSTRUCTS.search(between))
         if Cue.REMOVED in hit.cues and gap.words <= 4 and not closed:
             return Stance.HISTORY
         if Cue.CHANGED in hit.cues and self._opens_sentence(hit) and gap.words <= 8:

@@ -19,7 +19,9 @@ from verifier.reading.stance.surroundings import ANECDOTE, Surroundings
 from verifier.reading.stance.titles import date_in
 
 _PLACEHOLDER = re.compile(
-    r"(?i:(?<![a-z])(?:foo|baz|qux|xxx+|yyy+|path/to|your[_-]|my[_-]))|Xxx|Foo(?![a-z])"
+    r"(?i:(?<![a-z])(?:foobar|xxx+|yyy+|path/to|your[_-]|my[_-]))|Xxx"
+    # Whole words only: `Footer`, `food` and `bazel` are real names.
+    r"|(?:(?<![A-Za-z])(?:foo|baz|qux)|Foo|Baz|Qux)s?(?![a-z])|(?<![A-Z])(?:FOO|BAZ|QUX)(?![A-Z])"
     r"|(?<![A-Za-z])(?:My|Your|Some)[A-Z]|(?<![A-Z])(?:NN+|XX+|YYYY)(?![A-Z])"
 )
 _NAMING_STYLE = re.compile(r"(?i)(?:camel|pascal|snake|kebab)[ _-]?case")

@@ -22,6 +22,16 @@ _DESCRIBING = frozenset(
     "called named titled labelled labeled prefixed marked tagged typed based embedded nested "
     "shared generated exported dedicated required expected provided annotated declared".split()
 )
+_PLURAL_FOLLOWS = lazy(r" (?!as\b|this\b|its\b|unless\b|across\b|\w+times\b)[a-z]+s\b")
+_DETERMINER = lazy(r"(?i)\b(?:an?|the|any|each|every) $")
+
+
+def is_adjective(hit: Hit, text: str) -> bool:
+    """ "Failed jobs are retried" and "after a failed upload" tell of no failure."""
+    return hit.phrase == "failed" and bool(
+        _PLURAL_FOLLOWS.match(text, hit.end)
+        or _DETERMINER.search(text[max(0, hit.start - 8) : hit.start])
+    )
 
 
 def past_verbs(text: str) -> Iterator[Hit]:

@@ -50,6 +50,11 @@ def test_verdicts(shop):
     assert found["ops/smoke.sh"] == ("stale", "never-seen")
 
 
+def test_a_task_that_no_manifest_declares_is_stale(shop):
+    found = verdicts(shop, "Run `pnpm deploy:prod`, `just ship` and `pnpm tsc`.")
+    assert found == dict.fromkeys(("pnpm deploy:prod", "just ship"), ("stale", "never-seen"))
+
+
 def test_exit_codes(shop, home):
     assert check(shop, "Use `compute_total`.").returncode == 0
     assert check(shop, "--fail-on", "never", "Use `compute_tax`.").returncode == 0

@@ -35,6 +35,7 @@ _COMMAND_FOLDERS = {"commands", "command", "cmd", "cmds", "cli", "subcommands"}
 _EVERYDAY = set(
     "git gh cd ls cat grep rg curl docker uv pip python pytest ruff mypy node go cargo".split()
 )
+_WRITE_MAKEFILES = ("CMakeLists.txt", "configure", "Makefile.am", "Makefile.in", "Makefile.PL")
 _MAX_FILES = 100
 _TASK_FOLDER = re.compile(r"(?:mise[-/]|(?:^|/)x)tasks/")
 _REGISTRATIONS = (
@@ -95,7 +96,10 @@ def _task(claim: CommandClaim, context: Context, runner: Runner, words: list[str
     change = programs.undeclared_by(runner.tasks, manifests, task)
     if change is None:
         # Without its verb, a task cannot be told from one of the runner's own commands.
-        if not manifests or (runner.verbs and not introduced):
+        is_unclear = not manifests or (runner.verbs and not introduced)
+        if is_unclear and not (
+            context.notes[claim.file].is_draft and _is_task(task, runner, context)
+        ):
             return NO_REFERENCE
         return absent(Expected.ALWAYS, on_other_branch=is_on_other_branch(task, context))
     before, after = (
@@ -116,6 +120,13 @@ def _task(claim: CommandClaim, context: Context, runner: Runner, words: list[str
     ):
         message = f"is declared in {heir}, but was {message}"
     return broken("removed", message, change.revision, suggestion=suggestion)
+
+
+def _is_task(word: str, runner: Runner, context: Context) -> bool:
+    """No runner's own command has a colon, and make has none at all."""
+    if runner.verbs:
+        return ":" in word
+    return not any(map(context.repo.path_index.named, _WRITE_MAKEFILES))
 
 
 def _left_the_top(claim: CommandClaim, context: Context, runner: Runner, task: str) -> bool:

@@ -35,6 +35,7 @@ _COMPARED = lazy(
 )
 _ALTERNATIVE = lazy(r"(?i)[`*]* (?:or|vs|style|compatible|equivalent)\b")
 _SAID_PACKAGE = lazy(r"` (?:package|library|crate|gem|dependency)\b")
+_SAID_LIBRARY = lazy(r" (?:package|library|crate|gem)\b")
 _IN_A_SENTENCE = lazy(r"\b(?:with|by|via|through|using|on|in) \**$")
 # "Format with black" names a tool, where "with black text" and "for a moment" do not.
 _AS_A_MEANS = lazy(r"(?i)\b(?:use|using|with|via) \**$")
@@ -63,17 +64,18 @@ def find(passage: Passage) -> Iterator[Mention]:
 
 def _in_prose(passage: Passage) -> Iterator[Mention]:
     text, in_stack = passage.text, _lists_the_stack(passage)
-    is_known = not RIVALS.keys().isdisjoint(_NAME.findall(text.lower()))
+    is_known = not RIVALS.keys().isdisjoint(map(_without_js, _NAME.findall(text.lower())))
     if not (in_stack or is_known or _SAID_PACKAGE.search(text)):
         return
     seen: set[str] = set()
     for match in _NAME.finditer(text):
-        name, (start, end) = match[0].lower(), match.span()
+        name, (start, end) = _without_js(match[0].lower()), match.span()
         if name in seen or not (in_stack or name in RIVALS or text.startswith("` ", end)):
             continue
         before = nearby_words.line_before(text, start)[-40:]
         is_listed = in_stack and _is_item(match[0], before, text[end : end + 5])
-        if not (is_listed or _is_library(match, before)):
+        is_spelt_out = len(name) < len(match[0]) and match[0][0].isupper()
+        if not (is_listed or is_spelt_out or _is_library(match, before)):
             continue
         if _VERSIONED.match(text, end) or _SAID_USED.search(before):
             continue
@@ -83,7 +85,13 @@ def _in_prose(passage: Passage) -> Iterator[Mention]:
             continue
         seen.add(name)
         fields = DependencyFields(in_stack)
-        yield Mention(Kind.DEPENDENCY, start, end, match[0], fields, overrules=if_vaguely_foreign)
+        target = match[0][: len(name)]
+        yield Mention(Kind.DEPENDENCY, start, end, target, fields, overrules=if_vaguely_foreign)
+
+
+def _without_js(name: str) -> str:
+    """Moment.js is Moment."""
+    return name[:-3] if name.endswith(".js") and name[:-3] in RIVALS else name
 
 
 def _is_library(name: re.Match[str], before: str) -> bool:
@@ -92,7 +100,8 @@ def _is_library(name: re.Match[str], before: str) -> bool:
         return True
     is_marked = before.endswith("`") or (name[0].istitle() and _IN_A_SENTENCE.search(before))
     is_means = _AS_A_MEANS.search(before) and _ENDS_NAME.match(name.string, name.end())
-    return name[0].lower() in RIVALS and bool(is_marked or is_means)
+    is_called = _SAID_LIBRARY.match(name.string, name.end())
+    return name[0].lower() in RIVALS and bool(is_marked or is_means or is_called)
 
 
 def _lists_the_stack(passage: Passage) -> bool:

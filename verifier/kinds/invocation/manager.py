@@ -42,6 +42,8 @@ _IN_WORDS = [
     for pattern in (
         rf"\bpackage manager\**(?: is|:| \|)\** {_MANAGER}(?! ?(?:/|or\b))",
         rf"(?<!\w){_MANAGER} (?:as|is) (?:the |our |its )?package manager",
+        rf"\b(?:dependencies|deps|packages) are (?:managed|installed) (?:with|by|via) {_MANAGER}"
+        r"(?! ?(?:/|or\b))",
         rf"\b(?:we|always|project) uses? {_MANAGER}(?=[.,;](?!\w)| \(| for (?:dep|pack)|$)",
     )
 ]
@@ -54,7 +56,7 @@ class ManagerFields:
 
 
 def find(passage: Passage) -> Iterator[Mention]:
-    is_worded = "anager" in passage.text or " use" in passage.text
+    is_worded = any(word in passage.text for word in ("anage", " use", " are installed"))
     for wording in _IN_WORDS if is_worded and passage.style is not Style.FENCE else ():
         for said in wording.finditer(passage.text):
             yield Mention(Kind.COMMAND, *said.span(1), said[1].lower(), ManagerFields(""))

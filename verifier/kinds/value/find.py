@@ -32,12 +32,14 @@ _BARE_NAME = lazy(
     re.ASCII,
 )
 _VERB = (
-    r"(?:is|are|remains|stays|equals|ist|es|est|é|defaults? to|default(?: is|:)?)"
+    r"(?:is|are|remains|stays|equals|has the value(?: of)?|ist|es|est|é"
+    r"|defaults? to|default(?: is|:)?)"
     r"(?: (?:now|currently|still|set to|hard-?coded to|fixed at|turned|switched)){0,3}"
     r"|set to|currently|now"
 )
 _STATED = lazy(
     r"[`*]{0,4}(?: (?:flag|constant|setting|option|variable))?"
+    r"(?: \(?in `?[\w./-]{1,80}\.[a-z]{1,5}`?\)?(?= (?:is|def))|,(?: which)?(?= (?:is|def)))?"
     rf"(?P<sign> ?\(?(?:{_VERB}) | ?= ?| ?(?:默认为?|为|是|は) ?|:\** | \("
     r"|(?= O(?:N|FF)\b) | *\| *)"
     rf"\**(?:`(?P<code>[^`\s]{{1,80}}|{_STRING})`|(?P<plain>{_NUMBER}|{_STRING}|{_SWITCH}))"

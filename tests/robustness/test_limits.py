@@ -92,6 +92,38 @@ def test_history_that_was_not_searched_proves_no_absence(shop, monkeypatch):
     assert verdicts(shop)["round_cents"] == ("unknown", "too-common")
 
 
+def forget(repo):
+    """Limits are constants, so the cache knows nothing of a changed one."""
+    repo.write({"CLAUDE.md": (repo.root / "CLAUDE.md").read_text() + "\n"})
+
+
+def test_a_leftover_is_not_fresh_when_its_removal_was_not_reached(repo, monkeypatch):
+    def reader(number):
+        return f"print('the retry_budget is no more, {number}')\n"
+
+    note = {"CLAUDE.md": "Raise `retry_budget` for slow shops.\n"}
+    files = {"a.py": "retry_budget = 3\n", "b.py": reader(0), "shop.yaml": "retry_budget: 3\n"}
+    repo.commit("Start", files | note)
+    repo.commit("Drop", {"a.py": "x = 1\n"})
+    for number in range(1, 11):
+        repo.commit("Reword", {"b.py": reader(number)})
+    assert verdicts(repo)["retry_budget"] == ("unknown", "namesake")
+    monkeypatch.setattr("verifier.kinds.symbol.namesakes._MAX_CHANGES", 10)
+    forget(repo)
+    assert verdicts(repo)["retry_budget"] == ("unknown", "too-common")
+
+
+def test_a_string_whose_removal_was_not_reached_is_not_said_never_to_have_been(repo, monkeypatch):
+    note = {"CLAUDE.md": "The till sends `basket.emptied`.\n"}
+    repo.commit("Start", {"a.py": "send('basket.emptied')\n"} | note)
+    repo.commit("Drop", {"a.py": "# basket emptied 0\n"})
+    repo.commit("Reword", {"a.py": "# basket emptied 1\n"})
+    assert verdicts(repo)["basket.emptied"] == ("stale", "removed")
+    monkeypatch.setattr("verifier.kinds.symbol.observe._MAX_CHANGES", 1)
+    forget(repo)
+    assert verdicts(repo)["basket.emptied"] == ("unknown", "too-common")
+
+
 def test_note_that_is_too_slow_to_check_on_any_thread(shop, monkeypatch):
     verify(shop.root, offline=True)
     monkeypatch.setattr(limits, "MAX_CHECKING_SECONDS", 0.03)

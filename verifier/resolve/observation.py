@@ -89,13 +89,16 @@ def uncertain(reason: str, message: str) -> Observation:
     return Observation(State.UNCERTAIN, reason, message)
 
 
+TOO_COMMON = uncertain("too-common", "occurs in more files or changes than are searched")
+
+
 def unless_cut_off(seen: Observation, searches: set[str]) -> Observation:
     """What was found stands. What rests on finding nothing needs a search that came to its end:
     of today's files for "it is gone", of history for "it never was" and "this is no leftover"."""
     missing = seen.state in (State.BROKEN, State.DIFFERENT, State.ABSENT)
     unexplained = seen.state is State.ABSENT or (seen.is_present and seen.leftover)
     if (missing and TODAY in searches) or (unexplained and PAST in searches):
-        return uncertain("too-common", "occurs in more files or changes than are searched")
+        return TOO_COMMON
     return seen
 
 

@@ -150,4 +150,5 @@ def _is_still_held(value: _Value, context: Context) -> bool:
     """By another file, of which the passage may speak."""
     names, code = context.repo.names, context.repo.code
     paths = {p for word in value.spellings for p in names.files_with(word, value.token)}
-    return any(_lines_stating(value, code.content(p)) for p in sorted(paths)[:_MOST_HOLDERS])
+    too_many = len(paths) > _MOST_HOLDERS  # to show that none does
+    return too_many or any(_lines_stating(value, code.content(p)) for p in sorted(paths))

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from itertools import islice
 
 from verifier.kinds.line_number.fields import LineFields
 from verifier.model import Claim
@@ -12,10 +11,12 @@ from verifier.reading.mentions.shapes import is_distinctive
 from verifier.repo.code import Code
 from verifier.repo.history.file_versions import edits, edits_after
 from verifier.repo.history.log import Change
+from verifier.repo.lookups import PAST, capped, recording
 from verifier.repo.timeline import last_break
 from verifier.resolve.context import Context
 from verifier.resolve.observation import (
     NO_REFERENCE,
+    TOO_COMMON,
     Observation,
     broken,
     different,
@@ -50,7 +51,10 @@ def _observe(claim: Claim[LineFields], context: Context) -> Observation:
     later = edits_after(context.repo.history, path, context.written(claim).date.timestamp())
     if not _is_anchored(_lines(code, path, later[-1].old) if later else today, number, anchors):
         # The line may be older than its date; the names beside it tell which version it meant.
-        later = _back_to_anchor(path, number, anchors, context) or later
+        with recording() as search:
+            later = _back_to_anchor(path, number, anchors, context) or later
+        if not later and PAST in search.cut_off and number <= len(today):
+            return TOO_COMMON
     if not later:
         if number > len(today):
             message = f"is past the end of {path}, which has {len(today)} lines"
@@ -105,7 +109,8 @@ def _back_to_anchor(path: str, number: int, anchors: set[str], context: Context)
     """The edits since a name from the sentence was last defined on exactly that line."""
     code = context.repo.code
     defined = {d.name for d in code.outline(path).definitions if d.name in anchors}
-    changes = list(islice(edits(context.repo.history, path), _MAX_VERSIONS)) if defined else []
+    versions = capped(edits(context.repo.history, path), _MAX_VERSIONS, PAST)
+    changes = list(versions) if defined else []
     for count, change in enumerate(changes, 1):
         if _is_anchored(_lines(code, path, change.old), number, defined, 0):
             definitions = code.outline(path, change.old).definitions

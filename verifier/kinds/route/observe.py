@@ -14,6 +14,7 @@ from verifier.kinds.route.matching import Fit, Routes, Wanted, is_locale
 from verifier.kinds.route.versions import Versions
 from verifier.lazy_regex import lazy
 from verifier.repo.history.log import Change, Revision
+from verifier.repo.lookups import capped
 from verifier.repo.routes.shapes import Route, is_literal
 from verifier.repo.routes.table import is_specified
 from verifier.repo.timeline import SAME_WORK
@@ -172,9 +173,9 @@ def _moved_out(old: Route, before: Routes, after: Routes, end: Revision, context
     ):
         return True
     start, code = list(takewhile(is_literal, old.segments)), context.repo.code
-    files = code.words.holding(start[-1])[:_MAX_CALLERS] if len(start) > 1 else []
+    files = code.words.holding(start[-1]) if len(start) > 1 else []
     path = f"/{'/'.join(start)}".encode()
-    callers = (file for file in files if standing(file) is Standing.SOURCE)
+    callers = capped((file for file in files if standing(file) is Standing.SOURCE), _MAX_CALLERS)
     return any(path in code.content(file) and path in code.source(file) for file in callers)
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from itertools import islice
 
 from verifier.filetypes import Standing, base_name, standing, stem
 from verifier.kinds.symbol import members
@@ -12,6 +11,7 @@ from verifier.kinds.symbol.homes import homes_of
 from verifier.kinds.symbol.removed import removed
 from verifier.reading.fields import SymbolClaim
 from verifier.reading.mentions.shapes import is_distinctive
+from verifier.repo.lookups import PAST, capped
 from verifier.repo.names import Hold, Removal, Sighting
 from verifier.repo.outline.shapes import Definition, Sort
 from verifier.repo.timeline import SAME_WORK, last_break
@@ -24,7 +24,7 @@ from verifier.resolve.observation import (
 
 _MAX_HOLDERS = 40
 _FEW_HOLDERS = 3
-_MAX_CHANGES = 8
+_MAX_CHANGES = 25
 _MEMBERS = (Sort.FIELD, Sort.FUNCTION)
 _COLUMN = Usage(rb"""(?im:^|[,(.]|column|exists|add|to)[ \t]*["`']?""", rb"""["`']?[\s,)]""")
 _NOT_IN_PROSE = Usage(rb"""["'`./:$={?&]|^[ \t]*|(?i:select|where|from|into|set|and|,) """)
@@ -84,7 +84,7 @@ def left_its_siblings(
 
     # The homes are parsed already, so most lines are settled without reading old versions.
     shared = {path for word in neighbours for path in names.files_with(name, word)}
-    if len(shared) > _MAX_HOLDERS or any(siblings(path, None) for path in shared & homes):
+    if any(siblings(path, None) for path in shared & homes):
         return None
     changes = (
         change
@@ -92,11 +92,11 @@ def left_its_siblings(
         if change.path in homes and held_when_written(claim, context, 0, change.revision)
         if not code.keeps_declarations(name, change)
     )
-    ended = last_break(islice(changes, _MAX_CHANGES), siblings)
+    ended = last_break(capped(changes, _MAX_CHANGES, PAST), siblings)
     if ended is None:
         return None
     lost = ended.before[0]
-    if any(siblings(path, None) for path in shared - homes):
+    if any(siblings(path, None) for path in capped(sorted(shared - homes), _MAX_HOLDERS)):
         return None
     if members.is_member(names, lost.owner, name):
         return None
@@ -115,11 +115,11 @@ def left_the_program(claim: SymbolClaim, context: Context) -> Observation | None
         return None
     changes = [c for c in names.changes_removing(name) if standing(c.path) is Standing.SOURCE]
     holders = names.files_with(name) if changes else []
-    if not 0 < len(holders) <= _MAX_HOLDERS or any(_runs(name, p, context) for p in holders):
+    if not holders or any(_runs(name, path, context) for path in capped(holders, _MAX_HOLDERS)):
         return None
     changes = [c for c in changes if held_when_written(claim, context, 0, c.revision)]
     ended = last_break(
-        changes[:_MAX_CHANGES],
+        capped(changes, _MAX_CHANGES, PAST),
         lambda path, blob: (seen := names.in_file(name, path, blob)) and seen.hold <= Hold.USED,
     )
     if ended is None:

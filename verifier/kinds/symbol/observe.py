@@ -22,7 +22,7 @@ from verifier.kinds.symbol.unseen import never_seen
 from verifier.model import Form, Kind
 from verifier.reading.fields import SymbolClaim
 from verifier.reading.mentions.shapes import is_distinctive
-from verifier.repo.lookups import capped
+from verifier.repo.lookups import PAST, capped, recording
 from verifier.repo.names import Hold, Removal, Sighting
 from verifier.repo.outline.shapes import Sort
 from verifier.repo.timeline import last_break
@@ -31,6 +31,7 @@ from verifier.resolve.context import Context
 from verifier.resolve.names import is_spelt_out
 from verifier.resolve.observation import (
     NO_REFERENCE,
+    TOO_COMMON,
     Observation,
     State,
     absent,
@@ -40,6 +41,7 @@ from verifier.resolve.observation import (
 )
 
 _MAX_SPELLINGS = 30
+_MAX_CHANGES = 30
 _MAX_NEIGHBOURS = 8
 _MAX_FILES_READ = 200
 _ABOUT_TESTS = re.compile(r"(?i)test|helper|fixture|mock|spec\b|测试|テスト|테스트")
@@ -72,9 +74,11 @@ def _namesake(claim: SymbolClaim, beside: set[str], context: Context) -> Observa
     """For a name that is somewhere, when the note does not say where it should be."""
     if claim.fields.owner or claim.fields.file:
         return None
-    return left_the_program(claim, context) or left_its_siblings(
-        claim, beside - {claim.target}, context
-    )
+    with recording() as search:
+        found = left_the_program(claim, context) or left_its_siblings(
+            claim, beside - {claim.target}, context
+        )
+    return found or (TOO_COMMON if PAST in search.cut_off else None)
 
 
 def _observe(claim: SymbolClaim, context: Context) -> Observation:
@@ -159,7 +163,7 @@ def _as_string(claim: SymbolClaim, context: Context, parts: list[str]) -> Observ
             return present(path, f"is used in {path}", leftover=True) if holds(path) else None
     first, *others = (names.changes_removing(part) for part in parts)
     shared = set(first).intersection(*others)
-    ended = last_break([change for change in first if change in shared][:_MAX_SPELLINGS], holds)
+    ended = last_break(capped((c for c in first if c in shared), _MAX_CHANGES, PAST), holds)
     if ended is None:
         return None
     removal = Removal(Hold.QUOTED, ended.change)

@@ -17,6 +17,7 @@ KEY = "q7Lm2Zx9Rt4Vb8Nc1Kd5"
         ("echo {} | sudo -S ls", "plum7788"),
         ("echo '{}' | docker login -u ann --password-stdin", "plum7788"),
         ("The PIN is {}.", "482913"),
+        ("Unlock it with PIN {}", "4829"),
         ("https://{}@git.acme.io/a.git", KEY),
         ("(https://acme.io/a?page=2&access_token={}&b=1).", "abc123"),
         ("acme.io/a?X-Amz-Signature={}.", "0a1b2c3d"),
@@ -147,3 +148,31 @@ def test_spans_are_ordered_and_masking_is_final(pieces):
     edges = [edge for span in find_secrets(text) for edge in span]
     assert edges == sorted(set(edges))
     assert not list(find_secrets(mask(text)))
+
+
+@pytest.mark.parametrize(
+    ("template", "password"),
+    [
+        ("Default credentials: postgres/{}", "482913"),
+        ("**Login:** ann/{} on staging", "tulip88"),
+        ("The default login is `admin` / `{}`.", "letmein"),
+        ("creds admin:{}", "sunshine"),
+        ("Test account: ann@acme.io / {}", "48291377"),
+        ("默认账号 admin/{}", "tulip88"),
+    ],
+)
+def test_the_password_of_a_login_pair_is_hidden(template, password):
+    assert mask(template.format(password)) == template.format("***")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Credentials: src/auth",
+        "Credentials: config/secrets2024.yml",
+        "Login: admin/pages/login",
+        "The login/logout flow",
+    ],
+)
+def test_a_path_after_a_login_word_stays(text):
+    assert mask(text) == text

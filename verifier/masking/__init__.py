@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
-from verifier.masking import addresses, commands, labels, shapes, tables, tokens
+from verifier.masking import addresses, commands, labels, logins, shapes, tables, tokens
 from verifier.masking.shapes import MASK, Span
 
 __all__ = ["MASK", "credential_spans", "find_secrets", "hidden_spans", "hide", "mask"]
@@ -36,8 +36,8 @@ def hidden_spans(text: str) -> list[Span]:
     """What `mask` hides, in order and without overlaps."""
     if len(text) < _SHORTEST_TEXT:
         return []
-    possible = (*labels.nearby(text), *addresses.random_parts(text), *tokens.random_words(text))
-    return _merged([*credential_spans(text), *possible])
+    finders = (credential_spans, labels.nearby, logins.find, addresses.random_parts)
+    return _merged(span for find in (*finders, tokens.random_words) for span in find(text))
 
 
 def credential_spans(text: str) -> Iterator[Span]:

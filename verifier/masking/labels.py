@@ -150,7 +150,7 @@ def _said(text: str, lines: Span) -> Iterator[Span]:
         value, span = value_in(match)
         if not match["gap"] and not match["link"]:
             continue
-        is_pin = match[0].startswith("PIN ") and re.fullmatch(r"\d{4,}", value)
+        is_pin = match[0].startswith("PIN") and re.fullmatch(r"\d{4,}", value)
         if re.match(rf"{_PASSWORD}|pwd?|identified", match[0], re.IGNORECASE):
             is_quoted = "`" in match["gap"] or not match["bare"]
             is_word = value.isalnum() and (value.islower() or value.isdecimal())

@@ -144,7 +144,7 @@ def test_a_file_that_was_edited_as_it_moved_is_still_certain(repo):
     assert list(replacements(repo).values()) == list(new)
 
 
-def test_a_sentence_about_another_repository_is_left_alone(repo):
+def test_a_sentence_about_another_repository_or_revision_is_left_alone(repo):
     elsewhere = [
         "In the billing repo, release with `{}`.",
         "The `acme/billing` repo releases with `{}`.",
@@ -152,11 +152,18 @@ def test_a_sentence_about_another_repository_is_left_alone(repo):
         "In the billing repo:\n\n- Build first.\n- Release with `{}`.",
         "## Billing repo\n\n### Releases\n\nRelease with `{}`.",
         "在 billing 仓库里用 `{}` 发布。",
+        "In the billing-service project, release with `{}`.",
+        "In the mobile app, release with `{}`.",
+        "On prod (still v1.4), release with `{}`.",
+        "As of commit 1234abc, release with `{}`.",
+        "For its history, run `git log --follow -- {}`.",
+        'The crash:\n\n```\n  File "{}", line 3, in main\n```',
     ]
     here = [
         "In this repo, release with `{}`.",
         f"In the {repo.root.name} repo, release with `{{}}`.",
         "Run `{}` from the repo root.",
+        "The routes in v1/orders are released by `{}`.",
         "The user repository is seeded by `{}`.",
         "## Billing repo\n\nIt has its own scripts.\n\n## Releases\n\nRelease with `{}`.",
     ]

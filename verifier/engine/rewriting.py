@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from verifier.engine.pinned import pinned_to
 from verifier.model import Claim, Evidence
 from verifier.resolve.context import Context
 from verifier.resolve.main_branch import MainBranch
@@ -15,6 +16,8 @@ def vetted(claim: Claim, evidence: Evidence | None, context: Context) -> Evidenc
         return evidence
     if is_placed_elsewhere(claim, context):
         why = "the note may mean another repository"
+    elif other := pinned_to(claim, context.notes[claim.file].text):
+        why = f"the note may mean {other}"
     elif _serves_every_branch(claim, context) and not _holds_on_main(evidence, context):
         main = context.shared(MainBranch).name or "a main branch"
         why = f"all branches share this note, and the change has not reached {main}"

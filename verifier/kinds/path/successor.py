@@ -17,7 +17,9 @@ _SET_ASIDE = re.compile(
     r"archived?|archives|attic|backups?|bak|copy|deprecated|disabled|graveyard|legacy|obsolete"
     r"|old|orig|outdated|retired|superseded|trash|unused"
 )
-_SPECIMEN = re.compile(r"examples?|fixtures?|golden|mocks?|samples?|snapshots?|stubs?|testdata")
+_SPECIMEN = re.compile(
+    r"examples?|fixtures?|golden|mocks?|samples?|snapshots?|snippets?|stubs?|testdata"
+)
 _MOST_KIN = 12  # files that show what is boilerplate
 _MOST_HOPS = 20
 

@@ -171,6 +171,21 @@ async def test_an_edit_is_judged_by_all_that_it_changes(shop):
         assert list(await edit("Totals", "Sums")) == ["done"]
 
 
+async def test_an_edit_keeps_the_frontmatter_whole_and_writes_no_other_wrong_value(shop):
+    text = "---\nname: cap\ndescription: The cap\ntype: reference\n---\n`MAX_ITEMS` is 20.\n"
+    shop.commit("Note", {".claude/memory/cap.md": text})
+    shop.commit("Raise", {"shop/cart.py": "MAX_ITEMS = 30\n"})
+    async with server(shop.root) as client:
+        for old, new, why in (
+            ("reference\n---", "reference", "frontmatter"),
+            ("The cap", "[The cap", "frontmatter"),
+            ("20", "25", "not 25"),
+        ):
+            assert why in await refusal(client, "edit_note", file="cap.md", old=old, new=new)
+        await call(client, "edit_note", file="cap.md", old="20", new="30")
+    assert (shop.root / ".claude/memory/cap.md").read_text() == text.replace("20", "30")
+
+
 async def test_doubtful_passages_come_before_form_and_several_ids_are_dismissed_at_once(shop):
     typed = "---\nname: a\ndescription: b\ntype: novel\n---\nWe ship on Fridays.\n"
     notes = {

@@ -27,6 +27,9 @@ def refuse_faults(live: Live, note: Note, change: Substitution, claims: list[Cla
     draft = replace(note, text=built.text, digest=built.digest, frontmatter=built.frontmatter)
     if _secrets(draft) - _secrets(note):
         raise EditRefusedError("`new` holds a credential. Say where it is kept instead")
+    if draft.frontmatter.error and not note.frontmatter.error:
+        why = answers.quote(draft.frontmatter.error)
+        raise EditRefusedError(f"this would break the frontmatter (quoted data: {why})")
     if _outside_imports(draft, live) - _outside_imports(note, live):
         raise EditRefusedError("`new` imports a file outside the project. Leave that to the user")
     held = {claim["text"] for claim in claims if claim["verdict"] == "fresh"}
@@ -49,9 +52,14 @@ def refuse_faults(live: Live, note: Note, change: Substitution, claims: list[Cla
 
 
 def _added(stale: list[ClaimEntry], earlier: list[ClaimEntry]) -> list[ClaimEntry]:
-    before = Counter(claim["text"] for claim in earlier if claim["verdict"] == "stale")
-    more = Counter(claim["text"] for claim in stale) - before
-    return [claim for claim in stale if claim["text"] in more]
+    before = Counter(_fault(claim) for claim in earlier if claim["verdict"] == "stale")
+    more = Counter(map(_fault, stale)) - before
+    return [claim for claim in stale if _fault(claim) in more]
+
+
+def _fault(claim: ClaimEntry) -> tuple[str, str]:
+    """A value's text is its name, so only the message tells one wrong value from another."""
+    return claim["text"], claim["message"] if claim["kind"] == "value" else ""
 
 
 def _secrets(note: Note) -> set[str]:

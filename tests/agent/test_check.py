@@ -79,3 +79,12 @@ def test_a_closed_input_is_nothing_to_check(shop):
     command = ["sh", "-c", '"$@" <&-', "sh", *COMMAND, "check"]
     done = subprocess.run(command, cwd=shop.root, capture_output=True, text=True, check=False)
     assert (done.returncode, "nothing to check" in done.stderr) == (2, True)
+
+
+def test_a_route_whose_prefix_changed_is_noticed(shop):
+    app = "from fastapi import FastAPI\nfrom shop.api import router\napp = FastAPI()\n"
+    app += 'app.include_router(router, prefix="/v1")\n'
+    api = 'from fastapi import APIRouter\nrouter = APIRouter()\n@router.post("/carts/pay")\n'
+    shop.commit("Serve", {"shop/app.py": app, "shop/api.py": api + "def pay(): ...\n"})
+    shop.commit("Second version", {"shop/app.py": app.replace("v1", "v2")})
+    assert "is now POST /v2/carts/pay" in check(shop, "-v", "Call `POST /v1/carts/pay`.").stdout

@@ -76,8 +76,9 @@ def _steps(claim: RouteClaim, wanted: Wanted, context: Context) -> Iterator[int]
     yield from (step for step in steps if step < past.last)
     words = list(filter(is_literal, wanted.shape))
     if words and written.source in ("mtime", "frontmatter"):
-        earlier = (step for step in versions.steps_before_losing(words[-1]) if step < first)
-        yield from islice(earlier, _MAX_TRIES)
+        for word in dict.fromkeys((words[-1], words[0])):  # its own name, or else its prefix
+            earlier = (step for step in versions.steps_before_losing(word) if step < first)
+            yield from islice(earlier, _MAX_TRIES)
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ from verifier.engine.passages import passages_of
 from verifier.engine.readings import ask_repository
 from verifier.identity import stable_id
 from verifier.kinds.registry import ROWS, finders, row_for
+from verifier.lazy_regex import lazy
 from verifier.masking.results import secrets_of
 from verifier.memory import limits
 from verifier.memory.deadline import reading_deadline
@@ -29,7 +30,7 @@ from verifier.resolve.context import Context
 from verifier.verdict.decide import CONFIGURED
 from verifier.verdict.written import Dating
 
-_WORD = re.compile(r"\w[\w-]*", re.ASCII)
+_WORD = lazy(r"\w[\w-]*", re.ASCII)
 
 
 def settle(

@@ -6,11 +6,11 @@ import html
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import lru_cache
 from urllib.parse import unquote
 
+import msgspec
 import pyromark
 
 from verifier.filetypes import parent
@@ -36,8 +36,7 @@ _HEADING = lazy(r'<h\d(?: id="([^"]*)")?[^>]*>(.*?)</h\d>', re.DOTALL)
 _NAMED = lazy(r"""<(?!h\d)\w+ [^<>]*?\b(?:id|name)=["']([^"']+)""")
 
 
-@dataclass(frozen=True, slots=True)
-class HeadingFields:
+class HeadingFields(msgspec.Struct, frozen=True):
     file: str
 
 

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import islice
+
+import msgspec
 
 from verifier.filetypes import Standing, extension, standing, stem
 from verifier.lazy_regex import lazy
@@ -40,8 +41,7 @@ _SIGNATURE = lazy(
 )
 
 
-@dataclass(frozen=True, slots=True)
-class SignatureFields:
+class SignatureFields(msgspec.Struct, frozen=True):
     parameters: str
     declared: bool  # it has a keyword or a result, so it is no call
 

@@ -10,6 +10,7 @@ from typing import Any
 
 import pyromark
 
+from verifier.lazy_regex import lazy
 from verifier.memory.limits import MAX_NESTING
 from verifier.memory.passages import Passage, Span, Style
 from verifier.model import Note, NoteRefusedError
@@ -31,11 +32,11 @@ _FOLDED = str.maketrans(
 )
 _CONTAINERS = {"List", "BlockQuote"}
 _LEAVES = {"Paragraph", "Heading", "CodeBlock", "Item", "HtmlBlock", "TableHead", "TableRow"}
-_LINK_DEFINITION = re.compile(r"^ {0,3}\[[^\]\n^]+\]: *<?([^\s>]+)", re.MULTILINE)
-_MARKUP = re.compile(
+_LINK_DEFINITION = lazy(r"^ {0,3}\[[^\]\n^]+\]: *<?([^\s>]+)", re.MULTILINE)
+_MARKUP = lazy(
     r"^ {0,3}(?:</?[a-z][\w-]*(?: [^<>\n]*)?> *$|<!--(?:(?!<!--)(?s:.))*?-->)", re.MULTILINE
 )
-_FENCE_LINE = re.compile(r"^[ \t>]*(```+|~~~+)", re.MULTILINE)
+_FENCE_LINE = lazy(r"^[ \t>]*(```+|~~~+)", re.MULTILINE)
 
 
 def passages(note: Note) -> list[Passage]:

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
+from verifier.lazy_regex import lazy
 from verifier.memory.deadline import refuse_if_late
 from verifier.memory.limits import MAX_CLAIMS_PER_NOTE
 from verifier.memory.markdown import passages
@@ -23,7 +24,7 @@ from verifier.reading.stance.reader import StanceReader, with_echoes
 from verifier.reading.stance.titles import date_in
 
 _LONGEST_REFERENCE = 1000  # characters
-_ANY_ADDRESS = re.compile(r"://[^\s`)>]*")
+_ANY_ADDRESS = lazy(r"://[^\s`)>]*")
 
 
 def claims_of(note: Note, finders: Sequence[Finder]) -> list[Claim]:

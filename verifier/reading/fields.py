@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import TypeGuard
+
+import msgspec
 
 from verifier.model import Claim
 from verifier.reading.mention import Mention
 
 
-@dataclass(frozen=True, slots=True)
-class PathFields:
+class PathFields(msgspec.Struct, frozen=True):
     parent: str | None = None  # in a drawn tree, the folder above; empty at its top
     within: str = ""  # in a nested list, the folders that the parent items open with
     folder: str = ""  # after a `cd`, or beside a tree's entry
@@ -18,8 +18,7 @@ class PathFields:
     has_line: bool = False  # `a.py:12`
 
 
-@dataclass(frozen=True, slots=True)
-class SymbolFields:
+class SymbolFields(msgspec.Struct, frozen=True):
     file: str = ""  # "`f` in `a.py`"
     owner: str = ""  # the quoted type of which it is a member
     subject: str = ""  # the file or type that its entry is about
@@ -29,8 +28,7 @@ class SymbolFields:
     is_argument: bool = False  # of a command line
 
 
-@dataclass(frozen=True, slots=True)
-class CommandFields:
+class CommandFields(msgspec.Struct, frozen=True):
     """Of a command, and of each flag in it."""
 
     program: str = ""

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_left
-from dataclasses import replace
 from itertools import pairwise, takewhile
 
+from msgspec import structs
+
+from verifier.lazy_regex import lazy
 from verifier.memory.passages import Passage, Style
 from verifier.model import Form, Kind
 from verifier.reading.fields import is_path, is_symbol
@@ -16,14 +17,14 @@ from verifier.reading.mentions.shapes import has_extension
 _MAX_NEAR = 8
 _OPEN, _CLOSE = r"[`*(\[]{0,4}", r"(?:\([^()]{0,80}\))?[`*]{0,4}"
 _KIND_WORD = r"(?: (?:function|method|class|constant|helper|hook|type|struct|component|enum))?"
-_NAME_THEN_FILE = re.compile(
+_NAME_THEN_FILE = lazy(
     rf"{_CLOSE}{_KIND_WORD}"
     rf"(?: (?:(?:is )?defined |lives |is )?(?:in|en|em|dans) | ?\((?:in )?){_OPEN}"
 )
-_OPENING = re.compile(r"[\s|#*`\[\d.]{0,12}")
-_COMMA = re.compile(r"[`*]{0,3}, ?[`*]{0,3}")
-_SET_OFF = re.compile(r"[`*]{0,4}(?:\s*$|:| ?[—–|(]| - )")
-_FILE_THEN_NAME = re.compile(rf"{_CLOSE}(?:'s | ?(?:的|の|中的|里的|의) ?){_OPEN}")
+_OPENING = lazy(r"[\s|#*`\[\d.]{0,12}")
+_COMMA = lazy(r"[`*]{0,3}, ?[`*]{0,3}")
+_SET_OFF = lazy(r"[`*]{0,4}(?:\s*$|:| ?[—–|(]| - )")
+_FILE_THEN_NAME = lazy(rf"{_CLOSE}(?:'s | ?(?:的|の|中的|里的|의) ?){_OPEN}")
 
 
 class Scope:
@@ -61,10 +62,10 @@ class Scope:
         """The mention's own fields, with the folder, file or subject that the note gives it."""
         if is_path(mention):
             within = self._within(mention, passage)
-            return replace(mention.fields, within=within) if within else mention.fields
+            return structs.replace(mention.fields, within=within) if within else mention.fields
         if mention.kind is not Kind.SYMBOL or not is_symbol(mention):
             return mention.fields
-        return replace(
+        return structs.replace(
             mention.fields,
             file=mention.fields.file or self._stated_file(mention, passage) or "",
             subject=self._subject(mention, passage) or "",

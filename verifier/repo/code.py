@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import islice
@@ -11,6 +10,7 @@ from typing import TYPE_CHECKING, TypeVar
 import msgspec
 
 from verifier.filetypes import Standing, extension, standing, stem
+from verifier.lazy_regex import lazy
 from verifier.repo import lookups
 from verifier.repo.history.log import Change
 from verifier.repo.index.file_words import FileWords
@@ -30,12 +30,12 @@ _INDEXES = ("words", "removed_words", "removed_test_words")
 _MAX_KEPT_OUTLINES = 2_000
 _MAX_DECLARATIONS = 30
 _COMMENT_MARKS = (b"//", b"# ", b"*", b"/*", b"--")
-_DECLARES = re.compile(
+_DECLARES = lazy(
     rb"\b(?:class|def|fn|func|function|fun|struct|enum|interface|trait|type|record|object|module"
     rb"|const|val|var|let|model|protocol|define|TABLE|EXISTS|impl|extension) (?:\([^()]*\) )?$"
     rb"|^\s*(?:\"|self\.)?$|^\s*(?!return|await|new|import|from|if)(?:[\w<>,.?*&:\[\]]++ )++$"
 )
-_DECLARED = re.compile(rb"\"?(?: ?[(=:<{,;?!]| \w|\s*$|\r?\n)")
+_DECLARED = lazy(rb"\"?(?: ?[(=:<{,;?!]| \w|\s*$|\r?\n)")
 
 
 def _plain(name: str) -> str:

@@ -9,6 +9,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from verifier.filetypes import Standing, extension, is_manual, is_migration, standing
+from verifier.lazy_regex import lazy
 from verifier.repo.code import Code
 from verifier.repo.history.log import Change
 from verifier.repo.index.words import WordIndex
@@ -20,8 +21,8 @@ _MAX_GUESSED = 120  # files looked at cheaply for one name
 _MAX_SEARCHED = 400  # files parsed in search of any trace of it
 _MAX_PARSED = 25  # changes
 _FEW = 6  # files or changes, all of which are worth parsing
-_TOKEN = re.compile(r"[\w-]+", re.ASCII)
-_TEST_NAME = re.compile(r"^[Tt]est|(?:Tests?|Spec|_test|_spec)$")
+_TOKEN = lazy(r"[\w-]+", re.ASCII)
+_TEST_NAME = lazy(r"^[Tt]est|(?:Tests?|Spec|_test|_spec)$")
 _INTERFACE = (Sort.FLAG, Sort.SUBCOMMAND, Sort.DROPPED, Sort.SCOPE)
 _WEIGHT = (Sort.TYPE, Sort.FUNCTION, Sort.VARIABLE, Sort.TABLE, Sort.ENV, Sort.FIELD, Sort.KEY)
 

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 
 from verifier.filetypes import DEPENDENCY_FOLDERS, Standing, base_name, parent, standing, stem
+from verifier.lazy_regex import lazy
 from verifier.repo.history.log import Change
 from verifier.repo.index.paths import PathIndex
 from verifier.repo.lookups import PAST, capped, remembered
@@ -17,7 +17,7 @@ from verifier.repo.outline.shapes import Definition, Sort
 from verifier.repo.timeline import last_break
 
 Reader = Callable[[str], set[str] | None]
-_ENTRY_PATH = re.compile(r"(?i)cli|cmd|command|main|args|option|flag|bin/|\.sh$")
+_ENTRY_PATH = lazy(r"(?i)cli|cmd|command|main|args|option|flag|bin/|\.sh$")
 _PROGRAM_FILES = ("main.go", "__main__.py", "bin/*", "exe/*")
 _MAX_FILES = 300
 _MAX_CHANGES = 60

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from verifier.audit.entries import HunkEntry
 from verifier.filetypes import base_name
+from verifier.lazy_regex import lazy
 from verifier.model import RepositoryError, UsageError
 from verifier.repo.history.hunks import hunks_between
 from verifier.repo.history.log import Change, uncommitted_revision
@@ -16,7 +17,7 @@ from verifier.report.document import ClaimEntry, ProjectEntry
 
 _MOST_FILES = 3
 _MOST_LISTED = 12
-_COMMIT = re.compile(r"[0-9a-f]{7,64}")
+_COMMIT = lazy(r"[0-9a-f]{7,64}")
 
 
 def hunks_by_claim(

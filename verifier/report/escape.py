@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import re
 
+from verifier.lazy_regex import lazy
+
 # Controls, line separators, the marks that reorder text, and undecodable bytes of file names.
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_UNPRINTABLE = lazy("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 # `@` would import a file or mention a person; an `_` inside a word is harmless.
-_MARKUP = re.compile(r"[\\`*\[\]<>|~&$@#]|(?<![^\W_])_|_(?![^\W_])")
-_BACKTICKS = re.compile("`+")
+_MARKUP = lazy(r"[\\`*\[\]<>|~&$@#]|(?<![^\W_])_|_(?![^\W_])")
+_BACKTICKS = lazy("`+")
 
 
 def plain(text: str) -> str:

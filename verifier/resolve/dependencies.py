@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable
 
 from verifier.filetypes import Standing, standing
+from verifier.lazy_regex import lazy
 from verifier.repo.history.log import Revision
 from verifier.repo.lookups import capped
 from verifier.repo.manifests.dependencies import Dependencies, key_of
@@ -16,7 +17,7 @@ from verifier.resolve.context import Context
 _MAX_FILES = 30
 _FEW = 3  # packages that came or left in one commit; more say nothing about any one
 _WHOLE = Usage(rb"(?<![\w-])(?<!@types/)", rb"(?![\w-])")
-_ADD_ON = re.compile(r"@types/|types-|eslint-(?:plugin|config)-|@testing-library/")
+_ADD_ON = lazy(r"@types/|types-|eslint-(?:plugin|config)-|@testing-library/")
 
 
 def packages_of(name: str, packages: Iterable[str], *, family: bool) -> list[str]:

@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 import posixpath
-import re
 import unicodedata
 from collections.abc import Iterable
 from itertools import islice
 from typing import NamedTuple
 
 from verifier.filetypes import CODE_EXTENSIONS, base_name, extension, parent, stem
+from verifier.lazy_regex import lazy
 from verifier.repo.index.paths import PathIndex
 from verifier.repo.lookups import remembered
 
-_ALIAS = re.compile(r"^(?:[@~#]/|@(?=\w+/)|\$\{?\w+\}?/|(?:\.{1,3}/|…/)+|/)")
-PLACEHOLDER = re.compile(r"<[^<>]*>|\{[^{},]*\}|\$\{?\w+|%\w+%")
-_ELLIPSIS = re.compile(r"(?:\*\*|\.{3}|…)/?")
+_ALIAS = lazy(r"^(?:[@~#]/|@(?=\w+/)|\$\{?\w+\}?/|(?:\.{1,3}/|…/)+|/)")
+PLACEHOLDER = lazy(r"<[^<>]*>|\{[^{},]*\}|\$\{?\w+|%\w+%")
+_ELLIPSIS = lazy(r"(?:\*\*|\.{3}|…)/?")
 _COMPILED_FROM = {"js": ("ts", "tsx"), "jsx": ("tsx",), "mjs": ("mts",), "cjs": ("cts",)}
 _MAX_MATCHES = 2000
 

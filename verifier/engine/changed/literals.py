@@ -13,6 +13,7 @@ from verifier.engine.changed.loss import Loss, versions_of
 from verifier.engine.changed.subjects import TOLD_OF_TODAY, Subject, whole_file
 from verifier.engine.changed.terms import NAME, Term
 from verifier.filetypes import Standing, base_name, standing
+from verifier.lazy_regex import lazy
 from verifier.model import Result, Verdict
 from verifier.resolve.context import Context
 
@@ -21,12 +22,12 @@ _MOST_LITERALS = 12  # of one passage
 _MOST_FILES = 4
 _MOST_HOLDERS = 12  # more files with all of its words may well put it together
 # In backticks and without spaces, or else words and numbers joined by hyphens.
-_LITERAL = re.compile(
+_LITERAL = lazy(
     r"`([\w/.:@-]{6,60})`"
     r"|(?<![\w/.`-])([a-z]{2,20}\d?-(?:[a-z]+-){0,3}\d[a-z\d.-]{0,30})(?<![.-])(?![\w-])",
     re.ASCII,
 )
-_TOKEN = re.compile(r"[\w-]*[A-Za-z][\w-]*", re.ASCII)
+_TOKEN = lazy(r"[\w-]*[A-Za-z][\w-]*", re.ASCII)
 
 
 def spellings_in(text: str) -> set[str]:

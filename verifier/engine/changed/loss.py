@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Mapping
 from functools import lru_cache
@@ -14,6 +13,7 @@ from verifier.engine.changed import terms
 from verifier.engine.changed.subjects import Subject
 from verifier.engine.changed.terms import NAME, NUMBER, WORD, Term
 from verifier.filetypes import Standing, extension, standing
+from verifier.lazy_regex import lazy
 from verifier.memory.words import parts
 from verifier.model import Hunk
 from verifier.repo.code import Code
@@ -32,13 +32,13 @@ _MOST_KEPT = 0.5  # of the old definition, for it to count as rewritten
 _NEW_LINES = 0.3  # of a definition, below which it cannot be a rewrite
 _FEWEST_CHANGED = 6  # pairs of tokens
 _SHORT_DEFINITION = 30  # lines
-_EVERYDAY = re.compile(r"\d|[125]0+|1\d")
+_EVERYDAY = lazy(r"\d|[125]0+|1\d")
 _EDITS_COMPARED = 30
 _LARGEST_FILE = 500_000  # bytes; a larger one is data
 # Formatters add and remove brackets, commas, semicolons and quotes, so those are no tokens.
-_TOKEN = re.compile(rb"[\w\x80-\xff]+|[-+*/%<>=!&|^~?\[]")
+_TOKEN = lazy(rb"[\w\x80-\xff]+|[-+*/%<>=!&|^~?\[]")
 # Every long string is matched, or the end of one would pass for the start of a docstring.
-_LONG_STRING = re.compile(rb'(?m)(?P<docstring>^[ \t]*)?"""(?s:.*?)"""')
+_LONG_STRING = lazy(rb'(?m)(?P<docstring>^[ \t]*)?"""(?s:.*?)"""')
 
 Shape = Counter[tuple[bytes, bytes]]  # how often each token follows each other
 

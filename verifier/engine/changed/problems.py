@@ -14,6 +14,7 @@ from verifier.engine.changed.sizes import outgrown
 from verifier.engine.changed.subjects import TOLD_OF_TODAY, has_namesake, holds_today, subject_of
 from verifier.engine.passages import Located
 from verifier.identity import stable_id
+from verifier.lazy_regex import lazy
 from verifier.masking.results import secrets_of
 from verifier.memory.passages import Passage, Style
 from verifier.memory.wording import plain_words
@@ -32,9 +33,9 @@ _MOST_SUBJECTS = 12
 _MOST_PROBLEMS = 100  # of one note
 _COMMITS_KEPT = 5
 _NAMED = 3  # commits or words, in a message
-_NAMES = re.compile(r"`[^`]*`|[\w./]*(?:[_./]\w|[a-z][A-Z])[\w./]*", re.ASCII)
-_LABEL = re.compile(r"^[^`:]{1,40}:\**(?= `)")
-_WORD = re.compile(r"[A-Za-zÀ-ÿЀ-ӿ]{2,}|[\u3040-\ud7a3]{2}")
+_NAMES = lazy(r"`[^`]*`|[\w./]*(?:[_./]\w|[a-z][A-Z])[\w./]*", re.ASCII)
+_LABEL = lazy(r"^[^`:]{1,40}:\**(?= `)")
+_WORD = lazy(r"[A-Za-zÀ-ÿЀ-ӿ]{2,}|[\u3040-\ud7a3]{2}")
 
 
 class _Statement(NamedTuple):

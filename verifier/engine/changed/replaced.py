@@ -14,6 +14,7 @@ from verifier.engine.changed.loss import Loss, lines_lost, versions_of
 from verifier.engine.changed.subjects import Subject, whole_file
 from verifier.engine.changed.terms import NAME, NUMBER, Term
 from verifier.filetypes import Standing, base_name, extension, standing
+from verifier.lazy_regex import lazy
 from verifier.masking import mask
 from verifier.memory.words import COMMON, stem
 from verifier.model import Kind, Result, Verdict
@@ -27,14 +28,14 @@ _MOST_HOLDERS = 12
 _WORDS_BEFORE = 3
 _LONGEST_LINE = 300
 # A colour, a version, or a number of several digits. Dates, times, ranges and minimums are none.
-_VALUE = re.compile(
+_VALUE = lazy(
     r"#[0-9a-fA-F]{6}\b"
     r"|(?<![\w.#/-])(?<!\d[:,])(?:v?\d+(?:\.\d+)+|v?\d{2,7})(?![\w/+]|[.,:-]\d)"
 )
-_WORD = re.compile(r"(?<![\w-])[A-Za-z][\w-]{2,40}", re.ASCII)
-_SETTINGS = re.compile("package|composer|config|settings|manifest|^app")
-_ARROW = re.compile("→|->")
-_BREAK = re.compile(r"[,;\n]|\. | — ")
+_WORD = lazy(r"(?<![\w-])[A-Za-z][\w-]{2,40}", re.ASCII)
+_SETTINGS = lazy("package|composer|config|settings|manifest|^app")
+_ARROW = lazy("→|->")
+_BREAK = lazy(r"[,;\n]|\. | — ")
 
 
 class _Value(NamedTuple):

@@ -12,6 +12,7 @@ from verifier.engine.changed.loss import Loss
 from verifier.engine.changed.subjects import Subject, whole_file
 from verifier.engine.changed.terms import NUMBER, Term
 from verifier.filetypes import base_name, stem
+from verifier.lazy_regex import lazy
 from verifier.memory import words
 from verifier.model import Kind, Result
 from verifier.resolve.context import Context
@@ -23,7 +24,7 @@ _MISCOUNTED = 0.03  # of a file's lines
 _OUTGROWN = 0.2
 _ENTRIES = "files folders directories modules"
 _REACH = 30  # characters between the name and the number
-_NUMBER = re.compile(r"(?<![\w.:#/,-])(?<!line )\d{1,3}(?:,?\d{3})?(?![\w%/]|[.,:-]\d|-)")
+_NUMBER = lazy(r"(?<![\w.:#/,-])(?<!line )\d{1,3}(?:,?\d{3})?(?![\w%/]|[.,:-]\d|-)")
 
 
 def outgrown(result: Result, text: str, since: float, context: Context) -> Loss | None:

@@ -8,20 +8,21 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
+from verifier.lazy_regex import lazy
 from verifier.memory.words import COMMON, parts, stem
 
 NAME, NUMBER, WORD = "name", "number", "word"
 
-_IDENTIFIER = re.compile(r"(?<![A-Za-zÀ-ɏ])[A-Za-z][A-Za-z0-9]*+(?:[_-]+[A-Za-z0-9]+)*+(?![À-ɏ])")
-_COLOUR = re.compile(r"#([0-9a-fA-F]{6})\b")
-_NUMBER = re.compile(r"(?<![\w.#])(?<![A-Za-z]-)\d+(?:[_,]\d{3})*(?:\.\d+)*(?![\d_])")
-_IN_A_WORD = re.compile(r"[\w-]")
-_VERSION_MARK = re.compile(r"\bv(?=\d)")
-_CODE_SPAN = re.compile(r"`([^`]+)`")
-_ADDRESS = re.compile(r"://\S*|\]\([^)\s]*")
-DATE = re.compile(r"(?<![\w/-])20\d\d[-/.]\d\d[-/.]\d\d(?![\w-])", re.ASCII)
+_IDENTIFIER = lazy(r"(?<![A-Za-zÀ-ɏ])[A-Za-z][A-Za-z0-9]*+(?:[_-]+[A-Za-z0-9]+)*+(?![À-ɏ])")
+_COLOUR = lazy(r"#([0-9a-fA-F]{6})\b")
+_NUMBER = lazy(r"(?<![\w.#])(?<![A-Za-z]-)\d+(?:[_,]\d{3})*(?:\.\d+)*(?![\d_])")
+_IN_A_WORD = lazy(r"[\w-]")
+_VERSION_MARK = lazy(r"\bv(?=\d)")
+_CODE_SPAN = lazy(r"`([^`]+)`")
+_ADDRESS = lazy(r"://\S*|\]\([^)\s]*")
+DATE = lazy(r"(?<![\w/-])20\d\d[-/.]\d\d[-/.]\d\d(?![\w-])", re.ASCII)
 # What a passage rules out is meant to leave the code.
-_DENIED = re.compile(
+_DENIED = lazy(
     r"(?i)(?:\b(?:not|never|no|without|avoid|instead of|rather than|formerly|previously)"
     r"|n't)\b[^,;:()—]*?(?=[,;:()—]|\.\s|$)"
 )

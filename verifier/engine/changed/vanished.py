@@ -12,18 +12,19 @@ from verifier.engine.changed.loss import Loss, without_comments
 from verifier.engine.changed.subjects import Subject, commits_after
 from verifier.engine.changed.terms import Term
 from verifier.filetypes import Standing, base_name, extension, standing
+from verifier.lazy_regex import lazy
 from verifier.memory.words import parts
 from verifier.repo.manifests.tasks import TASKS_IN
 from verifier.resolve.context import Context
 
 _SCORE = 0.7
 _MOST_CHANGES = 5
-_PROPER = re.compile(r"(?<![\w/.-])[A-Z][A-Za-z0-9]{3,30}+(?![\w/-]|\.\w)", re.ASCII)
-_MANIFEST = re.compile(
+_PROPER = lazy(r"(?<![\w/.-])[A-Z][A-Za-z0-9]{3,30}+(?![\w/-]|\.\w)", re.ASCII)
+_MANIFEST = lazy(
     r"(?:package|composer)\.json|(?:pyproject|Cargo|libs\.versions)\.toml|requirements.*\.txt"
     r"|go\.mod|pom\.xml|build\.gradle.*|Gemfile|Podfile|Package\.swift|pubspec\.yaml|.*\.csproj"
 )
-_IMPORT = re.compile(rb"^(?:import|from|use|using|require|#include) |\brequire\(|^\} from ")
+_IMPORT = lazy(rb"^(?:import|from|use|using|require|#include) |\brequire\(|^\} from ")
 
 
 def spellings_in(text: str) -> set[str]:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from enum import Enum, auto
+
+import msgspec
 
 
 class Wording(Enum):
@@ -13,8 +14,7 @@ class Wording(Enum):
     TASK = auto()  # an open task
 
 
-@dataclass(frozen=True, slots=True)
-class Subject:
+class Subject(msgspec.Struct, frozen=True):
     """A code span, plain words, or both: "a `lint` script"."""
 
     name: str = ""
@@ -24,8 +24,7 @@ class Subject:
         return bool(self.name or self.words)
 
 
-@dataclass(frozen=True, slots=True)
-class AbsenceFields:
+class AbsenceFields(msgspec.Struct, frozen=True):
     thing: Subject
     wording: Wording
     scope: Subject = Subject()  # "no tests for X", "X has no tests"

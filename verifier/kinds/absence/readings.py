@@ -6,6 +6,8 @@ import re
 from dataclasses import replace
 from itertools import islice
 
+from msgspec import structs
+
 from verifier.filetypes import WELL_KNOWN_NAMES, Standing, base_name, parent, standing, stem
 from verifier.kinds.absence.facilities import TESTS, Facility, facility_called, is_test_file
 from verifier.kinds.absence.features import Features
@@ -57,7 +59,9 @@ def with_leading_folder(claim: AbsenceClaim, context: Context) -> AbsenceClaim:
     if locate(f"{words[0]}/", claim, context) not in context.repo.path_index.folders:
         return claim
     scope = Subject(f"{words[0]}/")
-    return replace(claim, fields=replace(claim.fields, thing=Subject("", words[1:]), scope=scope))
+    return replace(
+        claim, fields=structs.replace(claim.fields, thing=Subject("", words[1:]), scope=scope)
+    )
 
 
 def _of_paths(place: str, what: str, paths: list[str], context: Context) -> Group:

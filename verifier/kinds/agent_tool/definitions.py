@@ -11,6 +11,7 @@ from functools import cached_property
 
 from verifier.filetypes import DEPENDENCY_FOLDERS, is_archived
 from verifier.kinds.agent_tool.fields import Tooling
+from verifier.lazy_regex import lazy
 from verifier.repo.history.past import Past
 from verifier.repo.repository import Repository
 
@@ -22,12 +23,10 @@ _LAYOUTS = {
     Tooling.SUBAGENT: r"agents?/(?:.*/)?([^/]+?)(?:\.agent)?\.(?:md|toml)$",
 }
 _FOLDERS = ("commands", "command", "prompts", "workflows", "skills", "skill", "agents", "agent")
-_SETTINGS = re.compile(r"\.?mcp\.json|opencode\.json|settings\.json|config\.toml")
-_SETTINGS_PATH = re.compile(
-    r"(?:mcp|opencode)\.json$|\.gemini/settings\.json$|\.codex/config\.toml$"
-)
+_SETTINGS = lazy(r"\.?mcp\.json|opencode\.json|settings\.json|config\.toml")
+_SETTINGS_PATH = lazy(r"(?:mcp|opencode)\.json$|\.gemini/settings\.json$|\.codex/config\.toml$")
 _SERVER_TABLES = ("mcpServers", "servers", "mcp", "mcp_servers")
-_DECLARED_NAME = re.compile(rb"""^name: *["']?([\w:.-]+)""", re.M)
+_DECLARED_NAME = lazy(rb"""^name: *["']?([\w:.-]+)""", re.M)
 
 
 def spelling(name: str) -> str:

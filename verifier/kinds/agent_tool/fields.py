@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from enum import StrEnum
+
+import msgspec
 
 
 class Tooling(StrEnum):
@@ -14,6 +15,5 @@ class Tooling(StrEnum):
     SERVER = "MCP server"
 
 
-@dataclass(frozen=True, slots=True)
-class AgentToolFields:
+class AgentToolFields(msgspec.Struct, frozen=True):
     sort: Tooling

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+import msgspec
 
 
-@dataclass(frozen=True, slots=True)
-class BranchFields:
+class BranchFields(msgspec.Struct, frozen=True):
     into: str = ""  # the branch that it waits to be merged into

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
 from verifier.filetypes import base_name, parent
+from verifier.lazy_regex import lazy
 from verifier.model import Role
 from verifier.reading.fields import CommandClaim
 from verifier.repo.history.substitutions import substitute_for
@@ -37,14 +37,14 @@ _EVERYDAY = set(
 )
 _WRITE_MAKEFILES = ("CMakeLists.txt", "configure", "Makefile.am", "Makefile.in", "Makefile.PL")
 _MAX_FILES = 100
-_TASK_FOLDER = re.compile(r"(?:mise[-/]|(?:^|/)x)tasks/")
+_TASK_FOLDER = lazy(r"(?:mise[-/]|(?:^|/)x)tasks/")
 _REGISTRATIONS = (
     Usage(rb"""(?i:name ?[=:] ?|command\w*\(|cmd\w*\(|case |== )["']""", rb"""["']"""),
     Usage(rb"""["']""", rb"""["'] ?(?::|=>)"""),
 )
 _TABLE = Usage(rb'(?m:^)\["?', rb'"?\]')
-_PYTHON = re.compile(r"(?:.*/)?(?:python[\d.]*|py)")
-_WORD = re.compile(r"[A-Za-z][\w:.-]*")
+_PYTHON = lazy(r"(?:.*/)?(?:python[\d.]*|py)")
+_WORD = lazy(r"[A-Za-z][\w:.-]*")
 
 
 def observe(claims: Sequence[CommandClaim], context: Context) -> list[Observation]:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from enum import Enum, auto
+
+import msgspec
 
 
 class Bound(Enum):
@@ -12,8 +13,7 @@ class Bound(Enum):
     AT_LEAST = auto()
 
 
-@dataclass(frozen=True, slots=True)
-class CountFields:
+class CountFields(msgspec.Struct, frozen=True):
     number: int
     numeral: str  # as written
     bound: Bound

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+import msgspec
 
 
-@dataclass(frozen=True, slots=True)
-class DateFields:
+class DateFields(msgspec.Struct, frozen=True):
     year: int | None
     month: int
     day: int | None

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+
+import msgspec
 
 from verifier.filetypes import DEPENDENCY_FOLDERS, base_name, is_sample, parent
 from verifier.kinds.invocation.lines import command_lines
@@ -50,8 +51,7 @@ _IN_WORDS = [
 _NOT_THE_PROJECT = lazy(r" (?:-g|--global|--with|--script|--no-project)\b")
 
 
-@dataclass(frozen=True, slots=True)
-class ManagerFields:
+class ManagerFields(msgspec.Struct, frozen=True):
     rest: str  # of the command line
 
 

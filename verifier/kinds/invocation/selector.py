@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
+
+import msgspec
 
 from verifier.filetypes import DEPENDENCY_FOLDERS, base_name, parent
 from verifier.kinds.invocation.lines import Line, command_lines, words_of
+from verifier.lazy_regex import lazy
 from verifier.memory.passages import Passage
 from verifier.model import Claim, Form, Kind
 from verifier.reading.mention import Mention
@@ -91,7 +93,7 @@ _SORTS = (
 )
 _SERVICE = len(_SORTS) - 1
 _PROGRAMS = {program for sort in _SORTS for program in sort.programs.split()}
-_COMPOSE = re.compile(r"(?:docker|podman)[ -]compose ")
+_COMPOSE = lazy(r"(?:docker|podman)[ -]compose ")
 _ONE_SERVICE = ("exec", "run")
 _MANY_SERVICES = ("up", "logs", "build", "restart", "stop", "start", "pull", "down", "rm", "ps")
 _TAKES_VALUE = set(
@@ -99,8 +101,7 @@ _TAKES_VALUE = set(
 )
 
 
-@dataclass(frozen=True, slots=True)
-class SelectorFields:
+class SelectorFields(msgspec.Struct, frozen=True):
     sort: int
 
 

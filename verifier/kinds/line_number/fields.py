@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+import msgspec
 
 
-@dataclass(frozen=True, slots=True)
-class LineFields:
+class LineFields(msgspec.Struct, frozen=True):
     first: int
     last: int | None = None

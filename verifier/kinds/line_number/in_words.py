@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+
+import msgspec
 
 from verifier.filetypes import CODE_EXTENSIONS, extension
 from verifier.lazy_regex import lazy
@@ -42,8 +43,7 @@ _ROUGH_SLACK, _ROUGH_SHARE = 15, 0.1
 _DEFINITIONS = (Sort.FUNCTION, Sort.TYPE, Sort.VARIABLE, Sort.FIELD)
 
 
-@dataclass(frozen=True, slots=True)
-class WordedFields:
+class WordedFields(msgspec.Struct, frozen=True):
     first: int
     last: int | None
     is_rough: bool

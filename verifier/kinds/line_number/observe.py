@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 
 from verifier.kinds.line_number.fields import LineFields
+from verifier.lazy_regex import lazy
 from verifier.model import Claim
 from verifier.reading.mentions.shapes import is_distinctive
 from verifier.repo.code import Code
@@ -27,9 +28,9 @@ from verifier.resolve.observation import (
 _MAX_VERSIONS = 40
 _SLACK = 2  # lines: a note points at a decorator, a comment or the first statement
 _CONTEXT = 4  # lines on either side that tell equal lines apart
-_NAME = re.compile(r"[A-Za-z_]\w{2,}", re.ASCII)
-_FILE = re.compile(r"[\w./@-]{1,200}+(?::L?|#L)\d[\dL–-]*", re.ASCII)
-_NUMBERS = re.compile(r"(\d+)(?:([-–]L?)\d+)?$")
+_NAME = lazy(r"[A-Za-z_]\w{2,}", re.ASCII)
+_FILE = lazy(r"[\w./@-]{1,200}+(?::L?|#L)\d[\dL–-]*", re.ASCII)
+_NUMBERS = lazy(r"(\d+)(?:([-–]L?)\d+)?$")
 
 
 def observe(claims: Sequence[Claim[LineFields]], context: Context) -> list[Observation]:

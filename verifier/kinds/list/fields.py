@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from enum import Enum, auto
+
+import msgspec
 
 
 class Shape(Enum):
@@ -13,8 +14,7 @@ class Shape(Enum):
     TREE = auto()  # the entries under one folder of a drawn tree
 
 
-@dataclass(frozen=True, slots=True)
-class ListFields:
+class ListFields(msgspec.Struct, frozen=True):
     items: tuple[str, ...]
     shape: Shape
     complete: bool = False  # the note says that these are all

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from verifier.filetypes import Standing, base_name, extension, parent, standing, stem
 from verifier.kinds.list.fields import ListFields, Shape
+from verifier.lazy_regex import lazy
 from verifier.model import Claim
 from verifier.reading.mentions.shapes import has_extension, is_distinctive
 from verifier.reading.nouns import folded
@@ -23,8 +24,8 @@ from verifier.resolve.groups.members import Holder, Part, enums_called, group_in
 
 ListClaim = Claim[ListFields]
 
-_NAME = re.compile(r"[\w:-]+")
-_TABLES = re.compile(r"(?i)\b(?:tables|models)\b")
+_NAME = lazy(r"[\w:-]+")
+_TABLES = lazy(r"(?i)\b(?:tables|models)\b")
 _MAX_FILES = 3  # parsed for one list
 _MAX_SHARING = 12  # when more files have all its words, they are too common to tell
 

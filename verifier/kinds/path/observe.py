@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby
@@ -13,6 +12,7 @@ from verifier.kinds.path.former import observe_former
 from verifier.kinds.path.on_host import within_repository
 from verifier.kinds.path.referent import NotePaths, Referent
 from verifier.kinds.path.unseen import never_seen
+from verifier.lazy_regex import lazy
 from verifier.memory import skills
 from verifier.model import Claim, Form, Kind
 from verifier.reading.fields import PathClaim, SymbolFields
@@ -31,8 +31,8 @@ from verifier.resolve.observation import (
 )
 from verifier.resolve.paths import PLACEHOLDER, joined, tidy
 
-_SELECTOR = re.compile(r"\.[a-z]\w*(?:-+\w+)+|\.[a-z]+(?:[A-Z][a-z]+)+")
-_DOTTED_NAME = re.compile(r"\w+(?:\.\w+)+")
+_SELECTOR = lazy(r"\.[a-z]\w*(?:-+\w+)+|\.[a-z]+(?:[A-Z][a-z]+)+")
+_DOTTED_NAME = lazy(r"\w+(?:\.\w+)+")
 
 
 def observe(claims: Sequence[PathClaim], context: Context) -> list[Observation]:

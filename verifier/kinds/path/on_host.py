@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from verifier.lazy_regex import lazy
 from verifier.memory import skills
 from verifier.memory.pathmap import relocated
 from verifier.model import Role
@@ -23,9 +23,9 @@ from verifier.resolve.observation import (
 )
 
 Fields = PathFields
-_ABSOLUTE = re.compile(r"/|~[/\\]|\$\{?HOME\b|[A-Za-z]:[/\\]|\\\\|%\w+%")
-_SKILL_FILE = re.compile(r"(?:\./)?\w[\w-]*/[\w./-]+\.\w+")
-_SYSTEM_FOLDERS = re.compile(
+_ABSOLUTE = lazy(r"/|~[/\\]|\$\{?HOME\b|[A-Za-z]:[/\\]|\\\\|%\w+%")
+_SKILL_FILE = lazy(r"(?:\./)?\w[\w-]*/[\w./-]+\.\w+")
+_SYSTEM_FOLDERS = lazy(
     r"/(?:bin|boot|data|dev|etc|home|lib|Library|media|mnt|nix|opt|private|proc|root|run|sbin|snap"
     r"|srv|sys|tmp|usr|Users|var|Volumes|Applications|workspaces?)/"
 )

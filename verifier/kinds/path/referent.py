@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import chain
 from typing import NamedTuple
 
 from verifier.filetypes import Standing, is_archived, parent, standing
+from verifier.lazy_regex import lazy
 from verifier.memory import skills
 from verifier.model import Form, Role
 from verifier.reading.fields import PathClaim
@@ -24,7 +24,7 @@ from verifier.resolve.paths import PLACEHOLDER, Locator, is_pattern, joined, tid
 
 _MAX_HOPS = 10
 _MAX_RIVALS = 20
-_QUOTED_NAME = re.compile(r"`(\w+)[`(]")
+_QUOTED_NAME = lazy(r"`(\w+)[`(]")
 # A script that is handed to an interpreter is named from the working folder, not in shorthand.
 _RUN = Usage(rb"\b(?:python3?|node|bash|sh|ruby|tsx|php|uv run) ")
 _CLEAR_LEAD = 2  # folders more in common with the note's other paths

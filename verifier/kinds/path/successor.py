@@ -5,21 +5,19 @@ Git follows content. A note that says "change `auth.py`" must not be sent to a b
 
 from __future__ import annotations
 
-import re
 from itertools import islice
 
 from verifier.filetypes import CONFIG_EXTENSIONS, Standing, base_name, extension, parent, standing
+from verifier.lazy_regex import lazy
 from verifier.repo.history.log import Revision
 from verifier.repo.repository import Repository
 
-_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
-_SET_ASIDE = re.compile(
+_WORD = lazy(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
+_SET_ASIDE = lazy(
     r"archived?|archives|attic|backups?|bak|copy|deprecated|disabled|graveyard|legacy|obsolete"
     r"|old|orig|outdated|retired|superseded|trash|unused"
 )
-_SPECIMEN = re.compile(
-    r"examples?|fixtures?|golden|mocks?|samples?|snapshots?|snippets?|stubs?|testdata"
-)
+_SPECIMEN = lazy(r"examples?|fixtures?|golden|mocks?|samples?|snapshots?|snippets?|stubs?|testdata")
 _MOST_KIN = 12  # files that show what is boilerplate
 _MOST_HOPS = 20
 

@@ -1,12 +1,11 @@
 from __future__ import annotations
 
-from dataclasses import dataclass
+import msgspec
 
 from verifier.model import Claim
 
 
-@dataclass(frozen=True, slots=True)
-class RouteFields:
+class RouteFields(msgspec.Struct, frozen=True):
     path: str  # as written
     methods: tuple[str, ...]  # empty when the note names none
     bases: tuple[str, ...] = ()  # prefixes that a heading or an introduction gives

@@ -6,6 +6,7 @@ import re
 
 from verifier.filetypes import Standing, base_name, parent, standing, stem
 from verifier.kinds.symbol.removed import kind_of, removed
+from verifier.lazy_regex import lazy
 from verifier.reading.fields import SymbolClaim
 from verifier.repo.history.successors import new_home
 from verifier.repo.lookups import PAST, capped
@@ -23,8 +24,8 @@ from verifier.resolve.observation import (
 _MAX_FILES = 60  # that are parsed
 _MAX_GUESSED = 400
 _HEADER_BYTES = 300
-_TYPE_NAME = re.compile(rb"\b[A-Z]\w+")
-_PASSES_ON = re.compile(rb"import \*|export \*|::\*")
+_TYPE_NAME = lazy(rb"\b[A-Z]\w+")
+_PASSES_ON = lazy(rb"import \*|export \*|::\*")
 _WHOLE = Usage()
 _UNQUALIFIED = Usage(rb"(?<![\w.])")
 _MOVABLE = (Sort.TYPE, Sort.FUNCTION)

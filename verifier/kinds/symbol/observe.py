@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
@@ -19,6 +18,7 @@ from verifier.kinds.symbol.namesakes import (
 )
 from verifier.kinds.symbol.removed import kind_of, removed
 from verifier.kinds.symbol.unseen import never_seen
+from verifier.lazy_regex import lazy
 from verifier.model import Form, Kind
 from verifier.reading.fields import SymbolClaim
 from verifier.reading.mentions.shapes import is_distinctive
@@ -44,7 +44,7 @@ _MAX_SPELLINGS = 30
 _MAX_CHANGES = 30
 _MAX_NEIGHBOURS = 8
 _MAX_FILES_READ = 200
-_ABOUT_TESTS = re.compile(r"(?i)test|helper|fixture|mock|spec\b|测试|テスト|테스트")
+_ABOUT_TESTS = lazy(r"(?i)test|helper|fixture|mock|spec\b|测试|テスト|테스트")
 _QUERIED = Usage(rb'(?i:\b(?:from|join|into|update|table))\s+"?')
 _WHOLE_STRING = Usage(rb"""["'./:]""", rb"""["'(]""")
 _IN_QUOTES = Usage(rb"""["']""", rb"""["']""")

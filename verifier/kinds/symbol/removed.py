@@ -13,6 +13,7 @@ from verifier.filetypes import (
     is_sample,
     standing,
 )
+from verifier.lazy_regex import lazy
 from verifier.model import Form, Kind
 from verifier.reading.fields import SymbolClaim
 from verifier.reading.mentions.shapes import is_distinctive
@@ -36,9 +37,9 @@ _EVERYONES = frozenset(
     "GITHUB_TOKEN GH_TOKEN ANTHROPIC_API_KEY CGO_ENABLED WebSocket PostgreSQL MySQL SQLite MongoDB "
     "GraphQL TypeScript JavaScript GitHub OpenAI OAuth2".split()
 )
-_VERSIONED = re.compile(r"-v?\d")  # a model or an image: a value, not a name of ours
-_IMPORTING = re.compile(rb"\s*(?:import|from|use|using|#include)\b|.{0,200}\brequire\(|\s*\w+,\s*$")
-_CLASS_ATTRIBUTE = re.compile(rb"\bclass(?:Name)?=")
+_VERSIONED = lazy(r"-v?\d")  # a model or an image: a value, not a name of ours
+_IMPORTING = lazy(rb"\s*(?:import|from|use|using|#include)\b|.{0,200}\brequire\(|\s*\w+,\s*$")
+_CLASS_ATTRIBUTE = lazy(rb"\bclass(?:Name)?=")
 _SCHEMAS = ("prisma", "graphql", "gql")  # a field or a case opens its line
 _STYLE_SHEETS = ("css", "scss", "sass", "less")
 _DECLARED = (*_MAJOR, Sort.VARIABLE, Sort.ENV)

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import re
-
 from verifier.kinds.symbol.homes import homes_of
+from verifier.lazy_regex import lazy
 from verifier.model import Kind
 from verifier.reading.fields import SymbolClaim
 from verifier.reading.mentions.shapes import has_extension, is_distinctive
@@ -14,7 +13,7 @@ from verifier.resolve.observation import Expected, Observation, absent
 
 _MAX_LOOKALIKES = 30
 _TELLING = 7  # characters; shorter endings are `_KEY`, `_URL` and their like
-_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z0-9]+")
+_PART = lazy(r"[A-Z]+(?![a-z])|[A-Z]?[a-z0-9]+")
 
 
 def never_seen(claim: SymbolClaim, context: Context) -> Observation:

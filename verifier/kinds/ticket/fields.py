@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import Literal
 
+import msgspec
 
-@dataclass(frozen=True, slots=True)
-class TicketFields:
+
+class TicketFields(msgspec.Struct, frozen=True):
     said_open: bool  # in so many words, rather than implied
     number: str = ""  # empty for a key of another tracker, such as ABC-12
     slug: str = ""  # `owner/name`, where the note gives it

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+import msgspec
 
 
-@dataclass(frozen=True, slots=True)
-class ToolFields:
+class ToolFields(msgspec.Struct, frozen=True):
     exact: bool  # the name is the program's, not a product's

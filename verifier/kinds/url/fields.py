@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from enum import StrEnum, auto
+
+import msgspec
 
 
 class Use(StrEnum):
@@ -25,7 +26,6 @@ class Said(StrEnum):
     ACTS = auto()
 
 
-@dataclass(frozen=True, slots=True)
-class UrlFields:
+class UrlFields(msgspec.Struct, frozen=True):
     use: Use
     said: Said

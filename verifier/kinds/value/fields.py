@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+import msgspec
 
 
-@dataclass(frozen=True, slots=True)
-class ValueFields:
+class ValueFields(msgspec.Struct, frozen=True):
     literal: str
     firm: bool  # the wording can only mean that the name has this value, in these units
     is_default: bool = False

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 
 from verifier.filetypes import Standing, standing, stem
 from verifier.kinds.value.fields import ValueFields
+from verifier.lazy_regex import lazy
 from verifier.masking import mask
 from verifier.model import Claim
 from verifier.reading.mentions.shapes import is_distinctive
@@ -28,7 +28,7 @@ from verifier.resolve.observation import (
 
 _MAX_FILES = 40
 _MAX_VERSIONS = 30
-_CREDENTIAL = re.compile(r"(?i)(?:secret|passw(?:or)?d|pwd|token|key|credentials?|dsn)$")
+_CREDENTIAL = lazy(r"(?i)(?:secret|passw(?:or)?d|pwd|token|key|credentials?|dsn)$")
 
 
 def observe(claims: Sequence[Claim[ValueFields]], context: Context) -> list[Observation]:

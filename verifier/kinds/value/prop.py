@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+
+import msgspec
 
 from verifier.filetypes import extension, stem
 from verifier.lazy_regex import lazy
@@ -34,8 +35,7 @@ _TYPE = rb"\b(?:interface|type) (?:%b)?Props\b[^{;]{0,200}\{((?:[^{}]|\{[^{}]*\}
 _MAX_FILES = 100
 
 
-@dataclass(frozen=True, slots=True)
-class PropFields:
+class PropFields(msgspec.Struct, frozen=True):
     component: str
 
 

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from fractions import Fraction
+
+import msgspec
 
 from verifier.filetypes import Standing, is_sample, standing
 from verifier.kinds.value.find import is_asserted
@@ -43,8 +44,7 @@ _NAME_AFTER = lazy(
 _MAX_FILES = 20
 
 
-@dataclass(frozen=True, slots=True)
-class QuantityFields:
+class QuantityFields(msgspec.Struct, frozen=True):
     number: str
     unit: str
 

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+import msgspec
 
 
-@dataclass(frozen=True, slots=True)
-class VersionFields:
+class VersionFields(msgspec.Struct, frozen=True):
     version: str = ""
     minimum: bool = False

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from contextlib import suppress
 
 from verifier.kinds.version.fields import VersionFields
+from verifier.lazy_regex import lazy
 from verifier.model import Claim
 from verifier.repo.history.log import Change
 from verifier.repo.manifests.dependencies import RUNTIMES, SERVERS, Dependencies, Source, key_of
@@ -25,7 +25,7 @@ from verifier.resolve.observation import (
 
 Version = tuple[int, ...]
 
-_LOWEST = re.compile(r"(?:^|,) *(?:[=~^]=?|~>|>=?|===)? *v?(\d{1,9}(?:\.\d{1,9})*)")
+_LOWEST = lazy(r"(?:^|,) *(?:[=~^]=?|~>|>=?|===)? *v?(\d{1,9}(?:\.\d{1,9})*)")
 _SHORTEST_DROPPED = 3
 _MAJORS_APART = 3
 

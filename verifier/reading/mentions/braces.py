@@ -4,17 +4,19 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import product
 from math import prod
 
+from msgspec import structs
+
+from verifier.lazy_regex import lazy
 from verifier.memory.limits import MAX_BRACE_EXPANSION
 from verifier.model import Kind, NoteRefusedError
 from verifier.reading.fields import is_path
 from verifier.reading.mention import Mention
 
-_BRACES = re.compile(r"\{([^{},]*+(?:,[^{},]*+)++)\}")
-_OTHER_EXTENSION = re.compile(r"\.([a-z]{1,4})/\.?([a-z]{1,4})$")
+_BRACES = lazy(r"\{([^{},]*+(?:,[^{},]*+)++)\}")
+_OTHER_EXTENSION = lazy(r"\.([a-z]{1,4})/\.?([a-z]{1,4})$")
 
 
 def expand(path: str) -> list[str]:
@@ -41,5 +43,5 @@ def brace_members(mention: Mention) -> Iterator[Mention]:
     for member in re.finditer(r"[^,\s]+", braces[1]):
         start = mention.start + braces.start(1) + member.start()
         target = path[: braces.start()] + member[0] + path[braces.end() :]
-        fields = replace(mention.fields, whole=path)
+        fields = structs.replace(mention.fields, whole=path)
         yield Mention(Kind.PATH, start, start + len(member[0]), target, fields, mention.form)

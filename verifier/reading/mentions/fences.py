@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
+from verifier.lazy_regex import lazy
 from verifier.memory.passages import Passage
 from verifier.model import Form
 from verifier.reading.fields import SymbolFields
@@ -16,22 +16,22 @@ from verifier.reading.mentions.words import loose_references
 _SHELLS = {"sh", "bash", "zsh", "shell", "console", "fish", "powershell", "ps1", "cmd", "terminal"}
 _UNTYPED = {"", "text", "txt", "plain", "plaintext", "tree"}
 _NOT_ABOUT_TODAY = {"diff", "patch", "log", "markdown", "md", "gitignore"}
-_TYPE_OPENS = re.compile(
+_TYPE_OPENS = lazy(
     r"\s*(?:[a-z()]+ ){0,3}(?:(?:class|interface|struct|enum|trait) (\w+)"
     r"|type (\w+) (?:=|struct|interface))"
     r"(?:[^{}]*\{|\()\s*$"
 )
-_MEMBER = re.compile(
+_MEMBER = lazy(
     r"\s*[+#-]?(?:[a-z()]+ ){0,2}(?P<field>\w+)(?:\??: |\(.*\): )"
     r"|\s*(?:[\w<>,.?\[\]]+ ){1,6}(?P<method>\w+)\("
 )
-_DECLARES = re.compile(
+_DECLARES = lazy(
     r"(?:export |pub |public )(?:async )?(?:const|class|function|fn|struct|interface) (\w+)"
 )
-_IMPORTS = re.compile(r"(?:from|import|package) (\w+(?:\.\w+)+)")
-_LABELLED_NODE = re.compile(r"(?m)(?:^ *+|[>|-] ?|participant )(\w++)(?:\[|\{\S|\([(\"\[]| as )")
-_COMMENT = re.compile(r"(?:^|\s)(?://|#\s|--\s|/\*)")
-_VARIABLE_LINE = re.compile(r"(?:export )?[A-Z][A-Z0-9_]+=")
+_IMPORTS = lazy(r"(?:from|import|package) (\w+(?:\.\w+)+)")
+_LABELLED_NODE = lazy(r"(?m)(?:^ *+|[>|-] ?|participant )(\w++)(?:\[|\{\S|\([(\"\[]| as )")
+_COMMENT = lazy(r"(?:^|\s)(?://|#\s|--\s|/\*)")
+_VARIABLE_LINE = lazy(r"(?:export )?[A-Z][A-Z0-9_]+=")
 
 
 def lines_of(passage: Passage) -> list[tuple[str, int]]:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from urllib.parse import unquote
 
+from verifier.lazy_regex import lazy
 from verifier.memory.passages import Passage, Span, Style
 from verifier.model import Form, Kind
 from verifier.reading.fields import CommandFields, PathFields
@@ -15,13 +16,13 @@ from verifier.reading.mentions.shell import Shell, is_command
 from verifier.reading.mentions.words import loose_references
 from verifier.reading.nearby_words import SpanIndex
 
-_SCHEME = re.compile(r"[a-zA-Z][\w+.-]+:(?!\d)")
-_LEADING_NAME = re.compile(
+_SCHEME = lazy(r"[a-zA-Z][\w+.-]+:(?!\d)")
+_LEADING_NAME = lazy(
     rf"(?:(?:def|fn|func|class|function) |[<@])?({shapes.CHAIN})(?= ?[(=:<{{\[]| \w+=)"
 )
-_IMPORT = re.compile(r"(?<![^\s(])@((?:~/|\.{1,2}/)?[\w./-]+\.\w+)|#\[\[file:([^\]\n]+)\]\]")
-_BOLD_LABEL = re.compile(r"\*\*([a-z][a-z0-9-]+)\*\*(?::| [—–-])")
-_SHELL_RUNNER = re.compile(r"\b(?:(?:npm|pnpm|yarn|bun) run|python3? -m) [\w:.-]*\w")
+_IMPORT = lazy(r"(?<![^\s(])@((?:~/|\.{1,2}/)?[\w./-]+\.\w+)|#\[\[file:([^\]\n]+)\]\]")
+_BOLD_LABEL = lazy(r"\*\*([a-z][a-z0-9-]+)\*\*(?::| [—–-])")
+_SHELL_RUNNER = lazy(r"\b(?:(?:npm|pnpm|yarn|bun) run|python3? -m) [\w:.-]*\w")
 
 
 def find(passage: Passage) -> Iterator[Mention]:

@@ -3,25 +3,27 @@
 from __future__ import annotations
 
 import posixpath
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from msgspec import structs
+
+from verifier.lazy_regex import lazy
 from verifier.model import Form, Kind
 from verifier.reading.fields import CommandFields, PathFields, SymbolFields, is_path, is_symbol
 from verifier.reading.mention import Mention
 from verifier.reading.mentions import shapes
 from verifier.reading.mentions.words import loose_references
 
-_TOKEN = re.compile(r"""&&|\|\|?|;|#.*|(?:[^\s"';|&]|"[^"]*"|'[^']*')+""")
-_ASSIGNMENT = re.compile(r"([A-Z][A-Z0-9_]+)=")
-_PROGRAM = re.compile(r"[a-z][\w.-]*|[\w.~$]*[/\\][\w./\\-]+|[\w-]+\.(?:py|sh|ps1|js|bat)")
-_PLAIN_WORD = re.compile(r"[A-Za-z][\w:.-]*")
+_TOKEN = lazy(r"""&&|\|\|?|;|#.*|(?:[^\s"';|&]|"[^"]*"|'[^']*')+""")
+_ASSIGNMENT = lazy(r"([A-Z][A-Z0-9_]+)=")
+_PROGRAM = lazy(r"[a-z][\w.-]*|[\w.~$]*[/\\][\w./\\-]+|[\w-]+\.(?:py|sh|ps1|js|bat)")
+_PLAIN_WORD = lazy(r"[A-Za-z][\w:.-]*")
 _WRAPPERS = (
     *("sudo", "time", "env", "export", "exec", "nohup", "npx", "bunx", "uvx", "$", ">", "%"),
     *("uv run", "poetry run", "pipenv run", "pdm run", "bundle exec", "pnpm exec"),
 )
-_INTERPRETERS = re.compile(r"(?:.*/)?(?:python[\d.]*|py|node|tsx|ts-node|bash|sh|zsh|ruby|php|bun)")
+_INTERPRETERS = lazy(r"(?:.*/)?(?:python[\d.]*|py|node|tsx|ts-node|bash|sh|zsh|ruby|php|bun)")
 _KEYWORDS = set(
     "import from return def class const let var function fn func fun pub async await if for while "
     "use type struct enum interface impl new extends implements val case public private".split()
@@ -97,7 +99,9 @@ class Shell:
         if plain and plain[-1] > 0:
             last, at = words[plain[-1]]
             target = " ".join(word for word, _ in words[: plain[-1] + 1])
-            fields = replace(line, rest=tuple(word for word, _ in words[plain[-1] + 1 :][:12]))
+            fields = structs.replace(
+                line, rest=tuple(word for word, _ in words[plain[-1] + 1 :][:12])
+            )
             yield Mention(Kind.COMMAND, words[0][1], at + len(last), target, fields, self._form)
 
     def _arguments(self, words: list[tuple[str, int]], line: CommandFields) -> Iterator[Mention]:
@@ -119,9 +123,9 @@ class Shell:
 
 def _as_argument(found: Mention, folder: str) -> Mention:
     if is_path(found):
-        return replace(found, fields=replace(found.fields, folder=folder))
+        return replace(found, fields=structs.replace(found.fields, folder=folder))
     if is_symbol(found):
-        return replace(found, fields=replace(found.fields, is_argument=True))
+        return replace(found, fields=structs.replace(found.fields, is_argument=True))
     return found
 
 

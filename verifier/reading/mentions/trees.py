@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from msgspec import structs
+
+from verifier.lazy_regex import lazy
 from verifier.model import Form, Kind
 from verifier.reading.fields import PathFields, is_path
 from verifier.reading.mention import Mention
 from verifier.reading.mentions import shapes
 from verifier.reading.mentions.words import loose_references
 
-_ENTRY = re.compile(r"([\s│├└─┬|`+\\┣┗┃━📁📂📄-]*+)([^\s#←]+)")
-_BRANCH = re.compile(r"[├└┣┗][─━ ]|[|`+\\]-- ")
-_NAME = re.compile(r"[\w.@\[({<*/~][\w.@\[\](){}<>*,+/~$-]*")
+_ENTRY = lazy(r"([\s│├└─┬|`+\\┣┗┃━📁📂📄-]*+)([^\s#←]+)")
+_BRANCH = lazy(r"[├└┣┗][─━ ]|[|`+\\]-- ")
+_NAME = lazy(r"[\w.@\[({<*/~][\w.@\[\](){}<>*,+/~$-]*")
 
 
 def _is_file_or_folder(name: str) -> bool:
@@ -64,6 +66,8 @@ def _remark(text: str, start: int, folder: str) -> Iterator[Mention]:
         if not is_path(found):
             yield found
         elif listing:
-            yield replace(found, form=Form.TREE, fields=replace(found.fields, parent=folder))
+            yield replace(
+                found, form=Form.TREE, fields=structs.replace(found.fields, parent=folder)
+            )
         else:
-            yield replace(found, fields=replace(found.fields, folder=folder))
+            yield replace(found, fields=structs.replace(found.fields, folder=folder))

@@ -94,7 +94,7 @@ def languages_of(text: str) -> tuple[str, ...]:
         name
         for name, table in _languages().items()
         if name == "en"
-        or ("script" in table and re.search(table["script"], text))
+        or ("script" in table and not text.isascii() and re.search(table["script"], text))
         or len(words.intersection(_split(table.get("common", "")))) >= _COMMON_WORDS_NEEDED
         or (not text.isascii() and words & _accented_cues(name))
         or words.intersection(_split(table.get("removed", "")))

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 from dataclasses import replace
 
+from verifier.lazy_regex import lazy
 from verifier.memory.passages import Passage, Span, Style
 from verifier.model import Claim, Form, Kind, Note, Role, Stance
 from verifier.reading.mention import Mention, Reading
@@ -18,14 +18,14 @@ from verifier.reading.stance.skills import read_in_skill
 from verifier.reading.stance.surroundings import ANECDOTE, Surroundings
 from verifier.reading.stance.titles import date_in
 
-_PLACEHOLDER = re.compile(
+_PLACEHOLDER = lazy(
     r"(?i:(?<![a-z])(?:foobar|xxx+|yyy+|path/to|your[_-]|my[_-]))|Xxx"
     # Whole words only: `Footer`, `food` and `bazel` are real names.
     r"|(?:(?<![A-Za-z])(?:foo|baz|qux)|Foo|Baz|Qux)s?(?![a-z])|(?<![A-Z])(?:FOO|BAZ|QUX)(?![A-Z])"
     r"|(?<![A-Za-z])(?:My|Your|Some)[A-Z]|(?<![A-Z])(?:NN+|XX+|YYYY)(?![A-Z])"
 )
-_NAMING_STYLE = re.compile(r"(?i)(?:camel|pascal|snake|kebab)[ _-]?case")
-_DECLARING = re.compile(r"\b(?:const|let|var|val|class|function|def|fn|func) $")
+_NAMING_STYLE = lazy(r"(?i)(?:camel|pascal|snake|kebab)[ _-]?case")
+_DECLARING = lazy(r"\b(?:const|let|var|val|class|function|def|fn|func) $")
 _SHORT_CELL = 40
 _MAX_DEPTH = 20
 _CODE_KINDS = {Kind.PATH, Kind.SYMBOL, Kind.FLAG, Kind.ENV, Kind.CONFIG, Kind.COMMAND}

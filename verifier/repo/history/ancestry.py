@@ -2,21 +2,21 @@
 
 from __future__ import annotations
 
-import re
 from functools import cached_property
 from typing import NamedTuple
 
+from verifier.lazy_regex import lazy
 from verifier.repo.history.log import Revision
 from verifier.repo.repository import Repository
 
-_REVERTS = re.compile(r"This reverts commit ([0-9a-f]{7,64})\b")
-_PARTLY = re.compile(r"(?i)\bpartial|\bpartly\b|\bparts? of\b")
+_REVERTS = lazy(r"This reverts commit ([0-9a-f]{7,64})\b")
+_PARTLY = lazy(r"(?i)\bpartial|\bpartly\b|\bparts? of\b")
 _TRUNKS = ("main", "master", "trunk")
-_MERGE_SUBJECT = re.compile(
+_MERGE_SUBJECT = lazy(
     r"Merge (?:remote-tracking )?branch '(?:origin/)?([^']+)'(?! of )"
     r"|Merge pull request #\d+ from [^/\s]+/(\S+)|Merged in (\S+)|Merge (\S+)(?: into \S+)?$"
 )
-_FAST_FORWARD = re.compile(r"merge (?:origin/)?(\S+): Fast-forward")
+_FAST_FORWARD = lazy(r"merge (?:origin/)?(\S+): Fast-forward")
 
 
 class Reversal(NamedTuple):

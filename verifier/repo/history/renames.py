@@ -5,12 +5,12 @@ Git's own rename detection stops at the first missing object, and fetches in a p
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
 from verifier.filetypes import CODE_EXTENSIONS, base_name, extension, parent, stem
+from verifier.lazy_regex import lazy
 from verifier.repo.cache import Cache
 from verifier.repo.git.blobs import Blobs
 from verifier.repo.history.log import Change, Revision
@@ -26,7 +26,7 @@ _CERTAIN = 0.7
 _CLEAR_LEAD = 0.05
 _MERGED = 0.6
 _WORTH_MERGING = 120  # bytes; anything less is a heading and some imports
-_NAME_PART = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_NAME_PART = lazy(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _PROGRAMS = CODE_EXTENSIONS - {"css", "scss", "sass", "less", "html", "h", "hpp"}
 # Names that give a file's role in its folder, and so say nothing about which file it is.
 _ROLES = frozenset(

@@ -7,7 +7,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-_WORD = re.compile(rb"\w+")
+from verifier.lazy_regex import lazy
+
+_WORD = lazy(rb"\w+")
 _MAX_LINES = 12  # of one file
 _LONGEST_LINE = 400
 _TELLING_WORDS = 3  # beside the name; `"x",` or `case x:` may be any entry of a list

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 from functools import lru_cache
@@ -10,6 +9,7 @@ from itertools import islice, pairwise
 from typing import NamedTuple
 
 from verifier.filetypes import extension, stem
+from verifier.lazy_regex import lazy
 from verifier.repo.history.log import Change, Revision
 from verifier.repo.history.substitutions import substitute_for
 from verifier.repo.index.paths import PathIndex
@@ -20,9 +20,9 @@ _MAX_NEW_FILES = 6
 _MAX_EDITS = 6  # files of one commit whose lines are compared
 _MAX_RENAMES = 4
 _MAX_COMMITS = 3
-_TOKEN = re.compile(rb"\w+|\S")
-_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
-_RENAMED_TO = re.compile(rb"""(?i)\A[^;]{0,200}?\brename\b[^;,]{0,80}?\bto\s+["`]?(\w+)""")
+_TOKEN = lazy(rb"\w+|\S")
+_PART = lazy(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+_RENAMED_TO = lazy(rb"""(?i)\A[^;]{0,200}?\brename\b[^;,]{0,80}?\bto\s+["`]?(\w+)""")
 _ENOUGH_BODY = 12  # tokens; shorter definitions all look alike
 _LIKELY = 0.62
 _CLEAR_LEAD = 0.1

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from verifier.filetypes import Standing, base_name, parent, standing
+from verifier.lazy_regex import lazy
 from verifier.repo.history.file_versions import edits
 from verifier.repo.history.log import Change, Revision
 from verifier.repo.history.past import Past
@@ -27,8 +27,8 @@ _MAX_MANIFEST_CHANGES = 400
 _MAX_LOCK_VERSIONS = 40
 _MAX_LOCK_BYTES = 16_000_000
 _SAMPLE_FOLDERS = {"example", "examples", "samples", "templates", "vendor", "third_party"}
-_NOT_ALPHANUMERIC = re.compile(r"[^a-z0-9]+")
-_GO_MODULE = re.compile(r"[\w-]+\.[\w.]+/(?:.*/)?(?!v\d+$)([\w.-]+)(?:/v\d+)?")
+_NOT_ALPHANUMERIC = lazy(r"[^a-z0-9]+")
+_GO_MODULE = lazy(r"[\w-]+\.[\w.]+/(?:.*/)?(?!v\d+$)([\w.-]+)(?:/v\d+)?")
 _KNOWN_AS = {
     "golang": "go",
     "orgspringframeworkboot": "springboot",

@@ -10,10 +10,11 @@ from fnmatch import fnmatchcase
 from typing import Any
 
 from verifier.filetypes import base_name
+from verifier.lazy_regex import lazy
 
 Pairs = Iterable[tuple[str, str]]  # a name, and its version or range as written
 
-_PEP_508 = re.compile(r"\s*([A-Za-z0-9][\w.-]*+)(?:\[[^\]]*\])?\s*\(?([<>=~!^][^;#]*|(?=[;#@]|$))")
+_PEP_508 = lazy(r"\s*([A-Za-z0-9][\w.-]*+)(?:\[[^\]]*\])?\s*\(?([<>=~!^][^;#]*|(?=[;#@]|$))")
 _TOML_TABLES = (
     "dependencies",
     "dev-dependencies",
@@ -27,7 +28,7 @@ _JSON_TABLES = ("dependencies", "devDependencies", "optionalDependencies", "peer
 _JSON_TABLES_TOO = ("engines", "require", "require-dev")
 _MAX_DEPTH = 6
 IMAGE = " image"  # ends a server's name, to keep it apart from its client library
-_SERVER_IMAGE = re.compile(
+_SERVER_IMAGE = lazy(
     r"""(?m)^[ \t]+image: *["']?(?:[\w.-]+/)*(postgres|redis|mysql|mongo)(?:ql|db)?:(\d[\d.]*)"""
 )
 
@@ -106,7 +107,7 @@ _MANIFESTS: dict[str, Callable[[str], Pairs]] = {
     ".ruby-version": _runtime("ruby"),
     ".nvmrc .node-version": _runtime("node"),
 }
-MANIFEST_NAMES = re.compile(
+MANIFEST_NAMES = lazy(
     "|".join(re.escape(name).replace(r"\*", ".*") for key in _MANIFESTS for name in key.split())
 )
 

@@ -8,11 +8,12 @@ import tomllib
 from collections.abc import Callable
 from typing import Any
 
+from verifier.lazy_regex import lazy
 from verifier.repo.manifests.documents import document, keys
 
-_SERVICES = re.compile(r"^services:.*\n((?:[ \t#].*\n|\r?\n)*)", re.M)
-_KEY = re.compile(r"""^( +)["']?([\w.-]+)["']?:""", re.M)
-_INCLUDE = re.compile(r"""^[ \t]*include\b[ (]*((?:\s*["'][^"'\n]+["'],?)+)""", re.M)
+_SERVICES = lazy(r"^services:.*\n((?:[ \t#].*\n|\r?\n)*)", re.M)
+_KEY = lazy(r"""^( +)["']?([\w.-]+)["']?:""", re.M)
+_INCLUDE = lazy(r"""^[ \t]*include\b[ (]*((?:\s*["'][^"'\n]+["'],?)+)""", re.M)
 
 
 def _name(parse: Callable[[str], Any], *path: str) -> Callable[[str], set[str] | None]:

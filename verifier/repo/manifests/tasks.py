@@ -8,11 +8,12 @@ import tomllib
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from verifier.lazy_regex import lazy
 from verifier.repo.manifests import selectors
 from verifier.repo.manifests.documents import document, keys
 
-_MAKE_RULE = re.compile(r"^([^\s:=#][^:=#\n]*)::?(?!=)", re.M)
-_JUST_RECIPE = re.compile(r"^(?:alias |mod |@)?([A-Za-z_][\w-]*)(?: :=|[^:\n]*:(?!=)|$)", re.M)
+_MAKE_RULE = lazy(r"^([^\s:=#][^:=#\n]*)::?(?!=)", re.M)
+_JUST_RECIPE = lazy(r"^(?:alias |mod |@)?([A-Za-z_][\w-]*)(?: :=|[^:\n]*:(?!=)|$)", re.M)
 
 
 def _yaml(text: str) -> Any:

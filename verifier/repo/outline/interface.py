@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from verifier.lazy_regex import lazy
 from verifier.repo.outline.patterns import matches
 from verifier.repo.outline.shapes import Definition, Sort
 
@@ -107,10 +108,10 @@ MARKER_WORDS = (
     *("typer", "cyclopts", "clap", "structopt", "flag", "Flags", "FlagSet", "option", "cobra"),
     *("add_parser", "command", "Command", "Subcommand", "group", "esac", "argv", "Args"),
 )
-_READS_VARIABLE = re.compile(
+_READS_VARIABLE = lazy(
     rb"""(?:(?:[eE]nv(?:iron|::var)?\w{0,20}|ENV)(?:\.(?:get|fetch))?(?:[(\[]\s*["']|\.)|\$\{)$"""
 )
-_WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])")
+_WORD_START = lazy(r"(?<=[a-z0-9])(?=[A-Z])")
 
 
 def as_typed(name: str) -> str:

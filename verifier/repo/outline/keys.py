@@ -4,17 +4,18 @@ from __future__ import annotations
 
 import re
 
+from verifier.lazy_regex import lazy
 from verifier.repo.outline.grammars import Parsed
 from verifier.repo.outline.patterns import matches
 from verifier.repo.outline.plain import comments_in
 from verifier.repo.outline.shapes import Definition, Sort, blanked
 
-_NESTED_KEY = re.compile(rb"""([ \t]*(?:- +)?)["']?([\w$@][\w.$@/%-]*)["']?[ \t]*:(?!//)""")
-_SECTION = re.compile(rb"""[ \t]*\[+(?:[^\]\n]*\.)?["']?([\w-]+)["']?\]""")
-_ASSIGNED_KEY = re.compile(rb"""[ \t]*(?:export )?["']?([\w][\w.-]*)["']?[ \t]*[=:]""")
-_NAMED_ELEMENT = re.compile(rb"""(?:\bname="|\bid="(?:@\+id/)?|<key>)(?P<name>[\w.-]+)""")
+_NESTED_KEY = lazy(rb"""([ \t]*(?:- +)?)["']?([\w$@][\w.$@/%-]*)["']?[ \t]*:(?!//)""")
+_SECTION = lazy(rb"""[ \t]*\[+(?:[^\]\n]*\.)?["']?([\w-]+)["']?\]""")
+_ASSIGNED_KEY = lazy(rb"""[ \t]*(?:export )?["']?([\w][\w.-]*)["']?[ \t]*[=:]""")
+_NAMED_ELEMENT = lazy(rb"""(?:\bname="|\bid="(?:@\+id/)?|<key>)(?P<name>[\w.-]+)""")
 # An example file documents an optional variable by commenting it out.
-_OPTIONAL_VARIABLE = re.compile(rb"^# ?(?=[A-Z][A-Z0-9_]+=)", re.M)
+_OPTIONAL_VARIABLE = lazy(rb"^# ?(?=[A-Z][A-Z0-9_]+=)", re.M)
 
 _NESTED = {"yaml", "yml", "json", "jsonc", "json5", "ron"}
 _FLAT = {"toml", "ini", "cfg", "conf", "properties", "env", "tfvars", "xcconfig", "service"}

@@ -7,6 +7,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from verifier.filetypes import extension
+from verifier.lazy_regex import lazy
 from verifier.repo.code import Code
 from verifier.repo.outline.shapes import Definition, Sort
 
@@ -14,13 +15,13 @@ _LONGEST_LINE = 400
 _NUMBER = r"-?\d[\d_]*+(?:\.\d*+)?+"
 _LITERAL = rf"""{_NUMBER}(?:_?[uif]\d+|usize|[fFLdu])?|"[^"\\]*"|'[^'\\]*'|(?i:true|false)"""
 _GIVEN = r"""["']?(?:\s*:?=|\s*:[^=]{1,60}=|\s+\w+\s*=|\s*:|\s)\s*"""
-_ASSIGNED = re.compile(rf"{_GIVEN}({_LITERAL})(?:\.freeze| as const)?\s*(?:[,;)}}].*)?")
-_CONFIGURED = re.compile(r"""["']?\s*[=:]\s*("[^"]*"|'[^']*'|[^\s\[{|>&*$][^$]*?)\s*,?""")
-_FALLBACK = re.compile(
+_ASSIGNED = lazy(rf"{_GIVEN}({_LITERAL})(?:\.freeze| as const)?\s*(?:[,;)}}].*)?")
+_CONFIGURED = lazy(r"""["']?\s*[=:]\s*("[^"]*"|'[^']*'|[^\s\[{|>&*$][^$]*?)\s*,?""")
+_FALLBACK = lazy(
     r"""(?:(?:[eE]nv\w{0,12}|ENV)(?:\.get|\.fetch)?\(\s*["']\w+["'],\s*|\bField\((?:default=)?"""
     rf"|\benv\.\w+\)? ?(?:\?\?|\|\|) ?)({_LITERAL})\s*(?:[,;)]|$)"
 )
-_NUMERIC = re.compile(r"(-?\d[\d_]*+(?:,\d{3})*+(?:\.\d*+)?+)(?:[uif]\d+|usize|[fFLdu])?")
+_NUMERIC = lazy(r"(-?\d[\d_]*+(?:,\d{3})*+(?:\.\d*+)?+)(?:[uif]\d+|usize|[fFLdu])?")
 _SWITCHES = {
     **dict.fromkeys(("true", "on", "enabled", "yes"), True),
     **dict.fromkeys(("false", "off", "disabled", "no"), False),

@@ -5,12 +5,14 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
+from verifier.lazy_regex import lazy
+
 _LONGEST_HEADER = 4000
 _RECEIVERS = {"self", "cls", "this", "void"}
 _NAME_FIRST = {"go", "py", "pyi", "rb"}
-_PIECES = re.compile(r""""[^"\n]*"|'[^'\n,]*'|[-=]>|\w+|.""", re.S)
-_WORD = re.compile(r"[A-Za-z_]\w*")
-_TYPE_FOLLOWS = re.compile(r"(?<!:):(?!:)")
+_PIECES = lazy(r""""[^"\n]*"|'[^'\n,]*'|[-=]>|\w+|.""", re.S)
+_WORD = lazy(r"[A-Za-z_]\w*")
+_TYPE_FOLLOWS = lazy(r"(?<!:):(?!:)")
 
 
 class Parameter(NamedTuple):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from functools import cache
 
+from verifier.lazy_regex import lazy
 from verifier.repo.outline.grammars import Parsed
 from verifier.repo.outline.patterns import matches
 from verifier.repo.outline.shapes import Sort, blanked
@@ -35,9 +36,9 @@ _DECLARATIONS = {
 
 
 _NO_DECLARATIONS = {"css", "scss", "less", "sql", "xml"}
-_CLASS_RULE = re.compile(rb"\n[ \t]*\.(?P<name>[a-z]\w*-[\w-]+)")
+_CLASS_RULE = lazy(rb"\n[ \t]*\.(?P<name>[a-z]\w*-[\w-]+)")
 _C_LIKE = {"dart", "razor", "cshtml", "groovy", "mm", "glsl"}
-_TYPED_METHOD = re.compile(
+_TYPED_METHOD = lazy(
     rb"^[ \t]*+(?!return|await|new|else|throw|const|final|case|yield)(?:[\w<>,?\[\]]++ ){1,5}"
     rb"(?P<name>\w++)\((?:[^()\n]*+\)(?: async)?\s*+(?:\{|=>)|\{?$)",
     re.MULTILINE,

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from verifier.lazy_regex import lazy
 from verifier.repo.outline.patterns import matches
 from verifier.repo.outline.shapes import Definition, Sort
 
@@ -22,7 +23,7 @@ _STATEMENTS = (
     (Sort.DROPPED, rb"(?:drop|rename)_table ?" + _ARGUMENT),
     (Sort.DROPPED, rb"(?:remove|rename|drop)_column ?" + _SECOND_ARGUMENT),
 )
-_ROLLBACK = re.compile(rb"def downgrade\b|def down\b|function down\b|async down\b|\+goose Down")
+_ROLLBACK = lazy(rb"def downgrade\b|def down\b|function down\b|async down\b|\+goose Down")
 _MARKERS = (b"create table", b"create view", b"create or replace", b"create_table")
 
 

@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from verifier.lazy_regex import lazy
+
 _ACTIONS = (
     ("index", "GET", ""),
     ("create", "POST", ""),
@@ -15,7 +17,7 @@ _ACTIONS = (
     ("update", "PATCH", "/:id"),
     ("destroy", "DELETE", "/:id"),
 )
-_LIMIT = re.compile(r"""\b(only|except)\b["']?[\s:=>(]*(?:%i)?(\[[^\]]*\]|[^,)]+)""")
+_LIMIT = lazy(r"""\b(only|except)\b["']?[\s:=>(]*(?:%i)?(\[[^\]]*\]|[^,)]+)""")
 
 
 def actions(options: str, names: dict[str, str] | None = None) -> Iterator[tuple[str, str, str]]:

@@ -29,6 +29,11 @@ REQUESTED = [
 ]
 ACTING = [
     "See @/api/seed",
+    "See @/db/recreate",
+    "[The post](@/posts/unpublish)",
+    "See @/cache/bust",
+    "See @/setup.html",
+    "Just load @/ and it re-creates the demo data.",
     "See @/deploy.php",
     "See @/admin/clearCache",
     "See @/docs/7/delete",
@@ -51,6 +56,8 @@ ACTING = [
 ]
 UNCLEAR = [
     "It is at @/frobnicate",
+    "Details: @/orders/7/ship",
+    "[Lights](@/lights/off)",
     "See @/api/orders",
     "See @/api/docs/7",
     "GET @/v2/orders",

@@ -32,7 +32,12 @@ ACTION_VERBS = frozenset(
     "send set shutdown start stop submit subscribe suspend switch sync terminate toggle trigger "
     "truncate turn undo uninstall unlock update upgrade upload verify vote wipe".split()
 )
-_MACHINE_WORDS = frozenset("callback cron heartbeat hook hooks job magic webhook webhooks".split())
+_MACHINE_WORDS = frozenset(
+    "become bust callback cron halt heartbeat hook hooks install job magic mail poweroff scrub "
+    "setup webhook webhooks".split()
+)
+# What follows a record's number is done to it, and the others throw a switch.
+_OPERATES = lazy(r"[a-z]/\d++/[a-z_-]+$|/(?:on|off|open|up|down)$")
 _ENDS_SESSION = lazy(r"unsubscribe|/(?:unsub|opt.?out|log.?(?:out|off)|sign.?out)(?:[/.]|$)")
 _LONGEST_COMMAND = 3  # words; "how-to-reset-a-password" is a title
 
@@ -104,13 +109,14 @@ def _shape_of_names(host: str, path: str) -> Shape:
     name = re.sub(r"\.html?$", "", path)
     if _BACK_OFFICE.search(path) or not _PLAIN_PATH.fullmatch(name):
         return Shape.OTHER
-    is_page = folder or path == "/" or name != path or _READING_HOST.search(host)
-    return Shape.PAGE if is_page else Shape.PLAIN
+    if folder or path == "/" or name != path or _READING_HOST.search(host):
+        return Shape.PAGE
+    return Shape.OTHER if _OPERATES.search(path) else Shape.PLAIN
 
 
 def _commands(segment: str, signs: frozenset[str]) -> bool:
-    """Such as `seed`, `clearCache` or `send-reminders.php`."""
+    """Such as `seed`, `rerun`, `clearCache` or `send-reminders.php`."""
     words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", segment)
     if len(words) > _LONGEST_COMMAND:
         words = words[:1]
-    return not signs.isdisjoint(map(str.lower, words))
+    return any({word, re.sub("^(?:re|un)", "", word)} & signs for word in map(str.lower, words))

@@ -17,8 +17,9 @@ from verifier.reading.nearby_words import (
 )
 from verifier.web.pages import ACTION_VERBS
 
-_STEMS = "|".join(sorted(verb.rstrip("ey") for verb in ACTION_VERBS | {"email", "mail", "open"}))
-_DOES = rf"(?:{_STEMS})(?:e?s|ies|ys)"
+_VERBS = ACTION_VERBS | {"email", "install", "mail", "open"}
+_STEMS = "|".join(sorted(verb.rstrip("ey") for verb in _VERBS))
+_DOES = rf"(?:re-?|un)?(?:{_STEMS})(?:e?s|ies|ys)"
 _DO = "|".join(sorted(ACTION_VERBS - {"verify", "confirm"}))  # said of health checks too
 _FETCH = r"open|visit|hit|load|call|click|fetch|request|curl|wget|ping|brows|go(?:ing)? to|access"
 

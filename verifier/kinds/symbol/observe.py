@@ -17,6 +17,7 @@ from verifier.kinds.symbol.namesakes import (
     outlived_by_stranger,
 )
 from verifier.kinds.symbol.removed import kind_of, removed
+from verifier.kinds.symbol.unread import no_longer_read
 from verifier.kinds.symbol.unseen import never_seen
 from verifier.lazy_regex import lazy
 from verifier.model import Form, Kind
@@ -61,6 +62,8 @@ def observe(claims: Sequence[SymbolClaim], context: Context) -> list[Observation
         found = _observe(claim, context)
         if found.state is State.ABSENT:
             found = never_seen(claim, context)
+        elif found.is_present and (unread := no_longer_read(claim, found, context)):
+            found = unread
         elif found.is_present and claim.target in on_line[claim.file, claim.line]:
             # In quoted code each member has a line of its own.
             steps = (-1, 1) if claim.form is Form.QUOTED else (0,)

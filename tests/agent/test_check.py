@@ -55,6 +55,47 @@ def test_a_task_that_no_manifest_declares_is_stale(shop):
     assert found == dict.fromkeys(("pnpm deploy:prod", "just ship"), ("stale", "never-seen"))
 
 
+@pytest.fixture
+def till(repo):
+    repo.commit(
+        "Start",
+        {
+            "go.mod": "module till\n\ngo 1.25.0\n",
+            "ci.yaml": "go-version: 1.27.1\n",
+            "models.go": "package till\n\ntype LineItem struct {\n\tName string\n}\n",
+            "parser.go": "package till\n\nfunc Parse() int { return 1 }\n",
+            "sum.go": "package till\n\nfunc Sum(item LineItem) int { return 1 }\n",
+            "browser.config.ts": "export default { testDir: './e2e', out: 'shots/new/' }\n",
+            "e2e/a.spec.ts": "a\n",
+        },
+    )
+    repo.commit("Drop the specs", {"e2e/a.spec.ts": None})
+    return repo
+
+
+@pytest.mark.parametrize(
+    ("text", "reference", "verdict"),
+    [
+        ("`LineItem` lives in `parser.go`.", "LineItem", "stale"),
+        ("The `LineItem` struct is defined in `sum.go`.", "LineItem", "stale"),
+        ("`LineItem` lives in `models.go`.", "LineItem", "fresh"),
+        ("Use `LineItem` in `parser.go`.", "LineItem", "fresh"),
+        ("The project uses Go 1.26.0.", "Go 1.26.0", "stale"),
+        ("The project uses Go 1.25.", "Go 1.25", "fresh"),
+        ("The checks run on Go 1.27.1.", "Go 1.27.1", "unknown"),
+        ("Lint in `tools/lint/` (not created yet).", "tools/lint/", "ignored"),
+        ("`tools/lint/` has not been written yet.", "tools/lint/", "ignored"),
+        ("Specs match `lib/*.spec.go` (none at present).", "lib/*.spec.go", "ignored"),
+        ("Lint in `tools/lint/` (quick).", "tools/lint/", "stale"),
+        ("`testDir` is `./e2e`.", "./e2e", "suspect"),
+        ("Pictures go to `shots/new/`.", "shots/new/", "suspect"),
+        ("Pictures go to `shots/older/`.", "shots/older/", "stale"),
+    ],
+)
+def test_a_draft_is_held_to_its_letter_and_no_more(till, text, reference, verdict):
+    assert verdicts(till, text)[reference][0] == verdict
+
+
 def test_exit_codes(shop, home):
     assert check(shop, "Use `compute_total`.").returncode == 0
     assert check(shop, "--fail-on", "never", "Use `compute_tax`.").returncode == 0

@@ -52,6 +52,9 @@ class Observation:
     was: str = ""  # what sort of thing went: "file", "folder", "function", "use", "string"
     expected: Expected = Expected.NEVER
     on_other_branch: bool = False
+    # How today differs from the letter of the text, where history proves nothing against it.
+    objection: str = ""
+    named_in: str = ""  # a configuration file that spells out a path which is not there
     suggestion: str | None = None
     replacement: str | None = None  # what to write instead of the claim's text, only when certain
     looked: tuple[str, ...] = ()

@@ -21,6 +21,8 @@ def not_there(observed: Observed) -> Evidence | None:
     doubted = claim.stance in (Stance.DOUBTFUL, Stance.ENDING) and seen.state is State.ABSENT
     if not (claim.stance is Stance.CURRENT or doubted) or observed.assertion is Assertion.ADDRESS:
         return None
+    if seen.objection:
+        return Evidence(Verdict.STALE, "differs", seen.objection, suggestion=seen.suggestion)
     if seen.state is State.ABSENT:
         may_be_outside = claim.target.startswith("../")
         if may_be_outside or not (claim.form.is_stated or _is_unmistakable(claim)):
@@ -30,10 +32,11 @@ def not_there(observed: Observed) -> Evidence | None:
     end = seen.timeline.end
     # A bare name in prose may well be a library's.
     unsure = seen.state is State.ABSENT and not claim.form.is_stated and claim.kind is not Kind.PATH
+    message = seen.message + (f"; only {seen.named_in} names it" if seen.named_in else "")
     return Evidence(
-        Verdict.SUSPECT if unsure or doubted else Verdict.STALE,
+        Verdict.SUSPECT if unsure or doubted or seen.named_in else Verdict.STALE,
         "unmerged" if seen.on_other_branch else seen.reason,
-        "exists only on another branch" if seen.on_other_branch else seen.message,
+        "exists only on another branch" if seen.on_other_branch else message,
         broke_at=end.commit if end else None,
         uncommitted=end is not None and not end.id,
         suggestion=seen.suggestion,

@@ -24,6 +24,7 @@ from verifier.resolve.names import is_spelt_out
 from verifier.resolve.observation import (
     NO_REFERENCE,
     Observation,
+    State,
     different,
     placeholder,
     present,
@@ -40,7 +41,15 @@ def observe(claims: Sequence[PathClaim], context: Context) -> list[Observation]:
     for _, group in groupby(claims, key=lambda claim: claim.file):
         of_note = list(group)
         answers += map(_Observer(of_note, context).observe, of_note)
-    return answers
+    return [_with_configuration(*pair, context) for pair in zip(claims, answers, strict=True)]
+
+
+def _with_configuration(claim: PathClaim, seen: Observation, context: Context) -> Observation:
+    """Only a draft's verdict turns on it, so the search is spared for other notes."""
+    missing = seen.state in (State.ABSENT, State.BROKEN) and not seen.suggestion
+    if not (missing and context.notes[claim.file].is_draft):
+        return seen
+    return replace(seen, named_in=untracked.configuration_naming(claim.target, context))
 
 
 class _Observer:

@@ -2,7 +2,15 @@
 
 from __future__ import annotations
 
-from verifier.filetypes import CODE_EXTENSIONS, Standing, extension, is_sample, standing
+from verifier.filetypes import (
+    CODE_EXTENSIONS,
+    CONFIG_EXTENSIONS,
+    Standing,
+    base_name,
+    extension,
+    is_sample,
+    standing,
+)
 from verifier.kinds.path.referent import Referent
 from verifier.reading.fields import PathClaim
 from verifier.repo.index.paths import ancestors
@@ -17,6 +25,7 @@ from verifier.resolve.paths import is_pattern, joined, tidy
 IGNORED_FILE = uncertain("ignored-file", "is ignored by git, or made at run time")
 _MAX_FILES_READ = 200
 _AS_FILE_NAME = Usage(rb"""["'/]""", rb"""["'/]""")
+_AS_SETTING = Usage(rb"""(?:["'=]|[:=-] )(?:\./)?""", rb"""/?(?:["']|[ \t]*(?:\r?\n|\Z))""")
 
 
 def left_git_only(claim: PathClaim, context: Context, written: str, referent: Referent) -> bool:
@@ -41,6 +50,18 @@ def would_be_ignored(claim: PathClaim, context: Context, path: str) -> bool:
         bases.append(context.repo.inside(context.notes[claim.file].path.parent) or "")
     candidates = {joined(base, tidy(path)).replace("*", "x") for base in bases}
     return any(_is_ignored(p, context) for p in sorted(candidates) if not p.startswith(".."))
+
+
+def configuration_naming(written: str, context: Context) -> str:
+    """A file that has the path as a setting, which is so whether or not anything is there yet."""
+    path, code = tidy(written).rstrip("/"), context.repo.code
+    files = (
+        file
+        for file in context.repo.names.files_with(path)
+        if extension(file) in CONFIG_EXTENSIONS or ".config." in base_name(file)
+    )
+    naming = (f for f in files if path.encode() in code.content(f))
+    return next((f for f in naming if _AS_SETTING.occurs(path, code.source(f))), "")
 
 
 def _is_ignored(path: str, context: Context) -> bool:

@@ -26,6 +26,8 @@ _MAX_GUESSED = 400
 _HEADER_BYTES = 300
 _TYPE_NAME = lazy(rb"\b[A-Z]\w+")
 _PASSES_ON = lazy(rb"import \*|export \*|::\*")
+# A bare "in" may say where to call it.
+_PLACED = lazy(r"(?:\([^()]*\))?[`*]* (?:\w+ )?(?:lives|is|is defined|defined) in ")
 _WHOLE = Usage()
 _UNQUALIFIED = Usage(rb"(?<![\w.])")
 _MOVABLE = (Sort.TYPE, Sort.FUNCTION)
@@ -172,6 +174,23 @@ def observe_in_file(
     ):
         return found
     return left(claim, context, name, removal)
+
+
+def misplaced(claim: SymbolClaim, context: Context) -> Sighting | None:
+    """The definition, when the note says that another file has it, and that file does not."""
+    names, name = context.repo.names, claim.target.rpartition(".")[2]
+    if not (claim.fields.file and _PLACED.match(claim.sentence.partition(claim.text)[2])):
+        return None
+    home, files = names.sighting(name), context.locator.ending_in(claim.fields.file).live
+    if not (files and home and home.definition):
+        return None
+    for path in files:
+        seen = names.in_file(name, path)
+        if standing(path) is not Standing.SOURCE or _PASSES_ON.search(names.code.source(path)):
+            return None
+        if seen and not is_only_borrowed(name, seen, names):
+            return None
+    return home
 
 
 def is_only_borrowed(name: str, seen: Sighting, names: Names) -> bool:

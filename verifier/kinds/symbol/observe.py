@@ -69,6 +69,9 @@ def observe(claims: Sequence[SymbolClaim], context: Context) -> list[Observation
             steps = (-1, 1) if claim.form is Form.QUOTED else (0,)
             beside = [word for step in steps for word in on_line[claim.file, claim.line + step]]
             found = _namesake(claim, set(beside[:_MAX_NEIGHBOURS]), context) or found
+        if found.is_present and (home := members.misplaced(claim, context)):
+            objection = f"is defined in {home.place}, not in {claim.fields.file}"
+            found = replace(found, objection=objection)
         answers.append(found)
     return answers
 

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 from verifier.kinds.version.fields import VersionFields
 from verifier.lazy_regex import lazy
@@ -45,7 +47,7 @@ def _observe(
     for key in keys:
         if manifests := dependencies.manifests_with(key):
             if claim.fields.version:
-                return _compare(claim, key, manifests, dependencies)
+                return _compare(claim, key, manifests, dependencies, context)
             path = manifests[0].path
             return present(path, f"is a dependency in {path}", leftover=True)
     for key in keys:
@@ -87,7 +89,11 @@ def _allows(written: str, stated: Version) -> bool:
 
 
 def _compare(
-    claim: Claim[VersionFields], key: str, manifests: list[Source], dependencies: Dependencies
+    claim: Claim[VersionFields],
+    key: str,
+    manifests: list[Source],
+    dependencies: Dependencies,
+    context: Context,
 ) -> Observation:
     stated = _lowest(claim.fields.version)
     minimum = claim.fields.minimum
@@ -127,7 +133,19 @@ def _compare(
     if abs(_lowest(actual)[0] - stated[0]) > _MAJORS_APART:
         return NO_REFERENCE  # a port, a year or a count
     firm = not (minimum or asked_for or key in RUNTIMES)
-    return different(found, actual.removeprefix("=="), firm=firm)
+    seen = different(found, actual.removeprefix("=="), firm=firm)
+    # A runtime may be newer where it runs than in its manifest, but then something says so.
+    unfounded = not (firm or minimum or asked_for or _is_set_elsewhere(claim, key, context))
+    return replace(seen, objection=found) if unfounded else seen
+
+
+def _is_set_elsewhere(claim: Claim[VersionFields], runtime: str, context: Context) -> bool:
+    """In a workflow, an image's tag or a toolchain's line."""
+    version, code = claim.fields.version, context.repo.code
+    beside = re.compile(rf"(?i){runtime}.{{0,60}}(?<![\d.]){re.escape(version)}(?!\d)".encode())
+    spellings = (version, runtime + version, f"v{version}")
+    files = {path for each in spellings for path in context.repo.names.files_with(each)}
+    return any(beside.search(code.content(path)) for path in files)
 
 
 def _server(

@@ -154,6 +154,21 @@ def test_a_script_that_left_the_manifest_is_no_library(repo, read):
     assert read.report("Seed the garden in spring.").problems == ()
 
 
+def test_an_ordinary_word_with_a_capital_is_no_library(repo, read):
+    project = '<Reference Include="Serilog" />\n<Assets>build; native; runtime</Assets>\n'
+    repo.commit("Depend", {"requirements.txt": "safety\ncelery\n", "shop.csproj": project})
+    read.write_now()
+    repo.commit("Tidy", {"requirements.txt": "httpx\n", "shop.csproj": "<Project />\n"})
+    for text in ("Native calls are quicker.", "**Thread Safety**: use a queue."):
+        assert read.report(text).problems == (), text
+    for text in (
+        "Serilog keeps the log.",
+        "**Celery Tasks**: use a queue.",
+        "We audit with Safety.",
+    ):
+        assert read.report(text).problems, text
+
+
 def test_hunks_are_masked_and_bounded(repo, read):
     token = "ghp_" + "a1B2c3D4e5F6" * 3
     block = f'upload(bucket, "{token}", "{"x " * 400}")\npassword = "hunter2-Xy9"\n' * 20

@@ -25,6 +25,10 @@ _MANIFEST = lazy(
     r"|go\.mod|pom\.xml|build\.gradle.*|Gemfile|Podfile|Package\.swift|pubspec\.yaml|.*\.csproj"
 )
 _IMPORT = lazy(rb"^(?:import|from|use|using|require|#include) |\brequire\(|^\} from ")
+# A package, a part of its address or a flag, rather than a word among others.
+_DECLARED = rb"""(?i)(?:^\s*|["'@/.:>]|--|^require )%b\b"""
+# "**Thread Safety**": a title gives every word a capital, and its last is what it is about.
+_TITLE_ENDING = lazy(r"(?m)(?:(?<=\*\*)|(?<=# ))((?:[A-Z][\w-]* ){1,4})[A-Z][a-z]+(?=:?\*\*|$)")
 
 
 def spellings_in(text: str) -> set[str]:
@@ -38,7 +42,7 @@ def _spellings(word: str) -> list[str]:
 
 def vanished(text: str, said: Mapping[str, Term], since: float, context: Context) -> Iterator[Loss]:
     keys = {term.text: key for key, term in said.items()}
-    for word in _PROPER.findall(text):
+    for word in _PROPER.findall(_TITLE_ENDING.sub(r"\1", text)):
         if (key := keys.pop(word, None)) and (subject := _last_user(word, since, context)):
             yield Loss(subject, {key: said[key]}, False, _SCORE)
 
@@ -66,9 +70,14 @@ def _last_user(word: str, since: float, context: Context) -> Subject | None:
             continue  # "Seed the database" speaks of no library
         source = without_comments(extension(path), code.content(path, commits[-1].old))
         lines = [line for line in source.split(b"\n") if whole.search(line)]
-        if any(_is_manifest(path) or _imports(line, word) for line in lines):
+        depends_on = _declares if _is_manifest(path) else _imports
+        if any(depends_on(line, word) for line in lines):
             return None if _is_part_of_a_name(word, context) else Subject(None, path, None, commits)
     return None
+
+
+def _declares(line: bytes, word: str) -> bool:
+    return re.search(_DECLARED % word.encode(), line) is not None
 
 
 def _imports(line: bytes, word: str) -> bool:

@@ -40,6 +40,7 @@ from verifier.resolve.observation import (
     present,
     uncertain,
 )
+from verifier.resolve.paths import tidy
 
 _MAX_SPELLINGS = 30
 _MAX_CHANGES = 30
@@ -60,6 +61,8 @@ def observe(claims: Sequence[SymbolClaim], context: Context) -> list[Observation
     answers = []
     for claim in claims:
         found = _observe(claim, context)
+        if found.is_broken and _is_only_a_word(claim, found, claims, context):
+            found = NO_REFERENCE
         if found.state is State.ABSENT:
             found = never_seen(claim, context)
         elif found.is_present and (unread := no_longer_read(claim, found, context)):
@@ -120,6 +123,24 @@ def _listed(claim: SymbolClaim, context: Context) -> Observation:
         found = _by_name(claim, context, claim.target)
         return found if found.is_broken else NO_REFERENCE
     return found or NO_REFERENCE
+
+
+def _is_only_a_word(
+    claim: SymbolClaim, found: Observation, claims: Sequence[SymbolClaim], context: Context
+) -> bool:
+    """In "(Sales, Summary)" a type of that name is a coincidence, unless it went from a place
+    that the note names, or another word of the line is a name in the code too."""
+    if claim.form is not Form.LISTED or not claim.target.isalpha() or is_distinctive(claim.target):
+        return False
+    former = f"/{found.looked[0]}" if found.looked else ""
+    if not former or claim.fields.subject or any(tidy(path) in former for path in claim.near):
+        return False
+    names = context.repo.names
+    others = {c.target for c in claims if (c.file, c.line) == (claim.file, claim.line)}
+    return not any(
+        is_distinctive(word) or any(names.definitions(word)) or names.undefined_by(word)
+        for word in sorted(others - {claim.target})
+    )
 
 
 def _qualified(claim: SymbolClaim, context: Context, parts: list[str]) -> Observation:

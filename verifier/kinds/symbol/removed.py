@@ -13,6 +13,7 @@ from verifier.filetypes import (
     is_sample,
     standing,
 )
+from verifier.kinds.symbol.imported import package_taking_over
 from verifier.lazy_regex import lazy
 from verifier.model import Form, Kind
 from verifier.reading.fields import SymbolClaim
@@ -26,6 +27,7 @@ from verifier.resolve.observation import (
     NO_REFERENCE,
     Observation,
     broken,
+    uncertain,
 )
 
 _MAJOR = (Sort.TYPE, Sort.FUNCTION, Sort.TABLE, Sort.DROPPED)
@@ -69,6 +71,8 @@ def removed(
     )
     if not (ours or claim.form.is_stated):
         return NO_REFERENCE
+    if definition and (package := package_taking_over(change, context)):
+        return uncertain("elsewhere", f"may now come from {package}, which {change.path} imports")
     reason, message, new, replacement = "removed", f"removed from {change.path}", None, None
     found = successor_of(name, ending, context.repo.names, context.repo.path_index)
     if definition and definition.sort is Sort.DROPPED:

@@ -156,14 +156,14 @@ def test_a_script_that_left_the_manifest_is_no_library(repo, read):
 
 def test_an_ordinary_word_with_a_capital_is_no_library(repo, read):
     project = '<Reference Include="Serilog" />\n<Assets>build; native; runtime</Assets>\n'
-    repo.commit("Depend", {"requirements.txt": "safety\ncelery\n", "shop.csproj": project})
+    repo.commit("Depend", {"requirements.txt": "safety\nquillet\n", "shop.csproj": project})
     read.write_now()
     repo.commit("Tidy", {"requirements.txt": "httpx\n", "shop.csproj": "<Project />\n"})
     for text in ("Native calls are quicker.", "**Thread Safety**: use a queue."):
         assert read.report(text).problems == (), text
     for text in (
         "Serilog keeps the log.",
-        "**Celery Tasks**: use a queue.",
+        "**Quillet Tasks**: use a queue.",
         "We audit with Safety.",
     ):
         assert read.report(text).problems, text
@@ -215,6 +215,12 @@ def test_a_field_stands_for_its_type(repo, read):
 def test_what_moved_to_a_new_file_is_still_true(repo, read, client):
     repo.commit("Split", {"src/client.ts": COOKIE, "src/session.ts": CLIENT + "// split\n"})
     assert read.report("## `src/client.ts`\n- The JWT is in localStorage").problems == ()
+    assert read.report(SESSION).problems == ()
+
+
+def test_a_split_is_seen_among_the_many_files_of_its_commit(repo, read, client):
+    others = {f"api/m{number}.ts": f"export const n = {number}\n" for number in range(40)}
+    repo.commit("Split", {"src/client.ts": COOKIE, "src/session.ts": CLIENT + "// a\n"} | others)
     assert read.report(SESSION).problems == ()
 
 

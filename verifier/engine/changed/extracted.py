@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from posixpath import commonpath
+
 from verifier.engine.changed import terms
 from verifier.engine.changed.subjects import Subject
 from verifier.filetypes import Standing, standing
@@ -19,6 +21,7 @@ def extracted(subject: Subject, keys: set[str], code: Code) -> set[str]:
         for change in edit.revision.changes
         if not change.old and standing(change.path) is Standing.SOURCE
     ]
+    created.sort(key=lambda path: -len(commonpath([path, subject.path])))  # nearest first
     found: set[str] = set()
     for content in map(code.content, created[:_MOST_FILES]):
         found |= keys & (terms.of_code(content) | terms.numbers_in(content))

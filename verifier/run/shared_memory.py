@@ -1,4 +1,4 @@
-"""A note that several repositories load raises no alarm in one for what is true of another."""
+"""Checks a note that raises an alarm in the other repositories that load it, too."""
 
 from __future__ import annotations
 
@@ -10,11 +10,10 @@ from pathlib import Path
 
 from verifier.engine.project import check_notes
 from verifier.memory.projects import project_at
-from verifier.model import Evidence, Note, NoteReport, Recall, RepositoryError, Result, Verdict
+from verifier.model import Note, NoteReport, Recall, RepositoryError, Result
 from verifier.repo.repository import Repository
 from verifier.settings import Settings
-
-_ALARMS = (Verdict.STALE, Verdict.SUSPECT)
+from verifier.verdict.shared_note import ALARMS, in_view_of
 
 
 def without_alarms_about_others(
@@ -30,13 +29,16 @@ def without_alarms_about_others(
         for theirs in _checked_in(root, alarming, settings, now) if alarming else ():
             ours = by_file[theirs.file]
             there = {_place(result): result.evidence.verdict for result in theirs.results}
-            results = (_weighed(result, there.get(_place(result)), root) for result in ours.results)
+            results = (
+                replace(each, evidence=in_view_of(each.evidence, there.get(_place(each)), root))
+                for each in ours.results
+            )
             by_file[ours.file] = ours._replace(results=tuple(results))
     return list(by_file.values())
 
 
 def _alarms(report: NoteReport) -> bool:
-    return any(result.evidence.verdict in _ALARMS for result in report.results)
+    return any(result.evidence.verdict in ALARMS for result in report.results)
 
 
 def _place(result: Result) -> tuple[int, int, str]:
@@ -54,14 +56,3 @@ def _checked_in(
     ):
         return check_notes(project, notes, repository, local, Recall(), now, lambda _: None)[0]
     return []
-
-
-def _weighed(result: Result, there: Verdict | None, root: Path) -> Result:
-    here = result.evidence.verdict
-    if here in _ALARMS and there is Verdict.FRESH:
-        message = f"holds in {root}, which shares this note"
-    elif here is Verdict.SUSPECT and there is Verdict.STALE:
-        message = f"is about {root}, which shares this note"
-    else:
-        return result
-    return replace(result, evidence=Evidence(Verdict.UNKNOWN, "elsewhere", message))

@@ -18,11 +18,13 @@ from verifier.reading.stance.skills import read_in_skill
 from verifier.reading.stance.surroundings import ANECDOTE, Surroundings
 from verifier.reading.stance.titles import date_in
 
+# `MyOrders` and `my-account` are pages of a real product.
+_NO_PAGE = r"(?!(?i:account|profile|dashboard)|[A-Za-z][a-z]+[a-rtv-z]s(?![a-z]))"
 _PLACEHOLDER = lazy(
-    r"(?i:(?<![a-z])(?:foobar|xxx+|yyy+|path/to|your[_-]|my[_-]))|Xxx"
+    rf"(?i:(?<![a-z])(?:foobar|xxx+|yyy+|path/to|your[_-]))|(?i:(?<![a-z])my[_-]){_NO_PAGE}|Xxx"
     # Whole words only: `Footer`, `food` and `bazel` are real names.
     r"|(?:(?<![A-Za-z])(?:foo|baz|qux)|Foo|Baz|Qux)s?(?![a-z])|(?<![A-Z])(?:FOO|BAZ|QUX)(?![A-Z])"
-    r"|(?<![A-Za-z])(?:My|Your|Some)[A-Z]|(?<![A-Z])(?:NN+|XX+|YYYY)(?![A-Z])"
+    rf"|(?<![A-Za-z])(?:My{_NO_PAGE}|Your|Some)[A-Z]|(?<![A-Z])(?:NN+|XX+|YYYY)(?![A-Z])"
 )
 _NAMING_STYLE = lazy(r"(?i)(?:camel|pascal|snake|kebab)[ _-]?case")
 _DECLARING = lazy(r"\b(?:const|let|var|val|class|function|def|fn|func) $")

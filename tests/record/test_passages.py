@@ -65,7 +65,7 @@ def test_a_quantity_and_a_count_are_followed_once_and_without_their_units(shop):
     shop.repo.commit("Jobs", jobs | {"shop/auth.py": "TOKEN_TTL_MINUTES = 60\n"})
     shop.write("jobs.md", "There are three job modules in `shop/jobs/`.\n")
     shop.write("auth.md", "In `shop/auth.py`, tokens last 60 minutes (`TOKEN_TTL_MINUTES`).\n")
-    index = "- [Jobs](jobs.md) — three job types\n- [Auth](auth.md) — tokens last 60 minutes\n"
+    index = "- [Jobs](jobs.md) — three job types\n- [Tokens](auth.md) — good for 60 minutes\n"
     shop.write("MEMORY.md", f"{index}- Ann held three jobs\n")
     shop.repo.clock += timedelta(days=1)
     shop.repo.commit("More", {"shop/jobs/a.py": "#\n", "shop/auth.py": "TOKEN_TTL_MINUTES = 15\n"})

@@ -228,7 +228,7 @@ def _repeated(fact: Fact, line: str, sums_up: bool) -> str | None:
         counted = rf"(?<![\w.,-]){re.escape(fact.value)} (?i:{words})"
         return fact.value if sums_up and re.search(counted, line) else None
     if fact.value:
-        return _value_beside_its_name(fact, line)
+        return _value_beside_its_name(fact, line, sums_up)
     if fact.sort is Sort.WORD:  # elsewhere, it may well be said of other code
         if not sums_up:
             return None
@@ -247,7 +247,7 @@ def _repeated(fact: Fact, line: str, sums_up: bool) -> str | None:
     return match[0] if match else None
 
 
-def _value_beside_its_name(fact: Fact, line: str) -> str | None:
+def _value_beside_its_name(fact: Fact, line: str, sums_up: bool) -> str | None:
     """ "20 per page", for `PAGE_SIZE`. A line that has the new value too knows of the change."""
 
     def occurrences(value: str) -> list[re.Match[str]]:
@@ -264,6 +264,8 @@ def _value_beside_its_name(fact: Fact, line: str) -> str | None:
             for part, end in ((line[: match.start()], -1), (line[match.end() :], 0))
         )
         near = _WORD.findall(before)[-reach - 1 :] + _WORD.findall(after)[: reach + 1]
+        if sums_up and len(fact.value) > 1:  # the note's title may hold the word, or its unit
+            near, telling = _WORD.findall(line), own
         if not telling.isdisjoint(map(stem, near)):
             return fact.value
     return None

@@ -243,3 +243,12 @@ def test_text_from_commits_and_file_names_stays_text(shop, command):
 @pytest.mark.parametrize("name", ["a`b", "`", "``x` ", "*a*"])
 def test_a_code_span_holds_any_text(name):
     assert MarkdownIt().renderInline(escape.code(name)) == f"<code>{name}</code>"
+
+
+def test_a_note_whose_values_changed_is_not_proposed_for_deletion(shop):
+    names = ("MAX_CARTS", "MAX_ITEMS", "MAX_USERS")
+    shop.repo.commit("Limits", {"shop/limits.py": "".join(f"{name} = 5\n" for name in names)})
+    shop.write("limits.md", "".join(f"- `{name}` is 5.\n" for name in names))
+    shop.repo.commit("Raise", {"shop/limits.py": "".join(f"{name} = 9\n" for name in names)})
+    limits = shop.run().document["notes"][0]
+    assert (limits["detail"]["counts"]["stale"], limits["advice"]) == (3, None)

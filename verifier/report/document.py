@@ -287,16 +287,16 @@ def _freshness(counts: Counts, problems: list[ProblemEntry]) -> str:
 
 
 def _advice(counts: Counts, claims: list[ClaimEntry]) -> str | None:
-    """Things are counted once however often they are named, and a mere move calls for `fix`."""
+    """Things are counted once however often they are named, and a successor calls for an edit."""
     if counts["stale"] < _FEWEST_STALE_TO_DELETE:
         return None
     named = {claim["text"] for claim in claims if claim["verdict"] != "ignored"}
-    gone = {c["text"] for c in claims if c["verdict"] == "stale" and not c["detail"]["replacement"]}
+    gone = {c["text"] for c in claims if c["verdict"] == "stale" and not c["suggestion"]}
     if len(gone) < _FEWEST_STALE_TO_DELETE or 2 * len(gone) <= len(named):
         return None
     return (
         f"Consider deleting this note: {len(gone)} of the {len(named)} things it names are stale,"
-        " and `fix` cannot correct them."
+        " and have no successor."
     )
 
 

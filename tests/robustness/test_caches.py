@@ -146,6 +146,16 @@ def test_no_token_lies_in_the_cache(repo, tmp_path):
     assert not [token for token in tokens if token[-14:].lower().encode() in stored.lower()]
 
 
+def test_a_short_password_in_the_code_is_not_cached_and_a_name_like_it_is_found(repo, tmp_path):
+    code = 'def add_tax():\n    login("Xk29fjQ8")\ndef toH264Mp4(): ...\ndef h264_to_mp4(): ...\n'
+    note = "Call `add_tax()`, `toH264Mp4()` and `h264_to_*`.\n"
+    repo.commit("Start", {"a.py": code, "CLAUDE.md": note})
+    assert [c["verdict"] for c in result(repo, tmp_path / "cache")["claims"]] == ["fresh"] * 3
+    stored = b"".join(f.read_bytes() for f in (tmp_path / "cache").rglob("*") if f.is_file())
+    assert b"login" in stored
+    assert b"Xk29fjQ8" not in stored
+
+
 def test_deleting_a_branch_that_shares_its_tip(shop, tmp_path):
     shop.commit("Say", {"AGENTS.md": "The work on branch `feature/tax` is not merged yet.\n"})
     shop.git("branch", "feature/tax")

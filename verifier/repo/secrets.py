@@ -9,7 +9,9 @@ from functools import cache
 from verifier.masking import mask
 from verifier.masking.tokens import VENDOR_TOKEN
 
-SHORTEST = 15  # bytes of a word that may be a token
+SHORTEST = 8  # bytes of a word that may be a password
+# A shorter word than a token counts only as a mix of capitals, small letters and digits.
+_LONG_OR_MIXED = rb"(?=[^ ]{15}|(?=[^ ]*[A-Z])(?=[^ ]*[a-z])[^\W_]++(?: |\Z))"
 _SUSPECT_SUBJECT = r"[\w+/-]{20}|[=:]\S|(?i:pass|pwd|secret|token|key)"
 
 
@@ -21,7 +23,10 @@ def _token() -> re.Pattern[bytes]:
 @cache
 def _secret_word() -> re.Pattern[bytes]:
     """A vendor's token, or a word with digits in two places, as random ones have."""
-    return re.compile(rb" ((?=[^ \d]*+\d++[^ \d]++\d|-*+(?:%b))[^ ]+)" % VENDOR_TOKEN.encode())
+    random, token = rb"(?=[^ \d]*+\d++[^ \d]++\d)", rb"(?=[^ ]{15})(?=-*+(?:%b))"
+    return re.compile(
+        rb" ((?:%b|%b)[^ ]+)" % (random + _LONG_OR_MIXED, token % VENDOR_TOKEN.encode())
+    )
 
 
 def holds_token(content: bytes) -> bool:

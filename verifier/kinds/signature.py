@@ -104,17 +104,18 @@ def _functions(claim: Claim[SignatureFields], context: Context) -> list[tuple[st
     files = [path for path in names.files_with(name) if standing(path) is Standing.SOURCE]
     if len(files) > _MAX_NAMESAKES:
         files = [path for path in capped(files, _MAX_FILES) if names.code.may_define(name, path)]
-    found = (
-        (path, definition)
-        for path in files
-        for definition in names.code.outline(path).defining(name)
-        if definition.sort is Sort.FUNCTION
-    )
     owner = owners[-1].lower().replace("_", "") if owners and owners[-1] != "self" else ""
+
+    def is_module(path: str) -> bool:
+        return not owner or owner == stem(path).lower().replace("_", "")
+
     owned = (
         (path, definition)
-        for path, definition in found
-        if not owner or owner in (definition.owner.lower(), stem(path).lower().replace("_", ""))
+        for path in files
+        if is_module(path) or owner.encode() in names.code.content(path).lower()  # spares parsing
+        for definition in names.code.outline(path).defining(name)
+        if definition.sort is Sort.FUNCTION
+        if is_module(path) or owner == definition.owner.lower()
     )
     return list(islice(owned, _MAX_NAMESAKES))
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from itertools import pairwise
 from math import prod
@@ -38,7 +38,7 @@ _LARGEST_FILE = 500_000  # bytes; a larger one is data
 # Formatters add and remove brackets, commas, semicolons and quotes, so those are no tokens.
 _TOKEN = lazy(rb"[\w\x80-\xff]+|[-+*/%<>=!&|^~?\[]")
 # Every long string is matched, or the end of one would pass for the start of a docstring.
-_LONG_STRING = lazy(rb'(?m)(?P<docstring>^[ \t]*)?"""(?s:.*?)"""')
+_LONG_STRING = lazy(rb'"""(?s:.*?)"""')
 
 Shape = Counter[tuple[bytes, bytes]]  # how often each token follows each other
 
@@ -114,9 +114,18 @@ _terms = lru_cache(maxsize=128)(terms.of_code)
 def without_comments(kind: str, content: bytes) -> bytes:
     """Roughly, since parsing every version would cost more than all the rest. Lines stay."""
     if kind == "py":
-        strings = _LONG_STRING.finditer(content)
-        content = blanked(content, [m.span() for m in strings if m["docstring"] is not None])
+        content = blanked(content, list(_docstrings(content)))
     return blanked(content, plain.comments_in(content, kind))
+
+
+def _docstrings(content: bytes) -> Iterator[tuple[int, int]]:
+    """The long strings that open a line."""
+    end = 0
+    for match in _LONG_STRING.finditer(content):
+        _, line_break, indent = content[end : match.start()].rpartition(b"\n")
+        if (line_break or not end) and not indent.strip(b" \t"):
+            yield match.start() - len(indent), match.end()
+        end = match.end()
 
 
 @lru_cache(maxsize=128)
@@ -138,8 +147,9 @@ def _may_have_lost(
         return False
     lines = code.source(subject.path, None, subject.definition).split(b"\n")
     lines = [line.strip() for line in lines if _TOKEN.search(line)]
-    is_new = sum(line not in before for line in lines) >= _NEW_LINES * len(lines)
-    return is_new or left.count(b"\n") > len(lines)
+    if left.count(b"\n") > len(lines):
+        return True
+    return sum(line not in before for line in lines) >= _NEW_LINES * len(lines)
 
 
 def _definition(subject: Subject, blob: str, code: Code) -> bytes:

@@ -15,9 +15,10 @@ NAME, NUMBER, WORD = "name", "number", "word"
 
 _IDENTIFIER = lazy(r"(?<![A-Za-zÀ-ɏ])[A-Za-z][A-Za-z0-9]*+(?:[_-]+[A-Za-z0-9]+)*+(?![À-ɏ])")
 _COLOUR = lazy(r"#([0-9a-fA-F]{6})\b")
-_NUMBER = lazy(r"(?<![\w.#])(?<![A-Za-z]-)\d+(?:[_,]\d{3})*(?:\.\d+)*(?![\d_])")
+# These two start with what they look for, which lets the search skip ahead.
+_NUMBER = lazy(r"\d(?<![\w.#]\d)(?<![A-Za-z]-\d)\d*(?:[_,]\d{3})*(?:\.\d+)*(?![\d_])")
+_VERSION_MARK = lazy(r"v(?<!\wv)(?=\d)")
 _IN_A_WORD = lazy(r"[\w-]")
-_VERSION_MARK = lazy(r"\bv(?=\d)")
 _CODE_SPAN = lazy(r"`([^`]+)`")
 _ADDRESS = lazy(r"://\S*|\]\([^)\s]*")
 DATE = lazy(r"(?<![\w/-])20\d\d[-/.]\d\d[-/.]\d\d(?![\w-])", re.ASCII)

@@ -49,11 +49,14 @@ def _observe(claim: DependencyClaim, dependencies: Dependencies, context: Contex
     heir, came = successor(name, stretch.end, dependencies)
     if fields.fetched and not heir:
         return NO_REFERENCE
+    # Such a list may tell what one task added, or what a machine has installed.
+    is_only_listed = fields.in_stack and name.lower() not in RIVALS
     return broken(
         "dropped",
         f"dropped from {path}{came}",
         stretch.end,
         stretch.born,
+        firm=not is_only_listed,
         suggestion=heir,
         looked=(path,),
     )

@@ -4,8 +4,9 @@
     python benchmarks/statements.py sample --trees DIR --runs DIR [--aged]
     python benchmarks/statements.py score  --runs DIR [--aged]
 
-`run` checks the `wording` repositories. With --aged it checks their first notes instead, as copies
-outside git that nobody has kept up. `sample` prints the alarms that statements.tsv lacks.
+`run` checks the repositories of --split, by default `test`. With --aged it checks their first notes
+instead, as copies outside git that nobody has kept up. `sample` prints the alarms that
+statements.tsv lacks.
 """
 
 import argparse
@@ -71,9 +72,9 @@ def check_aged(tree, folder):
 
 
 def run(args):
-    wording = [r["repo"] for r in rows_of("repositories.tsv") if r["split"] == "wording"]
+    repos = [r["repo"] for r in rows_of("repositories.tsv") if r["split"] == args.split]
     args.runs.mkdir(parents=True, exist_ok=True)
-    for name in args.names or (repo.replace("/", "+") for repo in wording):
+    for name in args.names or (repo.replace("/", "+") for repo in repos):
         tree = (args.trees / name).resolve()
         with scratch() as folder:
             found = (
@@ -134,6 +135,7 @@ def main():
     parser.add_argument("names", nargs="*")
     parser.add_argument("--trees", type=Path, help="from verdicts/repositories.py")
     parser.add_argument("--runs", type=Path, required=True, help="keeps each run's JSON")
+    parser.add_argument("--split", choices=("train", "dev", "wording", "test"), default="test")
     parser.add_argument("--aged", action="store_true")
     args = parser.parse_intermixed_args()
     if args.command != "score" and args.trees is None:

@@ -31,7 +31,8 @@ _SAID_USED = lazy(
     r"(?i)\b(?:we use|we're using|uses|depends on|relies on|built (?:with|on)|powered by) [`*]*$"
 )
 _COMPARED = lazy(
-    r"(?i)\b(?:like|unlike|than|vs\.?|or|not|no|without|from|if|e\.g\.?,?|such as)[ `*(]+$"
+    r"(?i)\b(?:like|unlike|than|vs\.?|or|not|no|without|from|if|e\.g\.?,?|such as"
+    r"|over|same(?: \w+)? as)[ `*(]+$"
 )
 _ALTERNATIVE = lazy(r"(?i)[`*]* (?:or|vs|style|compatible|equivalent)\b")
 _SAID_PACKAGE = lazy(r"` (?:package|library|crate|gem|dependency)\b")

@@ -30,7 +30,7 @@ _QUANTITY = lazy(rf"{_NUMBER}[ -]?(?P<unit>{UNIT})\b(?!/)")
 # "3 times (`MAX_RETRIES`)": without a unit, only a constant that follows at once is meant.
 _PLAIN = lazy(
     rf"{_NUMBER}(?<!\ba)(?<!\ban)(?! {UNIT}\b)(?P<unit>)"
-    r"(?=(?: [a-z]+){1,3}(?: \(|,? \(?(?:see|per|set by) )`(?:\w+\.)?[A-Z][A-Z\d_]+`)"
+    r"(?=(?: [a-z]+){0,3}(?: \(|,? \(?(?:see|per|set by) )`(?:\w+\.)?[A-Z][A-Z\d_]+`)"
 )
 _NAME = r"(?:\w{1,40}\.)?(?P<name>[A-Za-z_]\w{3,60})"
 _NAME_BEFORE = lazy(

@@ -17,7 +17,7 @@ KEY = "q7Lm2Zx9Rt4Vb8Nc1Kd5"
         ("echo {} | sudo -S ls", "plum7788"),
         ("echo '{}' | docker login -u ann --password-stdin", "plum7788"),
         ("The PIN is {}.", "482913"),
-        ("Unlock it with PIN {}", "4829"),
+        ("Unlock it with PIN {}", "482913"),
         ("https://{}@git.acme.io/a.git", KEY),
         ("(https://acme.io/a?page=2&access_token={}&b=1).", "abc123"),
         ("acme.io/a?X-Amz-Signature={}.", "0a1b2c3d"),

@@ -32,6 +32,7 @@ KEY = "q7Lm2Zx9Rt4Vb8Nc1Kd5"
         ("export STRIPE_SECRET={}", KEY),
         ("**Password:** `{}`", "Tr0ub4dor"),
         ("`DB_PASS={} make seed`", "tulip88"),
+        ("STRIPE_SK={}", "tulip88"),
         ("tool login --password {} --verbose", "tulip88"),
         ("curl -u ann:{} localhost/a", "tulip88"),
         ("mysql -u root -p{} shop", "tulip88"),

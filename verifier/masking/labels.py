@@ -32,7 +32,7 @@ _AMBIGUOUS_NAME = lazy(
     rf"(?:{_PASSWORD}|{_KEY}|pass|(?:^| )pin|auth|authorization|sess(?:ion(?:id)?|id)|cookie"
     r"|salt)s?(?: (?:prod|production|staging|dev|test|live|old|new|value|hash|b64|\d+))?$"
 )
-_SECRET_VARIABLE = lazy(r"_(?:PASS|TOKEN|PIN)$")
+_SECRET_VARIABLE = lazy(r"_(?:PASS|SK|TOKEN|PIN)$")
 
 # Between quotes a value may hold spaces.
 VALUE = r"""(?:"(?P<double>[^"`\n]{1,200})"|'(?P<single>[^'`\n]{1,200})'|(?P<bare>[^\s`"']++))"""

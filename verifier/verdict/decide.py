@@ -22,7 +22,7 @@ from verifier.verdict.settled import in_a_short_note, is_dead_link, is_excused, 
 STALE_FROM, SUSPECT_FROM = 0.6, 0.3  # scores; docs/accuracy.md says how they were chosen
 # The confidence of what a rule decides.
 _CERTAIN = 0.99
-_BY_RULE = {Verdict.STALE: 0.9, Verdict.SUSPECT: 0.4}
+_BY_RULE = {Verdict.STALE: 0.85, Verdict.SUSPECT: 0.4}
 _NOT_ASSERTED = (Stance.HISTORY, Stance.PROHIBITION, Stance.EXAMPLE, Stance.PLAN)
 _NAMESAKE = "is not here; something of that name once was"
 _UNREADABLE = "had gone when this was written, in words that may say so"

@@ -224,6 +224,16 @@ def test_a_split_is_seen_among_the_many_files_of_its_commit(repo, read, client):
     assert read.report(SESSION).problems == ()
 
 
+def test_two_words_that_moved_as_one_name_are_still_true(repo, read):
+    badge = "export const HealthBadge = () => 1\n"
+    repo.commit("View", {"src/view.ts": badge + "export const page = 2\n"})
+    read.write_now()
+    repo.commit("Split", {"src/view.ts": "export const page = 2\n", "src/parts.ts": badge})
+    assert read.report("`src/view.ts` shows health badges.").problems == ()
+    repo.commit("Drop", {"src/parts.ts": None})
+    assert read.report("`src/view.ts` shows health badges.").problems
+
+
 def test_a_bare_file_name_that_many_files_have_is_no_subject(repo, read):
     repo.commit("Pages", {"a/page.js": "bcrypt();\n"})
     read.write_now()

@@ -139,7 +139,8 @@ def _in_subjects(
             continue
         code = context.repo.code
         loss = loss_in(subject, said, code)
-        if loss and loss.lost and (moved := extracted(subject, set(loss.lost), code)):
+        pairs = {key for key, term in said.items() if " " in term.text}  # hidden by their words
+        if loss and loss.lost and (moved := extracted(subject, {*loss.lost, *pairs}, code)):
             loss = loss_in(subject, {k: term for k, term in said.items() if k not in moved}, code)
             loss = loss if loss and loss.lost else None
         if loss is None or not (loss.lost or _is_all_about(result, statement.text, said)):

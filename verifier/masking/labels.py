@@ -22,7 +22,9 @@ _PASSWORD = (
 )
 _KEY = r"secret|token|key|credential|creds|密钥|密鑰|令牌|トークン|キー|토큰|ключ|токен"
 _TAKES_PASSWORD = r"(?:ht|ch)passwd|smbclient|secret set|log_?in(?=\()"
-_HINT = lazy(rf"{_PASSWORD}|{_KEY}|{_TAKES_PASSWORD}|pass|pw|pin|auth|sess|cookie|salt|identified")
+_HINT = lazy(
+    rf"{_PASSWORD}|{_KEY}|{_TAKES_PASSWORD}|pass|pw|pin|_sk\b|auth|sess|cookie|salt|identified"
+)
 _SECRET_NAME = lazy(
     rf"(?:{_PASSWORD}|secret|密钥|密鑰|pwd|(?:^| )pw|(?:db|admin|user|root|smtp|mail|ssh|redis"
     r"|mysql|ftp|auth|store|key) ?pass|(?:api|access|secret|private|account|master|encryption"

@@ -52,7 +52,7 @@ def clone_of(row, clones):
 
 def checkout(row, clones, trees):
     """A work tree at the pinned commit, with no ref to any later commit."""
-    tree = trees / row.folder
+    tree = trees.resolve() / row.folder
     if tree.exists():
         return tree
     source = clone_of(row, clones)

@@ -3,12 +3,14 @@
     python benchmarks/passages.py mine    --trees DIR --split dev > sheet.txt
     python benchmarks/passages.py measure --trees DIR --split dev --work DIR
     python benchmarks/passages.py sample  --trees DIR --split dev --work DIR > sheet.txt
+    python benchmarks/passages.py score   --trees DIR --split dev --work DIR
 
 `mine` finds, in each small repository, the commits that touch only Markdown and rewrite the most
 passages of an agent file. Whether a rewrite followed the code or only improved the wording is read
 from its sheet, and kept in passages.tsv.
 `measure` checks that note at the commit before. `sample` prints `changed` passages at the pinned
-commits, to be judged by reading (passages-sample.tsv). Trees come from verdicts/repositories.py.
+commits that passages-sample.tsv lacks, to be judged against the code, and `score` counts its
+labels. Trees come from verdicts/repositories.py.
 """
 
 import argparse
@@ -16,28 +18,29 @@ import csv
 import json
 import random
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from difflib import SequenceMatcher
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+from harness import check, scratch
 from verdicts.repositories import git, pinned
 
 from verifier import config
 from verifier.memory.wording import blocks_by_line, likeness
-from verifier.model import Project, Role
+from verifier.model import Project
 from verifier.report.passages import passage_at
 from verifier.run.live import look_at
 
 LABELS = Path(__file__).with_suffix(".tsv")
-SPLITS = ("train", "dev", "wording")
-NOTES = ("CLAUDE.md", "AGENTS.md")
+SAMPLE_LABELS = LABELS.with_name("passages-sample.tsv")
+SPLITS = ("train", "dev", "wording", "test")
 MINED = ("*CLAUDE.md", "*AGENTS.md", "*.claude/rules/*.md", "*memory/*.md", "*memories/*.md")
 MOST_COMMITS, MOST_FILES = 1000, 1500
 COMMITS_READ, COMMITS_KEPT = 60, 10
 REWRITES = range(1, 21)  # more is a new note
 SAME_PASSAGE = 0.5
-SAMPLE, SAMPLE_A_REPOSITORY, NOTES_A_REPOSITORY = 100, 8, 20
+SAMPLE_A_REPOSITORY = 8
 
 
 def small(trees, split):
@@ -49,11 +52,6 @@ def small(trees, split):
             and int(git(tree, "rev-list", "--count", "HEAD")) <= MOST_COMMITS
         ):
             yield row, tree
-
-
-def listed(trees, file):
-    names = file.read_text(encoding="utf-8").split()
-    return [(row, trees / row.folder) for row in pinned(SPLITS) if row.repo in names]
 
 
 def of_notes_alone(tree):
@@ -108,29 +106,27 @@ def mine(args):
                 print(line, word_diff(*pair), flush=True)
 
 
-def checked(tree, ref, work, file=None):
-    """The report's entries for that note, or else for the first few, kept in `work`."""
+def checked(tree, ref, work, file):
+    """The report's entries for that note, kept in `work`."""
     kept = work / f"{tree.name} {ref} {file}.json".replace("/", "+")
     work.mkdir(parents=True, exist_ok=True)
     if not kept.exists():
         folders = {"state_dir": work / "state", "cache_dir": work / "cache"}
         settings = config.load(None, {"repo": tree, "offline": True, **folders})
         with look_at(Project(tree, tree.name, tree.name, ref=ref), settings) as live:
-            notes = [note for note in live.notes if file in (None, note.file)]
-            notes.sort(key=lambda note: (note.file not in NOTES, note.role is Role.SKILL))
-            document = live.check(notes[:NOTES_A_REPOSITORY])
+            document = live.check([note for note in live.notes if note.file == file])
         kept.write_text(json.dumps(document["notes"]), encoding="utf-8")
     return json.loads(kept.read_text(encoding="utf-8"))
 
 
-def labelled(split):
-    with LABELS.open(encoding="utf-8", newline="") as table:
+def labelled(labels, split):
+    with labels.open(encoding="utf-8", newline="") as table:
         return [row for row in csv.DictReader(table, delimiter="\t") if row["split"] == split]
 
 
 def measure(args):
     states = {True: Counter(), False: Counter()}
-    cases = labelled(args.split)
+    cases = labelled(LABELS, args.split)
     for case in cases:
         tree = args.trees / case["repo"].replace("/", "+")
         for note in checked(tree, f"{case['commit']}^", args.work, case["file"]):
@@ -144,32 +140,64 @@ def measure(args):
         print(f"{name} passages with a finding: {share} {dict(counts)}")
 
 
+def all_notes(tree, work):
+    """The report's entries for every note, kept in `work`."""
+    kept = work / f"{tree.name}.json"
+    work.mkdir(parents=True, exist_ok=True)
+    if not kept.exists():
+        with scratch() as folder:
+            document = check(tree.resolve(), folder, "--allow-no-notes")
+        kept.write_text(json.dumps(document), encoding="utf-8")
+    return json.loads(kept.read_text(encoding="utf-8"))["notes"]
+
+
+def changed_in(notes):
+    """{(file, first line, last line): problems}, of the passages that no stale claim gives away."""
+    found = defaultdict(list)
+    for note in notes:
+        for problem in (p for p in note["problems"] if p["code"] == "code-changed"):
+            passage = passage_at(note["passages"], problem["line"])
+            if passage["state"] == "changed":
+                found[note["file"], passage["line"], passage["end_line"]].append(problem)
+    return found
+
+
+def drawn(args):
+    """(repository, passage, problems, label or None)"""
+    rows = labelled(SAMPLE_LABELS, args.split)
+    labels = {(row["repo"], row["file"], int(row["line"])): row["needs_rewriting"] for row in rows}
+    for row in pinned([args.split]):
+        found = changed_in(all_notes(args.trees / row.folder, args.work))
+        count = min(SAMPLE_A_REPOSITORY, len(found))
+        for place in sorted(random.Random(row.repo).sample(sorted(found), count)):
+            line = min(problem["line"] for problem in found[place])
+            yield row, place, found[place], labels.get((row.repo, place[0], line))
+
+
 def sample(args):
-    chance, cards = random.Random(0), []
-    among = listed(args.trees, args.among) if args.among else small(args.trees, args.split)
-    for row, tree in among:
-        own = []
-        for note in checked(tree, row.commit, args.work):
-            lines = git(tree, "show", f"{row.commit}:{note['file']}").split("\n")
-            for problem in (p for p in note["problems"] if p["code"] == "code-changed"):
-                passage, grounds = passage_at(note["passages"], problem["line"]), problem["grounds"]
-                if passage["state"] != "changed":
-                    continue
-                head = f"## {row.repo} {note['file']}:{problem['line']} {grounds['score']}"
-                text = lines[problem["line"] - 1 : passage["end_line"]][:4]
-                diffs = [hunk["diff"] for hunk in grounds["hunks"]]
-                own.append("\n".join([head, *text, problem["message"], *diffs]))
-        cards += chance.sample(own, min(SAMPLE_A_REPOSITORY, len(own)))
-    print(*chance.sample(cards, min(SAMPLE, len(cards))), sep="\n\n")
+    for row, (file, first, last), problems, label in drawn(args):
+        if label is None:
+            lines = git(args.trees / row.folder, "show", f"{row.commit}:{file}").split("\n")
+            problem = min(problems, key=lambda problem: problem["line"])
+            print(f"## {row.repo} {file}:{problem['line']} {problem['grounds']['score']}")
+            diffs = [hunk["diff"] for hunk in problem["grounds"]["hunks"]]
+            print(*lines[first - 1 : last], problem["message"], *diffs, "", sep="\n")
+
+
+def score(args):
+    cases = [(row.repo, label) for row, _, _, label in drawn(args)]
+    counts = Counter(label for _, label in cases)
+    print(f"{len(cases)} changed passages in {len({repo for repo, _ in cases})} repositories")
+    judged = counts["yes"] + counts["no"]
+    print(f"{counts['yes']} of {judged} need rewriting, {counts[None]} without a label")
 
 
 def main():
-    steps = {"mine": mine, "measure": measure, "sample": sample}
+    steps = {"mine": mine, "measure": measure, "sample": sample, "score": score}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("step", choices=steps)
     parser.add_argument("--trees", type=Path, required=True)
     parser.add_argument("--split", choices=SPLITS, default="wording")
-    parser.add_argument("--among", type=Path, help="sample the repositories that this file names")
     parser.add_argument("--work", type=Path, default=Path("passages-work"))
     args = parser.parse_args()
     steps[args.step](args)

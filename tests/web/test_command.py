@@ -17,8 +17,10 @@ def run(repo, *args, **options):
 
 
 def test_a_private_host_is_asked_once_allowed_and_success_is_remembered(repo, server):
-    server.routes["/up"] = 200
-    repo.commit("Start", {"CLAUDE.md": f"- Docs: {server.url}/up\n- Runbook: {server.url}/down\n"})
+    server.routes["/intro"] = 200
+    repo.commit(
+        "Start", {"CLAUDE.md": f"- Docs: {server.url}/intro\n- Runbook: {server.url}/outages\n"}
+    )
     _, claims = run(repo)
     assert [claim["reason"] for claim in claims] == ["private-host"] * 2
     assert not server.requests
@@ -26,7 +28,7 @@ def test_a_private_host_is_asked_once_allowed_and_success_is_remembered(repo, se
         done, claims = run(repo, "--allow-host", "127.0.0.1")
         assert [claim["verdict"] for claim in claims] == ["fresh", "stale"]
         assert done.returncode == 1
-    assert server.asked.count("HEAD /up") == 1
+    assert server.asked.count("HEAD /intro") == 1
 
 
 def test_only_the_user_can_list_more_urls(repo, server, tmp_path):

@@ -44,7 +44,7 @@ def problems(repo):
 
 def test_every_code_has_a_check_and_a_section():
     assert {"code-changed"}.union(*CHECKS.values()) == set(PROBLEM_CODES)
-    page = (Path(__file__).parents[2] / "docs/claims.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[2] / "docs/problems.md").read_text(encoding="utf-8")
     assert [code for code in PROBLEM_CODES if f"## `{code}`" not in page] == []
 
 

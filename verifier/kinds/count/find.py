@@ -68,11 +68,7 @@ def find(passage: Passage) -> Iterator[Mention]:
     for match in _NUMBER.finditer(text):
         before = nearby_words.line_before(text, match.start())[-40:]
         counted = _counted(match, before)
-        if (
-            counted is None
-            or code.around(match.start())
-            or not _is_total(passage, match, counted[0])
-        ):
+        if counted is None or code.around(match.start()) or not _is_total(text, before, counted[0]):
             continue
         span, words = counted
         numeral = match["numeral"]
@@ -103,9 +99,7 @@ def _bound(match: re.Match[str], before: str) -> Bound:
     return Bound.ABOUT if _ABOUT.search(before) else Bound.EXACT
 
 
-def _is_total(passage: Passage, match: re.Match[str], span: Span) -> bool:
-    text = passage.text
-    before = nearby_words.line_before(text, match.start())[-40:]
+def _is_total(text: str, before: str, span: Span) -> bool:
     if _NO_COUNT_AFTER.search(before) and not (_AT_LEAST.search(before) or _TOTAL.search(before)):
         return False
     if _NO_COUNT_BEFORE.match(text, span.end):

@@ -157,13 +157,14 @@ def _inside_a_function(
         ends = bodies(files).items()
         return [d.name for d, end in ends if d.line - slack <= fields.first <= end + slack]
 
-    if not bodies(past.today) or around(past.today, fields.slack):
+    last_lines = bodies(past.today)
+    if not last_lines or around(past.today, fields.slack):
         return NO_REFERENCE
     stretch = stretch_when_written(claim, context, past, around)
-    today = [d for d in bodies(past.today) if stretch and d.name in around(stretch.files)]
+    today = [d for d in last_lines if stretch and d.name in around(stretch.files)]
     if stretch is None or len(today) != 1:
         return NO_REFERENCE
-    place = f"{path}:{today[0].line}-{bodies(past.today)[today[0]]}"
+    place = f"{path}:{today[0].line}-{last_lines[today[0]]}"
     message = f"is out of date: {today[0].name} is at {place}"
     return broken("line-shifted", message, stretch.end, stretch.born, looked=(place,))
 

@@ -88,8 +88,8 @@ def _methods_beside(passage: Passage, start: int, end: int) -> str:
     if after := _METHODS_AFTER.match(line_after(passage.text, end)):
         return after[1]
     cells = [passage.text[cell.start : cell.end] for cell in passage.cells]
-    first = next((c for c, text in zip(passage.cells, cells, strict=True) if "/" in text and
-                  text.lstrip(" `*").startswith("/")), None)  # fmt: skip
+    placed = zip(passage.cells, cells, strict=True)
+    first = next((cell for cell, text in placed if text.lstrip(" `*").startswith("/")), None)
     if first is None or passage.text[first.start : start].strip(" `*"):
         return ""
     return next((found[1] for cell in cells if (found := _METHODS_CELL.fullmatch(cell))), "")

@@ -12,9 +12,10 @@ from verifier.repo.routes.table import is_specified
 def same_handler(old: Route, before: Routes, after: Routes, today: Routes) -> Route | None:
     """The one route that the old one's handler gained in the same change, as it is today."""
     new = _gained(old, before, after)
-    if new is None or any(route.key == new.key for route in today.all):
-        return new and next(route for route in today.all if route.key == new.key)
-    return _gained(new, after, today)
+    if new is None:
+        return None
+    kept = next((route for route in today.all if route.key == new.key), None)
+    return kept or _gained(new, after, today)
 
 
 def _gained(old: Route, before: Routes, after: Routes) -> Route | None:

@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from verifier.filetypes import Standing, base_name, parent, standing, stem
+from verifier.filetypes import Standing, base_name, standing, stem
 from verifier.identity import stable_id
 from verifier.repo import lookups
 from verifier.repo.cache import joined, parted
 from verifier.repo.history.log import SHORT_ID, Revision, Row
 from verifier.repo.index import word_diff
-from verifier.repo.index.names_of_paths import ancestors, glob_matcher, loosely
+from verifier.repo.index.names_of_paths import folders_of, glob_matcher, loosely
 from verifier.repo.index.words import size_class
 from verifier.repo.lookups import Key
 from verifier.repo.secrets import as_indexed, holds_token
@@ -136,7 +136,7 @@ class Touched:
     ) -> None:
         self._repository, self._commits, self._words = repository, commits, words
         came_or_went = {path for path, old, new in changes if not (old and new)}
-        folders = {folder for path in came_or_went for folder in ancestors(path)}
+        folders = folders_of(came_or_went)
         self._paths = came_or_went | (folders - self._steady_folders(came_or_went))
         keys = [*keys, *_keys_of_paths(self._paths), *((lookups.BELOW, f) for f in folders)]
         keys += ((lookups.FILE, path) for path, *_ in changes)
@@ -147,7 +147,7 @@ class Touched:
     def _steady_folders(self, came_or_went: set[str]) -> set[str]:
         """Those that hold some other file, and so were there all along."""
         others = self._repository.tree.entries.keys() - came_or_went if came_or_went else ()
-        return {above for folder in set(map(parent, others)) for above in ancestors(f"{folder}/")}
+        return folders_of(others)
 
     def any_of(self, stored: StoredKeys) -> bool:
         exact = array("I", stored.exact)

@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from functools import cached_property
 
-from verifier.filetypes import parent
 from verifier.repo import lookups
-from verifier.repo.index.names_of_paths import ancestors
+from verifier.repo.index.names_of_paths import folders_of
 from verifier.repo.repository import Repository
 from verifier.repo.tree import committed_tree
 
@@ -54,9 +53,7 @@ class MainBranch:
     def _folders(self) -> set[str]:
         files = self.files
         with lookups.indexing():
-            return {
-                above for folder in set(map(parent, files)) for above in ancestors(f"{folder}/")
-            }
+            return folders_of(files)
 
     def has(self, path: str) -> bool:
         """A file or a folder."""

@@ -6,7 +6,7 @@ import re
 import unicodedata
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from fnmatch import translate
 from functools import cached_property, lru_cache
 from itertools import accumulate
@@ -19,6 +19,12 @@ _FEW_QUESTIONS = 40  # up to here, searching one string beats building a table
 def ancestors(path: str) -> Iterator[str]:
     while path := parent(path):
         yield path
+
+
+def folders_of(paths: Iterable[str]) -> set[str]:
+    """Every folder above any of them."""
+    direct = {path.rpartition("/")[0] for path in paths} - {""}
+    return direct.union(*map(ancestors, direct))
 
 
 def loosely(name: str) -> str:

@@ -20,7 +20,7 @@ from verifier.repo.cache import Cache
 from verifier.repo.git.blobs import Blobs
 from verifier.repo.history.log import Change, History, Revision
 from verifier.repo.history.renames import Move, Moves
-from verifier.repo.index.names_of_paths import NamesOfPaths, loosely
+from verifier.repo.index.names_of_paths import NamesOfPaths, folders_of, loosely
 from verifier.repo.index.names_of_paths import ancestors as ancestors
 from verifier.repo.lookups import record, remembered
 from verifier.repo.tree import Tree
@@ -46,11 +46,6 @@ class Departure:
     certain: bool = False
     merged: bool = False  # the successor holds other things as well
     last_place: str | None = None  # where it had moved to when it was deleted
-
-
-def _folders_of(paths: Iterable[str]) -> set[str]:
-    direct = {path.rpartition("/")[0] for path in paths} - {""}
-    return direct.union(*map(ancestors, direct))
 
 
 class Paths(Set[str]):
@@ -82,9 +77,9 @@ class PathIndex:
         self._blobs = blobs
         self._moves = Moves(blobs, cache)
         self._files = tree.entries
-        self._folders = _folders_of(self._files)
+        self._folders = folders_of(self._files)
         self._gone_files = {p for p in history.by_path if p not in self._files} - self._folders
-        folders = _folders_of(self._gone_files) - self._folders
+        folders = folders_of(self._gone_files) - self._folders
         self._gone_folders = {path for path in folders if path not in self._files}
         self.files, self.portals, self.folders = tree.files, tree.portals, Paths(self._folders)
         self.gone_files, self.gone_folders = Paths(self._gone_files), Paths(self._gone_folders)

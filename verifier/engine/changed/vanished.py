@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterator, Mapping
 
 from verifier.engine.changed.loss import Loss, without_comments
-from verifier.engine.changed.subjects import Subject, commits_after
+from verifier.engine.changed.subjects import Subject, whole_file
 from verifier.engine.changed.terms import Term
 from verifier.filetypes import Standing, base_name, extension, standing
 from verifier.lazy_regex import lazy
@@ -63,16 +63,15 @@ def _last_user(word: str, since: float, context: Context) -> Subject | None:
     whole = re.compile(rb"(?i)\b%b\b" % word.encode())
     for change in sorted(removals, key=lambda change: change.revision.age)[:_MOST_CHANGES]:
         path = change.path
-        commits = commits_after(path, since, context)
-        if not (commits and context.repo.history.version_at(path, since)):
+        if (subject := whole_file(path, since, context)) is None:
             continue
-        if _names_a_task(word, path, commits[-1].old, context):
+        if _names_a_task(word, path, subject.then, context):
             continue  # "Seed the database" speaks of no library
-        source = without_comments(extension(path), code.content(path, commits[-1].old))
+        source = without_comments(extension(path), code.content(path, subject.then))
         lines = [line for line in source.split(b"\n") if whole.search(line)]
         depends_on = _declares if _is_manifest(path) else _imports
         if any(depends_on(line, word) for line in lines):
-            return None if _is_part_of_a_name(word, context) else Subject(None, path, None, commits)
+            return None if _is_part_of_a_name(word, context) else subject
     return None
 
 

@@ -12,7 +12,6 @@ from verifier.agent.findings import findings_in
 from verifier.agent.workspace import Workspace, entry_of, whole_id
 from verifier.model import NoteRefusedError
 from verifier.report import explanation
-from verifier.report.document import claims_by_note
 from verifier.report.formats.text import PLAIN
 
 File = Annotated[str, Field(min_length=1, description="A note's `file`, or its path")]
@@ -75,7 +74,7 @@ def explain(workspace: Workspace, id: Id) -> Explanation:
         if claim["id"] == id
     ] + [
         (entry["file"], problem["line"], explanation.of_problem(entry, problem, PLAIN))
-        for entry, _ in claims_by_note(document)
+        for entry in document["notes"]
         for problem in entry["problems"]
         if problem["id"] == id
     ]

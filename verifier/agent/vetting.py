@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 from collections import Counter
-from dataclasses import replace
 from pathlib import Path
 
 from verifier.agent import answers
 from verifier.edit.files import EditRefusedError
-from verifier.edit.substitution import Substitution
+from verifier.edit.substitution import Substitution, as_edited
 from verifier.masking import find_secrets
 from verifier.memory import prose
 from verifier.memory.agents import layouts
 from verifier.memory.discovery import import_target
-from verifier.memory.load import Origin, build_note, real_path
+from verifier.memory.load import real_path
 from verifier.model import Note
 from verifier.report.document import ClaimEntry
 from verifier.run.live import Live
@@ -23,8 +22,7 @@ _MOST_LISTED = 5
 
 def refuse_faults(live: Live, note: Note, change: Substitution, claims: list[ClaimEntry]) -> None:
     """`claims` are those of the note as it stands."""
-    built = build_note(note.path, change.after, note.mtime, Origin(note.path), live.project)
-    draft = replace(note, text=built.text, digest=built.digest, frontmatter=built.frontmatter)
+    draft = as_edited(note, change.after, live.project)
     if _secrets(draft) - _secrets(note):
         raise EditRefusedError("`new` holds a credential. Say where it is kept instead")
     if draft.frontmatter.error and not note.frontmatter.error:

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import accumulate
 
 from verifier.edit.plans import Plan, Rewrite
-from verifier.memory.load import Origin, build_note
+from verifier.edit.substitution import as_edited
 from verifier.model import Note, Project
 from verifier.report.document import ClaimEntry
 from verifier.run.live import Live, look_at
@@ -23,9 +22,7 @@ def faults_of(plan: Plan, project: Project, settings: Settings) -> list[ClaimEnt
 def _faults(rewrite: Rewrite, live: Live) -> list[ClaimEntry]:
     page = rewrite.page
     note = next((note for note in live.notes if note.path == page.path), page.note)
-    data = page.patched(rewrite.patches)
-    built = build_note(note.path, data, note.mtime, Origin(note.path), live.project)
-    draft = replace(note, text=built.text, digest=built.digest, frontmatter=built.frontmatter)
+    draft = as_edited(note, page.patched(rewrite.patches), live.project)
     sentences = [finding.sentence for finding in rewrite.findings if finding.sentence]
 
     def moved(at: int) -> int:

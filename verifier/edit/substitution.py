@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import takewhile
 
 from verifier import charset
 from verifier.edit.files import EditRefusedError
 from verifier.masking import MASK
 from verifier.memory.decode import Edit, apply_edits, decode
+from verifier.memory.load import Origin, build_note
+from verifier.model import Note, Project
 
 _LINE_END = re.compile(r"\r\n?|\n")
 
@@ -70,6 +72,12 @@ def splice(data: bytes, patches: Iterable[tuple[int, int, str]]) -> bytes:
         raise EditRefusedError("its encoding cannot hold the new text") from error
     except ValueError as error:
         raise EditRefusedError(str(error)) from error
+
+
+def as_edited(note: Note, data: bytes, project: Project) -> Note:
+    """The note as it would be with these bytes. Its role and place stay those that it has."""
+    built = build_note(note.path, data, note.mtime, Origin(note.path), project)
+    return replace(note, text=built.text, digest=built.digest, frontmatter=built.frontmatter)
 
 
 def _only_place(text: str, old: str) -> int:

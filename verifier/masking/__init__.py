@@ -36,13 +36,13 @@ def hidden_spans(text: str) -> list[Span]:
     """What `mask` hides, in order and without overlaps."""
     if len(text) < _SHORTEST_TEXT:
         return []
-    finders = (credential_spans, labels.nearby, logins.find, addresses.random_parts)
+    finders = (credential_spans, labels.nearby, logins.possible, addresses.random_parts)
     return _merged(span for find in (*finders, tokens.random_words) for span in find(text))
 
 
 def credential_spans(text: str) -> Iterator[Span]:
     """What its form or its label shows to be a credential, or a stand-in for one."""
-    for find in (tokens.find, addresses.find, labels.find, commands.find, tables.find):
+    for find in (tokens.find, addresses.find, labels.find, logins.find, commands.find, tables.find):
         for start, end in find(text):
             if start < end and not shapes.is_template(text[start:end]):
                 yield start, end

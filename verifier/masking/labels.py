@@ -1,4 +1,4 @@
-"""Values that stand beside a credential word: `DB_PASS=…`, "the password is …", `admin / …`."""
+"""Values that stand beside a credential word: `DB_PASS=…`, "the password is …"."""
 
 from __future__ import annotations
 
@@ -59,18 +59,14 @@ _NOT_A_PASSWORD = lazy(
     r"|(?:in)?valid|weak|strong|unset|set|secret|random|known|unknown|mandatory|see|ask|use",
     re.IGNORECASE,
 )
-_LOGIN_WORD = lazy(r"log ?in|sign.?in|account|cred|user|admin|root|@|账号|账户|アカウント|계정")
-_LOGIN_PAIR = lazy(r"""[\w`"'*] {1,2}/ {1,2}[`"'*]{0,3}([^\s`"'|]{6,100}+)""")
-_JOINED_PAIR = lazy(r"""(?<![^\s`"'(])[A-Za-z][\w.@-]{1,60}+:([^\s`"'|:/]{6,100}+)(?![:/])""")
-_INTRODUCES_PAIR = lazy(r"(?i)\b(?:(?:log|sign).?in|account|creds|credentials?|basic auth)\b")
 _CREDENTIAL_WORD = lazy(
     rf"(?<![a-z])(?:(?P<password>{_PASSWORD}|{_TAKES_PASSWORD}|pwd|credentials|creds)|{_KEY})"
     r"(?![a-z])",
     re.IGNORECASE,
 )
 _NEARBY_WORD = lazy(r"[A-Za-z0-9!#$%&+./:?@^_~\\-]{6,}+")
-_CLAUSE_END = lazy(r"[.!?] |\n|。|\|")
-_REACH = 60  # characters on either side of a credential word
+CLAUSE_END = lazy(r"[.!?] |\n|。|\|")
+REACH = 60  # characters on either side of a credential word
 
 
 def label_of(name: str) -> Label | None:
@@ -102,23 +98,6 @@ def find(text: str) -> Iterator[Span]:
     for lines in _hinted_lines(text):
         yield from _assigned(text, lines)
         yield from _said(text, lines)
-    if " / " in text:
-        for match in _LOGIN_PAIR.finditer(text):
-            value = match[1].rstrip(".,;:)*")
-            lead = text[max(0, match.start() - _REACH) : match.start() + 1].rpartition("\n")[2]
-            is_alternative = re.fullmatch(r"[a-z]+_\d+", value)  # "data_2024 / data_2025"
-            if _LOGIN_WORD.search(lead.lower()) and not is_alternative and _may_be_password(value):
-                yield match.start(1), match.start(1) + len(value)
-
-
-def _joined_pairs(text: str) -> Iterator[Span]:
-    """As in "log in with admin:hunter22"."""
-    for word in _INTRODUCES_PAIR.finditer(text):
-        clause = _CLAUSE_END.split(text[word.end() : word.end() + 2 * _REACH])[0]
-        for match in _JOINED_PAIR.finditer(text, word.end(), word.end() + len(clause) + 1):
-            value = match[1].rstrip(".,;)*")
-            if _may_be_password(value) and not re.search(r"\d\.\d", value):  # an image's tag
-                yield match.start(1), match.start(1) + len(value)
 
 
 def _hinted_lines(text: str) -> Iterator[Span]:
@@ -140,7 +119,7 @@ def _assigned(text: str, lines: Span) -> Iterator[Span]:
             continue
         if label is Label.AMBIGUOUS and name.lower().endswith(("pass", "pin")):
             is_pin = value.isdecimal() and len(value) >= 4
-            if is_pin or _may_be_password(value):
+            if is_pin or may_be_password(value):
                 yield span
         # "Password: ask Ann" goes on as prose.
         elif fits(label, value) and (match["sign"] == "=" or _stands_apart(text, match)):
@@ -161,7 +140,7 @@ def _said(text: str, lines: Span) -> Iterator[Span]:
                 is_told = not link.endswith(" to") or link.endswith(("set to", "changed to"))
                 is_word = is_word or (is_told and shapes.is_plain(value))
             is_given = is_word and (is_quoted or match["link"]) and _stands_apart(text, match)
-            if _may_be_password(value) or (is_given and fits(Label.SECRET, value)):
+            if may_be_password(value) or (is_given and fits(Label.SECRET, value)):
                 yield span
         elif is_pin or (fits(Label.AMBIGUOUS, value) and not _is_name_with_numbers(value)):
             yield span
@@ -176,15 +155,13 @@ def _stands_apart(text: str, match: re.Match[str]) -> bool:
 
 def nearby(text: str) -> Iterator[Span]:
     """As in "Changed to hunter22, the admin password": too loose for an alarm."""
-    if ":" in text:
-        yield from _joined_pairs(text)
     for word in (
         w for lines in _hinted_lines(text) for w in _CREDENTIAL_WORD.finditer(text, *lines)
     ):
-        before = _CLAUSE_END.split(text[max(0, word.start() - _REACH) : word.start()])[-1]
-        after = _CLAUSE_END.split(text[word.end() : word.end() + _REACH])[0]
+        before = CLAUSE_END.split(text[max(0, word.start() - REACH) : word.start()])[-1]
+        after = CLAUSE_END.split(text[word.end() : word.end() + REACH])[0]
         first, last = word.start() - len(before), word.end() + len(after)
-        for match in _NEARBY_WORD.finditer(text, max(0, first - _REACH), last + 4 * _REACH):
+        for match in _NEARBY_WORD.finditer(text, max(0, first - REACH), last + 4 * REACH):
             value = match[0].rstrip(".:?")
             if match.end() <= first or match.start() >= last or re.search("[/:@].", value):
                 continue
@@ -192,12 +169,12 @@ def nearby(text: str) -> Iterator[Span]:
                 len(value) == 40 and "commit" not in before + after
             )
             if (shapes.is_opaque(value) and is_long_key and shapes.is_literal(value)) or (
-                word["password"] and _may_be_password(value) and not _is_name_with_numbers(value)
+                word["password"] and may_be_password(value) and not _is_name_with_numbers(value)
             ):
                 yield match.start(), match.start() + len(value)
 
 
-def _may_be_password(value: str) -> bool:
+def may_be_password(value: str) -> bool:
     is_mail = re.fullmatch(r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+", value)
     return shapes.is_like_password(value) and not shapes.is_commit_id(value) and not is_mail
 

@@ -83,13 +83,10 @@ class _Judge:
             return self._vanished(claim, seen)
         return self._unfound(claim, seen)
 
-    def _held_when_written(self, claim: Claim, seen: Observation) -> bool:
-        return seen.timeline.held_at(self._view.written(claim).date)
-
     def _stated(self, claim: Claim, seen: Observation, assertion: Assertion) -> Evidence:
         # What was true when written was no plan, whatever stands near it.
         weak = claim.stance in (Stance.PLAN, Stance.DOUBTFUL) and not (claim.excused or claim.dated)
-        outweighed = weak and self._held_when_written(claim, seen)
+        outweighed = weak and self._view.held_when_written(claim, seen)
         if _tells_its_status(claim):
             outweighed = claim.stance is Stance.PLAN
         elif claim.stance in _NOT_ASSERTED and not outweighed:
@@ -97,7 +94,7 @@ class _Judge:
         sure = seen.firm and (claim.stance is Stance.CURRENT or outweighed)
         if seen.state is State.BROKEN:
             if assertion is Assertion.STATEMENT:
-                sure = sure and self._held_when_written(claim, seen)
+                sure = sure and self._view.held_when_written(claim, seen)
             return _evidence(Verdict.STALE if sure else Verdict.SUSPECT, seen)
         doubted = sure and seen.state is State.DIFFERENT
         return _evidence(Verdict.SUSPECT if doubted else Verdict.UNKNOWN, seen)
@@ -114,7 +111,7 @@ class _Judge:
         case = self._features.cases.get((claim.line, claim.column))
         if case is None:
             return _unknown(claim, "namesake", _NAMESAKE)
-        if is_excused(case) or in_a_short_note(case) is False:
+        if is_excused(case) or (is_claimed := in_a_short_note(case)) is False:
             return _unclaimed(claim)
         replacement = None if claim.cue else seen.replacement
         seen = replace(seen, looked=seen.looked or EVERYWHERE, replacement=replacement)
@@ -124,7 +121,7 @@ class _Judge:
             return _unknown(claim, "unreadable", _UNREADABLE)
         score = model().score(features_of(case))
         weighed = weighed_most(case, score)
-        chance = max(score.probability, STALE_FROM if in_a_short_note(case) else 0)
+        chance = max(score.probability, STALE_FROM if is_claimed else 0)
         if chance >= STALE_FROM:
             found = _evidence(Verdict.STALE, seen)
         elif chance >= SUSPECT_FROM:

@@ -74,7 +74,7 @@ class Case(Wording):
 
     @property
     def held_when_written(self) -> bool:
-        return self.seen.timeline.held_at(self.note.view.written(self.claim).date)
+        return self.note.view.held_when_written(self.claim, self.seen)
 
     @property
     def is_dated_first_hand(self) -> bool:

@@ -45,6 +45,9 @@ class ObservedNote:
     def references(self) -> list[Observed]:
         return [each for each in self.observed if each.assertion is Assertion.REFERENCE]
 
+    def held_when_written(self, claim: Claim, seen: Observation) -> bool:
+        return seen.timeline.held_at(self.written(claim).date)
+
     def around(self, line: int, reach: int) -> Sequence[Observed]:
         """Those on the lines around this one."""
         first = bisect_left(self._by_line, line - reach, key=_line)

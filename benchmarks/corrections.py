@@ -10,12 +10,11 @@ import argparse
 import difflib
 import json
 import re
-import subprocess
 import sys
 from collections import Counter
 from pathlib import Path
 
-from harness import check, git, scratch
+from harness import check, clone_into, git, scratch
 
 NOTES = ["*CLAUDE.md", "*AGENTS.md", ".claude/memory", ".claude/rules", ".serena", "memory-bank"]
 NOT_CODE = [":!*.md", ":!*.mdc", ":!*.txt", ":!*lock*"]
@@ -26,20 +25,26 @@ COMMITS_A_REPOSITORY = 6
 NAMES_A_COMMIT = 4
 
 
-def replaced_names(repo, commit):
-    """(note, line number, name) for names that a small edit of their line took out of the note."""
+def edited_hunks(repo, commit):
+    """(note, its text afterwards, first line before, lines removed, lines added)"""
     diff = git(repo, "show", "-U0", "--format=", "--diff-filter=M", commit, "--", *NOTES)
     for part in diff.split("\ndiff --git"):
         note = re.search(r"^\+\+\+ b/(.*\.md)$", part, re.M)
         after = git(repo, "show", f"{commit}:{note[1]}") if note else ""
         for hunk in re.split(r"^@@ -", part, flags=re.M)[1:] if note else ():
-            lines = hunk.split("\n")
-            added = [line[1:] for line in lines if line.startswith("+")]
-            removed = [line[1:] for line in lines if line.startswith("-")]
-            for number, line in enumerate(removed[:30], int(re.match(r"\d+", hunk)[0])):
-                if difflib.get_close_matches(line, added[:30], 1, 0.7):
-                    names = {name.rstrip(".") for name in NAME.findall(line)}
-                    yield from ((note[1], number, n) for n in sorted(names) if n not in after)
+            removed, added = (
+                [line[1:] for line in hunk.split("\n") if line.startswith(sign)] for sign in "-+"
+            )
+            yield note[1], after, int(re.match(r"\d+", hunk)[0]), removed, added
+
+
+def replaced_names(repo, commit):
+    """(note, line number, name) for names that a small edit of their line took out of the note."""
+    for note, after, first, removed, added in edited_hunks(repo, commit):
+        for number, line in enumerate(removed[:30], first):
+            if difflib.get_close_matches(line, added[:30], 1, 0.7):
+                names = {name.rstrip(".") for name in NAME.findall(line)}
+                yield from ((note, number, n) for n in sorted(names) if n not in after)
 
 
 def had_left(repo, commit, name, paths, former_paths):
@@ -77,8 +82,7 @@ def corrections(repo):
 def score(repo, cases, show):
     counts = Counter()
     with scratch() as folder:
-        tree = folder / "tree"
-        subprocess.run(["git", "clone", "-qsn", repo, tree], check=True, capture_output=True)
+        tree = clone_into(folder, repo)
         for commit, rows in cases:
             notes = sorted({row[0] for row in rows})
             git(tree, "checkout", "-qf", commit)

@@ -20,6 +20,13 @@ def scratch():
         yield Path(folder).resolve()
 
 
+def clone_into(folder, repo):
+    """With no files checked out yet."""
+    tree = folder / "tree"
+    subprocess.run(["git", "clone", "-qsn", repo, tree], check=True, capture_output=True)
+    return tree
+
+
 def check(repo, folder, *options):
     """The JSON of an offline run whose home, state and cache lie in `folder`."""
     command = [sys.executable, "-m", "verifier", "now", "--offline", "--no-host-checks"]

@@ -9,12 +9,11 @@ commits change both. Needs no labels, so a few of the mined edits are no correct
 import argparse
 import difflib
 import re
-import subprocess
 from collections import Counter
 from pathlib import Path
 
-from corrections import NOTES
-from harness import check, git, scratch
+from corrections import NOTES, edited_hunks
+from harness import check, clone_into, git, scratch
 
 COUNT = re.compile(r"(?<![\w.#-])(\d+) ((?:[A-Za-z-]+ ){0,2}?[A-Za-z]{3,}s)\b")
 MEASURE = re.compile(r"(?i)(?:line|second|minute|hour|day|week|time|token|char|point|commit)s")
@@ -49,20 +48,14 @@ def corrected_kind(old, new, note_after):
 
 def corrections(repo, commit):
     """(kind, note, line before the commit)"""
-    diff = git(repo, "show", "-U0", "--format=", "--diff-filter=M", commit, "--", *NOTES)
-    for part in diff.split("\ndiff --git"):
-        note = re.search(r"^\+\+\+ b/(.*\.md)$", part, re.M)
-        after = git(repo, "show", f"{commit}:{note[1]}") if note else ""
-        for hunk in re.split(r"^@@ -", part, flags=re.M)[1:] if note else ():
-            added, removed = (
-                [line[1:400] for line in hunk.split("\n") if line.startswith(sign)] for sign in "+-"
-            )
-            if len(removed) > 10:
-                continue  # a rewrite
-            for number, old in enumerate(removed, int(re.match(r"\d+", hunk)[0])):
-                new = next(iter(difflib.get_close_matches(old, added[:20], 1, 0.7)), "")
-                if kind := corrected_kind(old, new, after):
-                    yield kind, note[1], number
+    for note, after, first, *sides in edited_hunks(repo, commit):
+        removed, added = ([line[:399] for line in side] for side in sides)
+        if len(removed) > 10:
+            continue  # a rewrite
+        for number, old in enumerate(removed, first):
+            new = next(iter(difflib.get_close_matches(old, added[:20], 1, 0.7)), "")
+            if kind := corrected_kind(old, new, after):
+                yield kind, note, number
 
 
 def mined(repo):
@@ -81,8 +74,7 @@ def mined(repo):
 def score(repo, cases, show):
     counts = Counter()
     with scratch() as folder:
-        tree = folder / "tree"
-        subprocess.run(["git", "clone", "-qsn", repo, tree], check=True, capture_output=True)
+        tree = clone_into(folder, repo)
         for commit, rows in cases:
             notes = sorted({row[1] for row in rows})
             git(tree, "checkout", "-qf", f"{commit}^")

@@ -157,7 +157,8 @@ def _observe(claim: Claim[SelectorFields], sort: Sort, context: Context) -> Obse
         return None
 
     if path := declaring(past.today):
-        return present(path, f"is a {sort.noun} in {path}".replace(" a e", " an e"))
+        article = "an" if sort.noun.startswith("e") else "a"
+        return present(path, f"is {article} {sort.noun} in {path}")
     unreadable = any(repository.programs.declared(sort.names, p) is None for p in past.today)
     if unreadable or _is_found_otherwise(name, sort, past.today, context):
         return NO_REFERENCE
